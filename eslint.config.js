@@ -1,0 +1,51 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import ts from "typescript-eslint";
+
+// What each folder of src/ may import besides itself. docs/architecture.md gives the reasons.
+const LAYERS = {
+  kube: [],
+  model: ["kube"],
+  cluster: ["kube", "model"],
+  pools: ["kube", "model", "cluster"],
+  order: ["kube", "model", "cluster"],
+  scheduler: ["kube", "model", "cluster", "pools"],
+  rules: ["kube", "model", "cluster", "pools", "order", "scheduler"],
+  findings: ["kube", "model", "cluster", "rules"],
+  report: ["kube", "model"],
+  input: ["kube", "model"],
+};
+const TOP = ["lint", "explain", "index", "cli", "webhook", "capture"];
+const OUTSIDE_WORLD = ["fs", "fs/*", "child_process", "http", "https", "net"].map((name) => `node:${name}`);
+
+const layerRules = Object.entries(LAYERS).map(([layer, allowed]) => {
+  const forbidden = [...Object.keys(LAYERS), ...TOP].filter((other) => other !== layer && !allowed.includes(other));
+  const patterns = [
+    { regex: `^(\\.\\./)+(${forbidden.join("|")})(/|\\.ts$)`, message: "Imports point one way: see LAYERS." },
+  ];
+  if (layer !== "input") {
+    patterns.push({
+      group: OUTSIDE_WORLD,
+      message: "Only input/ and the front ends touch files, processes or the network.",
+    });
+  }
+  return { files: [`src/${layer}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
+});
+
+export default defineConfig(
+  { ignores: ["dist"] },
+  js.configs.recommended,
+  ts.configs.recommended,
+  {
+    files: ["{src,action,scripts,bench}/**/*.ts"],
+    extends: [ts.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true, allowBoolean: true }],
+      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      eqeqeq: "error",
+    },
+  },
+  layerRules,
+);

@@ -1,0 +1,58 @@
+// Bundles the CLI, the library and the Action into dist/, which is committed: the Action and the hook run it as it is.
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { generateDtsBundle } from "dts-bundle-generator";
+import { build } from "esbuild";
+
+const outdir = process.argv[2] ?? "dist";
+rmSync(outdir, { recursive: true, force: true });
+
+const { metafile } = await build({
+  entryPoints: {
+    cli: "src/cli/main.ts",
+    index: "src/index.ts",
+    ...(existsSync("action/main.ts") && { action: "action/main.ts" }),
+  },
+  outdir,
+  bundle: true,
+  // What only some runs need is behind import(), and so in a chunk that the others never load.
+  splitting: true,
+  chunkNames: "chunks/[name]-[hash]",
+  assetNames: "chunks/[name]",
+  loader: { ".wasm": "file" },
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  minify: true,
+  legalComments: "none",
+  metafile: true,
+  preserveSymlinks: true,
+  // CommonJS dependencies require Node's own modules.
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  },
+});
+chmodSync(join(outdir, "cli.js"), 0o755);
+writeFileSync(join(outdir, "THIRD_PARTY_LICENSES.txt"), licensesOf(Object.keys(metafile.inputs)));
+
+if (!process.argv.includes("--no-types")) {
+  const [types = ""] = generateDtsBundle(
+    [{ filePath: "src/index.ts", output: { noBanner: true, exportReferencedTypes: false } }],
+    { preferredConfigPath: "tsconfig.json" },
+  );
+  writeFileSync(join(outdir, "index.d.ts"), types);
+}
+
+function licensesOf(inputs: readonly string[]): string {
+  const packages = new Set(inputs.flatMap((input) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
+  const notices = [...packages].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as Record<
+      string,
+      string
+    >;
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    const text = file ? readFileSync(join(folder, file), "utf8").replaceAll("\r", "").trim() : "";
+    return `${[name, version, license].join(" ")}\n\n${text}\n`;
+  });
+  return notices.join(`\n${"-".repeat(80)}\n\n`);
+}
