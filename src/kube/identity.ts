@@ -1,0 +1,51 @@
+import { groupOf, isBuiltInGroup, preferredKind } from "./schema.ts";
+
+/** A built-in kind by its name, `Deployment`; any other with its group, `Rollout.argoproj.io`. */
+export type ResourceType = string;
+
+export interface Identity {
+  readonly type: ResourceType;
+  readonly kind: string;
+  /** Undefined for a cluster-scoped object. */
+  readonly namespace: string | undefined;
+  readonly name: string;
+}
+
+export function typeOf(apiVersion: string, kind: string): ResourceType {
+  const group = groupOf(apiVersion);
+  return isBuiltInGroup(group) ? kind : `${kind}.${group}`;
+}
+
+export function identityOf(type: ResourceType, namespace: string | undefined, name: string): Identity {
+  return { type, kind: type.split(".", 1).join(""), namespace, name };
+}
+
+export function keyOf({ type, namespace = "", name }: Identity): string {
+  return `${type}/${namespace}/${name}`;
+}
+
+/** `Deployment shop/web`, for messages. */
+export function nameOf({ kind, namespace, name }: Pick<Identity, "kind" | "name"> & { namespace?: string }): string {
+  return `${kind} ${namespace === undefined ? "" : `${namespace}/`}${name}`;
+}
+
+const CLUSTER_SCOPED = new Set([
+  "Bundle.trust.cert-manager.io",
+  "ComputeClass.cloud.google.com",
+  "EC2NodeClass.karpenter.k8s.aws",
+  "AKSNodeClass.karpenter.azure.com",
+  "GatewayClass.gateway.networking.k8s.io",
+  "NodeClass.eks.amazonaws.com",
+  "NodePool.karpenter.sh",
+  "Provisioner.karpenter.sh",
+  "SecurityContextConstraints.security.openshift.io",
+  "VolumeSnapshotClass.snapshot.storage.k8s.io",
+  "PodSecurityPolicy",
+  "MutatingAdmissionPolicy",
+  "MutatingAdmissionPolicyBinding",
+]);
+
+/** A custom kind's scope is a guess from its name; only its CRD knows. */
+export function isNamespaced(type: ResourceType): boolean {
+  return preferredKind(type)?.namespaced ?? !(CLUSTER_SCOPED.has(type) || /^Cluster[A-Z]/.test(type));
+}

@@ -1,0 +1,40 @@
+import type { Path } from "./json.ts";
+
+export interface Location {
+  /** Relative to the working directory, with forward slashes. */
+  readonly file: string;
+  /** From 1. */
+  readonly line: number;
+  /** From 1. */
+  readonly column: number;
+  /** Just past the last character, on the same line. */
+  readonly endColumn?: number;
+  /** The source line, with anything that may be a Secret's value taken out. */
+  readonly excerpt?: string;
+}
+
+/** Which half of `key: value` to point at. */
+export type Part = "key" | "value";
+
+/** Where an object was written. Lines are worked out only when there is a finding. */
+export interface Origin {
+  readonly file: string;
+  /** The language in which a fix should be written. */
+  readonly syntax: "yaml" | "json" | "hcl";
+  /** A path that was never written gives its nearest written ancestor. */
+  locate(path: Path, part?: Part): Location;
+}
+
+/** The origin of something that has one position and no fields, such as a syntax error. */
+export function fixedOrigin(location: Location): Origin {
+  return { file: location.file, syntax: "yaml", locate: () => location };
+}
+
+/** The origin of the value at `prefix` inside `origin`, such as an item of a List. */
+export function originWithin(origin: Origin, ...prefix: Path): Origin {
+  return {
+    file: origin.file,
+    syntax: origin.syntax,
+    locate: (path, part) => origin.locate([...prefix, ...path], part),
+  };
+}

@@ -1,0 +1,58 @@
+// A value that something else fills in later is held as its placeholder text: `${var.name}`, `<<NAME>>`, `{{ .x }}`.
+
+const PLACEHOLDER = /\$\{[^}]{0,200}\}|\$\([A-Za-z_][\w.-]*\)|\$[A-Z_][A-Z0-9_]+|\{\{|<<[\w -]+>>|^ENC\[/;
+
+export function isUnknown(text: string | undefined): boolean {
+  return text !== undefined && PLACEHOLDER.test(text);
+}
+
+/** The placeholder that stands for an expression that could not be evaluated, whatever its type. */
+export function unknownValue(expression: string): string {
+  return `\${${expression.replace(/[{}]/g, "").replace(/\s+/g, " ").slice(0, 80)}}`;
+}
+
+/** Whether the two can be the same text once their placeholders are filled in. */
+export function mayEqual(a: string, b: string): boolean {
+  if (a === b) return true;
+  const [aUnknown, bUnknown] = [isUnknown(a), isUnknown(b)];
+  if (!aUnknown && !bUnknown) return false;
+  const [[aStart, aEnd], [bStart, bEnd]] = [knownEnds(a), knownEnds(b)];
+  const starts = (aUnknown && bStart.startsWith(aStart)) || (bUnknown && aStart.startsWith(bStart));
+  return starts && ((aUnknown && bEnd.endsWith(aEnd)) || (bUnknown && aEnd.endsWith(bEnd)));
+}
+
+function knownEnds(text: string): [start: string, end: string] {
+  const first = text.search(PLACEHOLDER);
+  if (first < 0) return [text, text];
+  return [text.slice(0, first), /[})>]([^$})>]*)$/.exec(text.slice(-300))?.[1] ?? ""];
+}
+
+/** Three-valued logic: unknown leads to a warning or a skip, never to an error or a silent pass. */
+export type Answer = "yes" | "no" | "unknown";
+
+export function answer(holds: boolean): Answer {
+  return holds ? "yes" : "no";
+}
+
+export function not(value: Answer): Answer {
+  return value === "unknown" ? value : answer(value === "no");
+}
+
+export function every<T>(items: Iterable<T>, test: (item: T) => Answer): Answer {
+  let result: Answer = "yes";
+  for (const item of items) {
+    const value = test(item);
+    if (value === "no") return value;
+    if (value === "unknown") result = value;
+  }
+  return result;
+}
+
+export function some<T>(items: Iterable<T>, test: (item: T) => Answer): Answer {
+  return not(every(items, (item) => not(test(item))));
+}
+
+export function textEquals(a: string, b: string): Answer {
+  if (a === b) return "yes";
+  return mayEqual(a, b) ? "unknown" : "no";
+}

@@ -1,0 +1,103 @@
+import type { Container, PersistentVolumeClaim, PodSpec, PodTemplateSpec } from "./api.ts";
+import { memoize } from "./collections.ts";
+import { numberAt, type Path, valueAt } from "./json.ts";
+import { type Field, fieldOf, is, type Resource } from "./resource.ts";
+import type { Labels } from "./selector.ts";
+
+/** The built-in kind that a workload behaves like. */
+export type Controller = "Pod" | "Deployment" | "ReplicaSet" | "StatefulSet" | "DaemonSet" | "Job" | "CronJob";
+
+/** Anything that makes pods, reduced to the pod that it makes. */
+export interface Workload {
+  readonly resource: Resource;
+  readonly controller: Controller;
+  readonly namespace: string;
+  /** The pod's labels and annotations as written, without those that a controller adds. */
+  readonly labels: Labels;
+  readonly annotations: Labels;
+  readonly spec: PodSpec;
+  /** Where a path into `spec` was written. */
+  at(...path: Path): Field;
+  /** Pods that run at once; 1 where it is not set. It means nothing for a DaemonSet. */
+  readonly replicas: number;
+  readonly replicasAt: Field;
+  /** It has no replicas or is suspended, so its faults are at most warnings. */
+  readonly idle: boolean;
+  readonly claimTemplates: readonly { readonly claim: PersistentVolumeClaim; readonly at: Field }[];
+  /** Set when `spec` is only inferred, as from a remote chart's values: why. Its faults are at most warnings. */
+  readonly inferred?: string;
+  /** `spec` holds only some of the real pod's fields and labels, so what it lacks proves nothing. */
+  readonly partial?: boolean;
+}
+
+interface Layout {
+  readonly controller: Controller;
+  readonly template: Path;
+  readonly replicas: Path;
+}
+
+const REPLICATED = { template: ["spec", "template"], replicas: ["spec", "replicas"] };
+const LAYOUTS = new Map<string, Layout>([
+  ["Pod", { controller: "Pod", template: [], replicas: ["metadata", "name"] }],
+  ["Deployment", { controller: "Deployment", ...REPLICATED }],
+  ["ReplicaSet", { controller: "ReplicaSet", ...REPLICATED }],
+  ["ReplicationController", { controller: "ReplicaSet", ...REPLICATED }],
+  ["StatefulSet", { controller: "StatefulSet", ...REPLICATED }],
+  ["DaemonSet", { controller: "DaemonSet", ...REPLICATED }],
+  ["Job", { controller: "Job", template: ["spec", "template"], replicas: ["spec", "parallelism"] }],
+  [
+    "CronJob",
+    {
+      controller: "CronJob",
+      template: ["spec", "jobTemplate", "spec", "template"],
+      replicas: ["spec", "jobTemplate", "spec", "parallelism"],
+    },
+  ],
+]);
+
+export const WORKLOAD_KINDS: readonly string[] = [...LAYOUTS.keys()];
+
+/** The workload of a pod-bearing built-in kind. */
+export const builtInWorkload = memoize((resource: Resource): Workload | undefined => {
+  const layout = LAYOUTS.get(resource.type);
+  const template = layout && (valueAt(resource.body, ...layout.template) as PodTemplateSpec | undefined);
+  if (!layout || !template?.spec) return undefined;
+  const wanted = layout.controller === "Pod" ? 1 : (numberAt(resource.body, ...layout.replicas) ?? 1);
+  const completions = numberAt(resource.body, ...layout.replicas.slice(0, -1), "completions");
+  const replicas = Math.min(wanted, completions ?? wanted);
+  const claims = is(resource, "StatefulSet") ? (resource.body.spec?.volumeClaimTemplates ?? []) : [];
+  return {
+    resource,
+    controller: layout.controller,
+    namespace: resource.namespace ?? "default",
+    labels: template.metadata?.labels ?? {},
+    annotations: template.metadata?.annotations ?? {},
+    spec: template.spec,
+    at: (...path) => fieldOf(resource, ...layout.template, "spec", ...path),
+    replicas,
+    replicasAt: fieldOf(resource, ...layout.replicas),
+    idle: replicas === 0 || valueAt(resource.body, "spec", "suspend") === true,
+    claimTemplates: claims.map((claim, i) => ({ claim, at: fieldOf(resource, "spec", "volumeClaimTemplates", i) })),
+  };
+});
+
+export interface ContainerEntry {
+  readonly container: Container;
+  readonly role: "init" | "sidecar" | "app";
+  /** Into the pod spec. */
+  readonly path: Path;
+}
+
+/** In the order in which they start. */
+export function containersOf({ initContainers = [], containers = [] }: PodSpec): ContainerEntry[] {
+  return [
+    ...initContainers.map((container, i): ContainerEntry => {
+      return {
+        container,
+        role: container.restartPolicy === "Always" ? "sidecar" : "init",
+        path: ["initContainers", i],
+      };
+    }),
+    ...containers.map((container, i): ContainerEntry => ({ container, role: "app", path: ["containers", i] })),
+  ];
+}
