@@ -1,0 +1,30 @@
+import { type Command, Option } from "commander";
+import { APPLIERS, type InputOptions } from "../model/options.ts";
+import { showProgress } from "./output.ts";
+
+export type InputFlags = Omit<InputOptions, "cwd" | "paths" | "stdin" | "onProgress">;
+
+const repeatable = (value: string, earlier: string[] | undefined): string[] => [...(earlier ?? []), value];
+
+/** The arguments and flags that say what to read. */
+export function withInputFlags(command: Command): Command {
+  return command
+    .argument("[paths...]", "files, directories, globs, or - for standard input (default: the config's paths, else .)")
+    .option("--snapshot <file>", "the cluster before the apply; repeatable", repeatable)
+    .option("--config <file>", "default: .k8s-placement-lint.yaml, searched upward")
+    .option("--no-config", "read no config file")
+    .option("--cluster <name>", "only this entry of the config's clusters")
+    .option("-n, --namespace <name>", 'for objects that name none (default: "default")')
+    .addOption(new Option("--applier <name>", "what applies the manifests (default: auto)").choices(APPLIERS))
+    .option("--without <selector>", "what if the nodes with these labels were gone; repeatable", repeatable)
+    .option("--kubernetes-version <version>", "default: the snapshot's")
+    .option("--values <file>", "Helm values; repeatable", repeatable)
+    .option("--set <key=value>", "a Helm value; repeatable", repeatable)
+    .option("--release-name <name>", "the Helm release's name")
+    .option("--var-file <file>", "Terraform variables; repeatable", repeatable)
+    .option("--allow-remote", "let Kustomize and Helm use the network");
+}
+
+export function inputOptions(paths: readonly string[], flags: InputFlags): InputOptions {
+  return { ...flags, paths, onProgress: showProgress };
+}

@@ -1,0 +1,33 @@
+import { inert } from "../report/terminal.ts";
+
+const CLEAR_LINE = "\r\x1b[K";
+let showsProgress = false;
+
+export function useColor(): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return false;
+  return FORCE_COLOR === undefined ? process.stdout.isTTY && TERM !== "dumb" : !["0", "false"].includes(FORCE_COLOR);
+}
+
+/** One line that each message replaces, and only on a terminal. */
+export function showProgress(message: string): void {
+  if (!process.stderr.isTTY) return;
+  process.stderr.write(CLEAR_LINE + inert(message).slice(0, (process.stderr.columns || 80) - 1));
+  showsProgress = true;
+}
+
+function clearProgress(): void {
+  if (showsProgress) process.stderr.write(CLEAR_LINE);
+  showsProgress = false;
+}
+
+export function printResult(text: string): void {
+  clearProgress();
+  process.stdout.write(text);
+}
+
+/** To standard error, with users' text made inert. */
+export function printMessage(text: string): void {
+  clearProgress();
+  process.stderr.write(`${text.split("\n").map(inert).join("\n")}\n`);
+}

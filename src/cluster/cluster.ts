@@ -1,0 +1,120 @@
+import { getOrCreate, groupBy, unique } from "../kube/collections.ts";
+import { type Identity, keyOf, type ResourceType } from "../kube/identity.ts";
+import type { Resource, ResourceOf } from "../kube/resource.ts";
+import type { Root } from "../model/root.ts";
+import type { Settings } from "../model/settings.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import { ObjectStore } from "../model/store.ts";
+import { applyOver } from "./merge.ts";
+
+export interface ClusterInput {
+  readonly roots: readonly Root[];
+  readonly settings: Settings;
+  readonly snapshot?: Snapshot | undefined;
+  /** Under `--base`: the same cluster at the base revision. */
+  readonly before?: Cluster | undefined;
+  /** Under `--base`: what the change deletes. It is gone even though the snapshot still has it. */
+  readonly removed?: readonly Resource[];
+  /** Also judge workloads that exist only in the snapshot, as `--base` and `--without` do. */
+  readonly judgesRunning?: boolean;
+}
+
+/**
+ * The world after the apply: the roots' objects over the snapshot's. It never changes, so analyses of it are
+ * memoized. Making one costs nothing for each object of the snapshot, because the webhook makes one a review.
+ */
+export class Cluster {
+  /** Their resources are already merged over the snapshot's. */
+  readonly roots: readonly Root[];
+  readonly settings: Settings;
+  readonly snapshot: Snapshot | undefined;
+  readonly before: Cluster | undefined;
+  readonly removed: ObjectStore;
+  readonly judgesRunning: boolean;
+  /** Every object that is sent, in order; one that is defined twice is here twice. */
+  readonly applied: readonly Resource[];
+  /** The last definition of each object that is sent. */
+  readonly manifests: ObjectStore;
+  private readonly rootByResource = new Map<Resource, Root>();
+  private readonly allByType = new Map<ResourceType, Resource[]>();
+  private definitions: Map<string, Resource[]> | undefined;
+
+  constructor({ roots, settings, snapshot, before, removed, judgesRunning }: ClusterInput) {
+    this.settings = settings;
+    this.snapshot = snapshot;
+    this.before = before;
+    this.removed = new ObjectStore(removed);
+    this.judgesRunning = judgesRunning ?? settings.without.length > 0;
+    this.roots = snapshot ? roots.map((root) => mergedOver(root, snapshot.objects)) : roots;
+    this.applied = this.roots.flatMap((root) => root.resources);
+    this.manifests = new ObjectStore(this.applied);
+    for (const root of this.roots) {
+      for (const resource of [...root.resources, ...root.declarations]) this.rootByResource.set(resource, root);
+    }
+  }
+
+  get<Type extends ResourceType>(
+    type: Type,
+    namespace: string | undefined,
+    name: string,
+  ): ResourceOf<Type> | undefined {
+    const manifest = this.manifests.get(type, namespace, name);
+    if (manifest || this.removed.get(type, namespace, name)) return manifest;
+    return this.snapshot?.objects.get(type, namespace, name);
+  }
+
+  find({ type, namespace, name }: Identity): Resource | undefined {
+    return this.get(type, namespace, name);
+  }
+
+  /** Walks the snapshot's objects of that type: for pods, use a view of the snapshot's store. */
+  all<Type extends ResourceType>(type: Type): readonly ResourceOf<Type>[] {
+    const list = (): Resource[] => [...this.manifests.all(type), ...this.untouched(this.snapshot?.objects.all(type))];
+    return getOrCreate(this.allByType, type, list) as ResourceOf<Type>[];
+  }
+
+  inNamespace<Type extends ResourceType>(type: Type, namespace: string | undefined): readonly ResourceOf<Type>[] {
+    const live = this.untouched(this.snapshot?.objects.inNamespace(type, namespace));
+    return [...this.manifests.inNamespace(type, namespace), ...live] as ResourceOf<Type>[];
+  }
+
+  types(): ResourceType[] {
+    return unique([...this.manifests.types(), ...(this.snapshot?.objects.types() ?? [])]);
+  }
+
+  /** Whether the snapshot would hold an object of this type if the cluster had one. */
+  covers(type: ResourceType): boolean {
+    const { snapshot } = this;
+    return !!snapshot && !snapshot.unlisted.has(type) && (snapshot.listed.has(type) || snapshot.objects.has(type));
+  }
+
+  rootOf(resource: Resource): Root | undefined {
+    return this.rootByResource.get(resource);
+  }
+
+  /** Each manifest that defines the object, in order. */
+  definitionsOf(identity: Identity): readonly Resource[] {
+    this.definitions ??= groupBy(this.applied, keyOf);
+    return this.definitions.get(keyOf(identity)) ?? [];
+  }
+
+  private untouched(live: readonly Resource[] = []): Resource[] {
+    return live.filter((resource) => !this.manifests.find(resource) && !this.removed.find(resource));
+  }
+}
+
+function mergedOver(root: Root, objects: ObjectStore): Root {
+  const merged = new Map<Resource, Resource>();
+  for (const resource of root.resources) {
+    const live = objects.find(resource);
+    if (live) merged.set(resource, applyOver(resource, live));
+  }
+  if (merged.size === 0) return root;
+  const swap = (resources: Iterable<Resource>): Resource[] => [...resources].map((old) => merged.get(old) ?? old);
+  return {
+    ...root,
+    resources: swap(root.resources),
+    chart: root.chart && { ...root.chart, crds: new Set(swap(root.chart.crds)) },
+    graph: root.graph?.map((node) => ({ ...node, resources: swap(node.resources) })),
+  };
+}

@@ -1,0 +1,45 @@
+// A manifest applied over the live object: what its author sets is replaced, what the cluster wrote stays.
+import { type JsonObject, objectAt } from "../kube/json.ts";
+import type { Resource } from "../kube/resource.ts";
+
+/** Fields of `spec` that the cluster or another actor fills in when the manifest leaves them out. */
+const KEPT_IN_SPEC = new Map([
+  ["PersistentVolumeClaim", ["volumeName", "storageClassName", "volumeMode"]],
+  ["PersistentVolume", ["claimRef"]],
+  ["Node", ["taints", "unschedulable"]],
+  ["Pod", ["nodeName"]],
+]);
+
+/** Kinds whose labels and annotations are also written by controllers and people, and decide what happens. */
+const SHARED_METADATA = new Set(["Namespace", "Node", "PersistentVolume", "PersistentVolumeClaim", "StorageClass"]);
+
+export function applyOver(manifest: Resource, live: Resource): Resource {
+  const [mine, theirs] = [objectAt(manifest.body), objectAt(live.body)];
+  const metadata: JsonObject = {
+    ...pick(objectAt(theirs, "metadata"), ["uid", "creationTimestamp"]),
+    ...objectAt(mine, "metadata"),
+  };
+  if (SHARED_METADATA.has(manifest.type)) {
+    for (const map of ["labels", "annotations"]) {
+      metadata[map] = { ...objectAt(theirs, "metadata", map), ...objectAt(mine, "metadata", map) };
+    }
+  }
+  const keptSpec = pick(objectAt(theirs, "spec"), KEPT_IN_SPEC.get(manifest.type) ?? ["replicas"]);
+  const body = {
+    ...pick(theirs, ["imagePullSecrets"]),
+    ...mine,
+    ...pick(theirs, ["status"]),
+    ...(holdsKeys(mine) ? {} : pick(theirs, ["data", "binaryData"])),
+    ...(Object.keys(keptSpec).length > 0 && { spec: { ...keptSpec, ...objectAt(mine, "spec") } }),
+    metadata,
+  };
+  return { ...manifest, body, live };
+}
+
+function holdsKeys(body: Readonly<JsonObject>): boolean {
+  return ["data", "stringData", "binaryData"].some((map) => Object.keys(objectAt(body, map)).length > 0);
+}
+
+function pick(from: Readonly<JsonObject>, keys: readonly string[]): JsonObject {
+  return Object.fromEntries(keys.filter((key) => key in from).map((key) => [key, from[key]]));
+}

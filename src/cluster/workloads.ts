@@ -1,0 +1,40 @@
+import { memoize } from "../kube/collections.ts";
+import { typeOf } from "../kube/identity.ts";
+import { textAt } from "../kube/json.ts";
+import type { Resource } from "../kube/resource.ts";
+import { builtInWorkload, type Workload, WORKLOAD_KINDS } from "../kube/workload.ts";
+import type { Cluster } from "./cluster.ts";
+
+/** The workloads that the manifests define, in order. Of one that is defined twice, the last counts. */
+export const appliedWorkloads = memoize((cluster: Cluster): Workload[] =>
+  cluster.applied
+    .filter((resource) => resource.body.metadata?.name === undefined || cluster.manifests.find(resource) === resource)
+    .flatMap((resource) => builtInWorkload(resource) ?? []),
+);
+
+/** The workloads that only the snapshot has. Pods whose controller it lacks stand for themselves. */
+export const runningWorkloads = memoize((cluster: Cluster): Workload[] =>
+  WORKLOAD_KINDS.flatMap((kind) => cluster.all(kind))
+    .filter((resource) => resource.source === "snapshot" && !hasFinished(resource) && !hasKnownOwner(cluster, resource))
+    .flatMap((resource) => builtInWorkload(resource) ?? []),
+);
+
+/** The workloads that rules judge. */
+export const workloadsOf = memoize((cluster: Cluster): Workload[] =>
+  cluster.judgesRunning ? [...appliedWorkloads(cluster), ...runningWorkloads(cluster)] : appliedWorkloads(cluster),
+);
+
+function hasFinished({ body }: Resource): boolean {
+  const phase = textAt(body, "status", "phase");
+  return phase === "Succeeded" || phase === "Failed" || textAt(body, "status", "completionTime") !== undefined;
+}
+
+function hasKnownOwner(cluster: Cluster, { body, namespace }: Resource): boolean {
+  return (body.metadata?.ownerReferences ?? []).some(({ apiVersion = "", kind = "", name = "" }) => {
+    const type = typeOf(apiVersion, kind);
+    return (
+      WORKLOAD_KINDS.includes(type) &&
+      !!(cluster.get(type, namespace, name) ?? cluster.removed.get(type, namespace, name))
+    );
+  });
+}

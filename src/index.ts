@@ -1,0 +1,3 @@
+export { lint } from "./lint.ts";
+export { type ApplierChoice, type InputOptions, type LintOptions, UsageError } from "./model/options.ts";
+export type * from "./model/report.ts";

@@ -1,0 +1,79 @@
+import { closeSync, existsSync, fstatSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { formatBytes, LIMITS } from "./limits.ts";
+
+/** A file could not be read. The message is the cause alone, without the path. */
+export class ReadError extends Error {}
+
+const CAUSES: Record<string, string> = {
+  ENOENT: "it does not exist",
+  EACCES: "permission denied",
+  EPERM: "permission denied",
+  EISDIR: "it is a directory",
+  ENOTDIR: "a part of its path is not a directory",
+  ELOOP: "its symbolic links form a loop",
+};
+
+/** A file system error in plain words. */
+export function causeOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? error.message;
+}
+
+/** Throws ReadError. */
+export function readText(path: string, mostBytes: number = LIMITS.manifestBytes): string {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, "r");
+    const { size } = fstatSync(descriptor);
+    if (size > mostBytes) throw new Error(`it is ${formatBytes(size)}, above the limit of ${formatBytes(mostBytes)}`);
+    return decodeText(readFileSync(descriptor));
+  } catch (error) {
+    throw new ReadError(causeOf(error));
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** UTF-8, or UTF-16 with a byte order mark, as kubectl reads them. */
+export function decodeText(bytes: Buffer): string {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+  const hasMark = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
+  return bytes.toString("utf8", hasMark ? 3 : 0);
+}
+
+export function withForwardSlashes(path: string): string {
+  return sep === "/" ? path : path.replaceAll(sep, "/");
+}
+
+/** A path as reports show it. */
+export function displayPath(cwd: string, path: string): string {
+  const isPlainlyBelow = path.startsWith(cwd) && path[cwd.length] === sep;
+  return withForwardSlashes(isPlainlyBelow ? path.slice(cwd.length + 1) : relative(cwd, path)) || ".";
+}
+
+export function isWithin(directory: string, path: string): boolean {
+  const way = relative(directory, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** With symbolic links resolved, if it exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
+  }
+}
+
+/** `directory` and each one above it, nearest first. */
+export function* ancestorsOf(directory: string): Generator<string> {
+  let current = directory;
+  for (; dirname(current) !== current; current = dirname(current)) yield current;
+  yield current;
+}
+
+export function repositoryOf(path: string): string | undefined {
+  return [...ancestorsOf(path)].find((directory) => existsSync(join(directory, ".git")));
+}

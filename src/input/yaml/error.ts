@@ -1,0 +1,9 @@
+/** A fault in a document, at an offset into it. */
+export class DocumentError extends Error {
+  constructor(
+    message: string,
+    readonly offset: number,
+  ) {
+    super(message);
+  }
+}

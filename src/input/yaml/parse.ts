@@ -1,0 +1,103 @@
+// Text to documents, exactly as kubectl reads it.
+import { load, YAMLException } from "js-yaml";
+import type { Location } from "../../kube/origin.ts";
+import type { SourceText } from "../source-text.ts";
+import { Document } from "./document.ts";
+import { DocumentError } from "./error.ts";
+import { type Chunk, splitDocuments } from "./split.ts";
+import { buildTree, LOAD_OPTIONS } from "./tree.ts";
+import { countKeys, type RepeatedKey, repeatedKeys, valueOf } from "./values.ts";
+
+export interface ParsedDocument {
+  readonly document: Document;
+  readonly repeatedKeys: readonly RepeatedKey[];
+  /** Where text begins that kubectl drops, because it follows `...` with no `---`. */
+  readonly droppedAt?: Location;
+}
+
+export interface SyntaxFault {
+  readonly reason: string;
+  readonly location: Location;
+  /** The document that does not parse. */
+  readonly text: string;
+}
+
+export interface ParsedText {
+  /** Without the empty ones. */
+  readonly documents: readonly ParsedDocument[];
+  readonly faults: readonly SyntaxFault[];
+}
+
+/** Unlike kubectl it reads on after a fault, so that one typo does not also make later objects missing. */
+export function parseText(source: SourceText): ParsedText {
+  const documents: ParsedDocument[] = [];
+  const faults: SyntaxFault[] = [];
+  for (const chunk of splitDocuments(source.text)) {
+    try {
+      const parsed = parseChunk(source, chunk);
+      if (parsed.document.value !== null && parsed.document.value !== undefined) documents.push(parsed);
+    } catch (error) {
+      faults.push(faultOf(error, new Document(source, chunk.start, chunk.end, undefined, "yaml")));
+    }
+  }
+  return { documents, faults };
+}
+
+const DOCUMENT_END = /^\.\.\.(?=\s|$).*/m;
+const CONTENT = /^[ \t]*[^\s#]/m;
+/** Aliases, merges and keys that are not scalars, which is how `{{ x }}` parses. */
+const NEEDS_TREE = /[\s[{,]\*[^\s*]|<<\s*:|\{\s*\{|^\s*\? /m;
+
+function parseChunk(source: SourceText, { start, end, jsonKeys, badSeparator }: Chunk): ParsedDocument {
+  if (badSeparator) throw new DocumentError('only a comment may follow the document separator "---"', 3);
+  const whole = source.text.slice(start, end);
+  const json = jsonKeys === undefined ? undefined : parseJson(whole);
+  if (json !== undefined) {
+    const repeated = countKeys(json) === jsonKeys ? [] : [...repeatedKeys(buildTree(whole))];
+    return { document: new Document(source, start, end, json, "json"), repeatedKeys: repeated };
+  }
+  const marker = whole.includes("...") ? DOCUMENT_END.exec(whole) : null;
+  const text = marker ? whole.slice(0, marker.index) : whole;
+  const { value, repeated } = parseYaml(text);
+  const document = new Document(source, start, start + text.length, value, "yaml");
+  const afterMarker = marker ? marker.index + marker[0].length : whole.length;
+  const dropped = whole.slice(afterMarker).search(CONTENT);
+  if (dropped < 0) return { document, repeatedKeys: repeated };
+  const droppedAt = new Document(source, start, end, undefined, "yaml").locateOffset(afterMarker + dropped);
+  return { document, repeatedKeys: repeated, droppedAt };
+}
+
+/** Undefined where it is not strict JSON, which kubectl then reads as YAML. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function parseYaml(text: string): { value: unknown; repeated: RepeatedKey[] } {
+  if (!NEEDS_TREE.test(text)) {
+    try {
+      return { value: load(text, LOAD_OPTIONS), repeated: [] };
+    } catch (error) {
+      if (!(error instanceof YAMLException) || error.reason !== "duplicated mapping key") throw error;
+    }
+  }
+  const tree = buildTree(text);
+  return { value: valueOf(tree), repeated: [...repeatedKeys(tree)] };
+}
+
+function faultOf(error: unknown, document: Document): SyntaxFault {
+  if (!(error instanceof DocumentError || error instanceof YAMLException)) throw error;
+  const { text } = document;
+  const offset =
+    error instanceof DocumentError ? error.offset : ((error.mark as { position: number } | undefined)?.position ?? 0);
+  const reason = error instanceof DocumentError ? error.message : error.reason;
+  return {
+    // The parser quotes alias and tag names, which may be a password that starts with * or !.
+    reason: document.isSensitive() && error instanceof YAMLException ? reason.replace(/:? ?(["!<]|: ).*/s, "") : reason,
+    location: document.locateOffset(Math.min(offset, text.trimEnd().length)),
+    text,
+  };
+}

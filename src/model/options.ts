@@ -1,0 +1,44 @@
+export const APPLIERS = ["auto", "kubectl", "kustomize", "helm", "argocd", "flux", "terraform", "none"] as const;
+
+export type ApplierChoice = (typeof APPLIERS)[number];
+
+/** What `lint` and `explain` read. Each option is the command-line flag of that name, and beats the config file. */
+export interface InputOptions {
+  /** Paths are read from here and reported relative to it. Default: the process's working directory. */
+  readonly cwd?: string;
+  /** Files, directories, globs, or `-` for `stdin`. Default: the config's `paths`, else `cwd`. */
+  readonly paths?: readonly string[];
+  /** The content of the path `-`. Default: the process's standard input. */
+  readonly stdin?: string;
+  readonly snapshot?: readonly string[];
+  /** A config file, or `false` for none. Default: `.k8s-placement-lint.yaml`, searched from `cwd` upward. */
+  readonly config?: string | false;
+  /** Only this entry of the config's `clusters`. */
+  readonly cluster?: string;
+  readonly namespace?: string;
+  readonly applier?: ApplierChoice;
+  /** Label selectors for nodes to take away. */
+  readonly without?: readonly string[];
+  readonly kubernetesVersion?: string;
+  /** Helm values files. */
+  readonly values?: readonly string[];
+  /** Helm `--set` expressions. */
+  readonly set?: readonly string[];
+  readonly releaseName?: string;
+  /** Terraform variable files. */
+  readonly varFile?: readonly string[];
+  /** Lets Kustomize and Helm use the network. */
+  readonly allowRemote?: boolean;
+  /** Told what slow work is under way. */
+  readonly onProgress?: (message: string) => void;
+}
+
+export interface LintOptions extends InputOptions {
+  /** Report only what is new against this git revision. */
+  readonly base?: string;
+}
+
+/** The run itself is wrong: a bad option, config file or snapshot, or nothing to lint. */
+export class UsageError extends Error {
+  override readonly name = "UsageError";
+}

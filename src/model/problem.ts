@@ -1,0 +1,36 @@
+import type { Identity } from "../kube/identity.ts";
+import type { Field } from "../kube/resource.ts";
+import type { Severity } from "./report.ts";
+
+/** What a rule reports. It becomes a Finding once its fields are turned into lines. */
+export interface Problem {
+  /** The field at fault. Its resource is the finding's resource. */
+  readonly at: Field;
+  /** One line that names the object and what goes wrong. */
+  readonly message: string;
+  /** The fix. Lines after the first are text to paste. */
+  readonly help: string;
+  /** Default: the rule's. */
+  readonly severity?: Severity;
+  /** A few words under the code frame's carets. */
+  readonly label?: string;
+  readonly details?: readonly string[];
+  /** What the cluster would print. */
+  readonly kubernetes?: string;
+  readonly target?: Identity;
+  readonly related?: readonly { readonly at: Field; readonly message: string }[];
+  /**
+   * Tells apart two problems of one rule, resource and target, such as a key's name. `--base` compares by it,
+   * so it holds no line, file name, list index or count.
+   */
+  readonly key?: string;
+  /** A controller retries until it works; such warnings are shown as one group. */
+  readonly heals?: true;
+  /** The rule could not decide, so this is reported under `unchecked`. */
+  readonly undecided?: true;
+}
+
+/** A problem met while reading, before any rule runs. */
+export interface InputProblem extends Problem {
+  readonly rule: "parse-error" | "unchecked" | "duplicate-key" | "invalid-manifest";
+}

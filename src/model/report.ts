@@ -1,0 +1,83 @@
+// The public result types. `--format json` prints a Report as it is; schemas/report.schema.json describes it.
+
+export type Severity = "error" | "warning" | "note";
+
+export interface ObjectName {
+  readonly kind: string;
+  /** Absent if the object is cluster-scoped. */
+  readonly namespace?: string;
+  readonly name: string;
+}
+
+export interface SourcePosition {
+  /** Relative to the working directory, with forward slashes. */
+  readonly file: string;
+  /** From 1. */
+  readonly line: number;
+  /** From 1. */
+  readonly column: number;
+  /** Just past the last character, on the same line. */
+  readonly endColumn?: number;
+  /** The source line, with anything that may be a Secret's value taken out. */
+  readonly excerpt?: string;
+}
+
+export interface RelatedPosition extends SourcePosition {
+  readonly message: string;
+}
+
+export interface Finding extends SourcePosition {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly message: string;
+  /** The fix. Lines after the first are text to paste. */
+  readonly help: string;
+  /** A few words on what is wrong at this position. */
+  readonly label?: string;
+  /** The cause, a fact a line. */
+  readonly details?: readonly string[];
+  /** What the cluster would print. */
+  readonly kubernetes?: string;
+  readonly resource?: ObjectName;
+  /** What the resource refers to. */
+  readonly target?: ObjectName;
+  readonly related?: readonly RelatedPosition[];
+  /** Nobody has to act: a controller retries until it works. */
+  readonly heals?: true;
+  /** The entry of `clusters:` in which it was found. */
+  readonly cluster?: string;
+  /** The overlays, charts or applications that it affects, when there are alternatives. */
+  readonly roots?: readonly string[];
+  /** Identifies the fault across moved lines and renamed files. Unique in a report. */
+  readonly fingerprint: string;
+}
+
+export interface Skipped {
+  readonly file: string;
+  readonly reason: string;
+}
+
+/** Roots that were linted as one cluster. */
+export interface ClusterSummary {
+  readonly name?: string;
+  readonly roots: readonly { readonly name: string; readonly applier: string; readonly resources: number }[];
+}
+
+export interface Summary {
+  readonly files: number;
+  readonly resources: number;
+  readonly errors: number;
+  readonly warnings: number;
+  readonly notes: number;
+  readonly clusters: readonly ClusterSummary[];
+  readonly checked: readonly string[];
+  /** What could not be checked, each with its reason. */
+  readonly notChecked: readonly string[];
+}
+
+export interface Report {
+  readonly version: 1;
+  readonly findings: readonly Finding[];
+  readonly skipped: readonly Skipped[];
+  readonly summary: Summary;
+}

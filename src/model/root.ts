@@ -1,0 +1,73 @@
+import type { JsonObject, Path } from "../kube/json.ts";
+import type { Field, Resource } from "../kube/resource.ts";
+import type { ApplierChoice } from "./options.ts";
+import type { InputProblem } from "./problem.ts";
+
+export type Applier = Exclude<ApplierChoice, "auto">;
+
+/** What was read from some files. */
+export interface Contents {
+  /** What is sent to the cluster, in the order of the files or of the renderer's output. */
+  readonly resources: readonly Resource[];
+  /** Read but never sent: an eksctl, kOps or kind file, or a Terraform resource outside Kubernetes. */
+  readonly declarations: readonly Resource[];
+  readonly problems: readonly InputProblem[];
+}
+
+/** What one apply sends. */
+export interface Root extends Contents {
+  /** For people: its path, or the name of its Flux or Argo CD application. */
+  readonly name: string;
+  readonly applier: Applier;
+  /** Which command-line apply it belongs to. A lower one is finished first; equal ones are unordered. */
+  readonly sequence: number;
+  /** The Flux Kustomization, HelmRelease or Argo CD Application that applies it, with its edges and options. */
+  readonly declaredBy?: Resource;
+  /** Set when the resources were rendered from a chart, whoever applies them. */
+  readonly chart?: ChartInstall;
+  /** Under Terraform, a node for each resource block that order passes through. */
+  readonly graph?: readonly GraphNode[];
+  /** Charts that this root installs and that could not be rendered. */
+  readonly releases?: readonly RemoteRelease[];
+  /** Namespaces in which this root applies something that could not be read; "*" for any. */
+  readonly unseenNamespaces?: readonly string[];
+  /** The kustomization directories that it is built from, to tell overlays of one base. */
+  readonly bases?: readonly string[];
+}
+
+export interface ChartInstall {
+  readonly releaseName: string;
+  readonly namespace: string;
+  readonly wait: boolean;
+  readonly createNamespace: boolean;
+  /** Those of the resources that came from `crds/`. */
+  readonly crds: ReadonlySet<Resource>;
+}
+
+export interface GraphNode {
+  /** `kubernetes_deployment.web`. */
+  readonly address: string;
+  /** What it sends, which is also among the root's resources. */
+  readonly resources: readonly Resource[];
+  /** The addresses that must be finished first, each with the reference that says so. */
+  readonly after: readonly { readonly address: string; readonly at: Field }[];
+  /** The argument that makes the provider wait until it is ready, such as `wait_for_rollout`; absent if it does not. */
+  readonly waitsBy?: string;
+  /** False if `after` may lack edges, as in a plan. */
+  readonly edgesComplete: boolean;
+}
+
+/** A chart of which only the values can be seen. */
+export interface RemoteRelease {
+  /** The HelmRelease, Application or `helm_release` that installs it. */
+  readonly resource: Resource;
+  readonly chart: string;
+  readonly releaseName: string;
+  readonly namespace: string;
+  readonly createNamespace: boolean;
+  readonly values: Readonly<JsonObject>;
+  /** False if further values come from somewhere that could not be read. */
+  readonly valuesComplete: boolean;
+  /** Where a path into `values` was written. */
+  at(...path: Path): Field;
+}

@@ -1,0 +1,99 @@
+import type { LabelSelector } from "../kube/api.ts";
+import type { Quantity } from "../kube/quantity.ts";
+import type { Field } from "../kube/resource.ts";
+import type { ApplierChoice } from "./options.ts";
+import type { Severity } from "./report.ts";
+
+/** An entry of the config file, with where it was written. */
+export type Located<T> = T & { readonly at: Field };
+
+export interface PoolConfig {
+  readonly name: string;
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly taints?: readonly (string | { readonly key: string; readonly value?: string; readonly effect: string })[];
+  readonly zones?: readonly string[];
+  readonly allocatable?: Readonly<Record<string, Quantity>>;
+  readonly maxNodes?: number;
+  readonly dedicated?: boolean;
+}
+
+export interface ChartConfig {
+  /** The chart's directory. Left out, the entry is for every chart. */
+  readonly chart?: string;
+  readonly values?: readonly string[];
+  readonly set?: readonly string[];
+  readonly releaseName?: string;
+  readonly namespace?: string;
+  readonly wait?: boolean;
+  readonly createNamespace?: boolean;
+}
+
+/** A custom resource that makes an object. In `name`, `namespace` and `keys`, `{a.b}` is that field's value. */
+export interface ProducerConfig {
+  /** `Kind.group`. */
+  readonly kind: string;
+  readonly creates: "Secret" | "ConfigMap" | "PersistentVolumeClaim" | "ServiceAccount";
+  readonly name: string;
+  readonly namespace?: string;
+  /** Left out, the keys are unknown. */
+  readonly keys?: readonly string[];
+}
+
+/** A custom resource that makes pods. */
+export interface WorkloadConfig {
+  /** `Kind.group`. */
+  readonly kind: string;
+  /** Dotted paths. */
+  readonly podSpec: string;
+  readonly replicas?: string;
+}
+
+export interface SuppressionConfig {
+  readonly rule: string;
+  /** `Kind/namespace/name`, with globs. */
+  readonly resource?: string;
+  /** An absolute glob. */
+  readonly file?: string;
+  readonly reason: string;
+}
+
+/** Options and config, merged, for one environment. Paths are absolute. */
+export interface Settings {
+  /** The entry of `clusters:`, if there is one. */
+  readonly name?: string;
+  readonly configFile?: string;
+  readonly paths: readonly string[];
+  readonly ignore: readonly string[];
+  readonly snapshot: readonly string[];
+  readonly namespace: string;
+  readonly applier: ApplierChoice;
+  readonly without: readonly LabelSelector[];
+  readonly kubernetesVersion?: string;
+  readonly allowRemote: boolean;
+  readonly helm: readonly ChartConfig[];
+  readonly varFiles: readonly string[];
+  readonly nodePools: readonly Located<PoolConfig>[];
+  readonly external: readonly string[];
+  readonly producers: readonly ProducerConfig[];
+  readonly workloads: readonly WorkloadConfig[];
+  readonly rules: Readonly<Record<string, Severity | "off">>;
+  readonly suppress: readonly Located<SuppressionConfig>[];
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  paths: [],
+  ignore: [],
+  snapshot: [],
+  namespace: "default",
+  applier: "auto",
+  without: [],
+  allowRemote: false,
+  helm: [],
+  varFiles: [],
+  nodePools: [],
+  external: [],
+  producers: [],
+  workloads: [],
+  rules: {},
+  suppress: [],
+};

@@ -1,0 +1,15 @@
+import { execFileSync } from "node:child_process";
+import { devNull } from "node:os";
+
+export function git(cwd, ...args) {
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
+  return execFileSync("git", [...identity, ...args], { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
+}
+
+/** Commits everything in the folder, making it a repository first if it is none. */
+export function commitAll(cwd, message = "change") {
+  git(cwd, "init", "--quiet", "--initial-branch=main");
+  git(cwd, "add", "--all");
+  git(cwd, "commit", "--quiet", "--allow-empty", "--message", message);
+}
