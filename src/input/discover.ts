@@ -2,6 +2,7 @@
 import { UsageError } from "../model/options.ts";
 import type { Contents, Root } from "../model/root.ts";
 import type { LoadContext } from "./context.ts";
+import { terraformIn } from "./discovery/terraform.ts";
 import { joinContents, NO_CONTENTS, readManifestFile, readManifests, unreadable } from "./manifests.ts";
 import { type Apply, appliesOf } from "./paths.ts";
 import { SourceText } from "./source-text.ts";
@@ -16,13 +17,25 @@ export async function discoverRoots(context: LoadContext): Promise<Root[]> {
     return readManifestFile(path, context, { namespace, named });
   };
 
-  async function contentsOf(apply: Apply): Promise<Contents> {
-    if (apply.kind === "files") return joinContents(apply.paths.map((path) => read(path, true)));
+  const roots: Root[] = [];
+  async function addTerraform(paths: readonly string[], sequence: number): Promise<void> {
+    const unseen = paths.filter((path) => !seen.has(path));
+    const terraform = await terraformIn(unseen, sequence, context);
+    roots.push(...terraform.roots);
+    for (const path of terraform.consumed) seen.add(path);
+  }
+
+  async function contentsOf(apply: Apply, sequence: number): Promise<Contents> {
+    if (apply.kind === "files") {
+      await addTerraform(apply.paths, sequence);
+      return joinContents(apply.paths.map((path) => read(path, true)));
+    }
     if (apply.kind === "stdin") {
       context.examined.add("<stdin>");
       return readManifests(new SourceText("<stdin>", await context.readStdin()), { namespace });
     }
     const tree = walk(apply.path, context);
+    await addTerraform(filesIn(tree), sequence);
     const problems = directoriesIn(tree)
       .flatMap((directory) => directory.unreadable)
       .map(({ path, cause }) => unreadable(context.display(path), cause));
@@ -30,10 +43,10 @@ export async function discoverRoots(context: LoadContext): Promise<Root[]> {
     return joinContents([...files.map((path) => read(path, false)), { ...NO_CONTENTS, problems }]);
   }
 
-  const roots: Root[] = [];
   for (const [sequence, apply] of (await appliesOf(context)).entries()) {
+    const contents = await contentsOf(apply, sequence);
     roots.push({
-      ...(await contentsOf(apply)),
+      ...contents,
       name: apply.name,
       applier: applier === "auto" ? "kubectl" : applier,
       sequence,

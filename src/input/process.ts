@@ -1,0 +1,125 @@
+// Other programs and temporary directories, neither of which outlives this process.
+import { spawn } from "node:child_process";
+import { accessSync, constants, mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, isAbsolute, join } from "node:path";
+import { causeOf, realPath } from "./files.ts";
+import { formatBytes, LIMITS } from "./limits.ts";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const cleanups = new Set<() => void>();
+
+function cleanUp(): void {
+  // Newest first, so that a child is gone before the directory that it writes into.
+  for (const cleanup of [...cleanups].reverse()) cleanup();
+  cleanups.clear();
+  listen("off");
+}
+
+function onSignal(signal: NodeJS.Signals): void {
+  cleanUp();
+  // Dies as it would have without this handler, unless the host program has one of its own.
+  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+}
+
+function listen(method: "on" | "off"): void {
+  process[method]("exit", cleanUp);
+  for (const signal of SIGNALS) process[method](signal, onSignal);
+}
+
+/** Runs `cleanup` if this process ends before the returned function is called. */
+function untilExit(cleanup: () => void): () => void {
+  if (cleanups.size === 0) listen("on");
+  cleanups.add(cleanup);
+  return () => {
+    if (cleanups.delete(cleanup) && cleanups.size === 0) listen("off");
+  };
+}
+
+/** The directory is removed when `use` settles, and on Ctrl-C. */
+export async function withTemporaryDirectory<T>(use: (directory: string) => Promise<T>): Promise<T> {
+  const directory = realPath(mkdtempSync(join(tmpdir(), "k8s-placement-lint-")));
+  const remove = (): void => rmSync(directory, { recursive: true, force: true, maxRetries: 3 });
+  const release = untilExit(remove);
+  try {
+    return await use(directory);
+  } finally {
+    remove();
+    release();
+  }
+}
+
+/** Relative entries of PATH are passed over: they would let the linted tree supply the program. */
+export function findProgram(name: string): string | undefined {
+  const file = process.platform === "win32" ? `${name}.exe` : name;
+  const directories = (process.env.PATH ?? "").split(delimiter).filter((directory) => isAbsolute(directory));
+  return directories.map((directory) => join(directory, file)).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+export interface RunOptions {
+  readonly cwd?: string;
+  /** Default: this process's. */
+  readonly env?: NodeJS.ProcessEnv;
+  readonly input?: string;
+  readonly seconds?: number;
+  readonly mostBytes?: number;
+}
+
+export interface RunResult {
+  /** It ended by itself with status 0. */
+  readonly ok: boolean;
+  readonly stdout: Buffer;
+  readonly stderr: string;
+  /** Why it did not run to its own end, such as "it took more than 120 seconds". */
+  readonly stopped?: string;
+}
+
+/** Runs a program, with no shell. Never rejects. */
+export function run(program: string, args: readonly string[], options: RunOptions = {}): Promise<RunResult> {
+  const { cwd, env, input, seconds = LIMITS.renderSeconds, mostBytes = LIMITS.manifestBytes } = options;
+  return new Promise((resolve) => {
+    // A group of its own, so that what it starts in turn, such as git, can be ended with it.
+    const detached = process.platform !== "win32";
+    const child = spawn(program, args, { cwd, env, detached, windowsHide: true });
+    const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+    let bytes = 0;
+    let stopped: string | undefined;
+
+    function stop(reason: string): void {
+      stopped ??= reason;
+      try {
+        if (child.pid !== undefined) process.kill(detached ? -child.pid : child.pid, "SIGKILL");
+      } catch {
+        // It has already ended.
+      }
+    }
+    const collectInto = (chunks: Buffer[]) => (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes > mostBytes) stop(`it printed more than ${formatBytes(mostBytes)}`);
+      else chunks.push(chunk);
+    };
+
+    const release = untilExit(() => stop("it was interrupted"));
+    const timer = setTimeout(() => stop(`it took more than ${seconds} seconds`), seconds * 1000);
+    child.stdout.on("data", collectInto(stdout));
+    child.stderr.on("data", collectInto(stderr));
+    child.stdin.on("error", () => undefined).end(input);
+    child.on("error", (error) => (stopped ??= `it could not be started: ${causeOf(error)}`));
+    child.on("close", (status, signal) => {
+      clearTimeout(timer);
+      release();
+      if (signal) stopped ??= `it was ended by ${signal}`;
+      const ok = status === 0 && stopped === undefined;
+      resolve({ ok, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString(), stopped });
+    });
+  });
+}
