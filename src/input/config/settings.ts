@@ -44,13 +44,26 @@ export async function resolveSettings(
   }
   if (!config || configFile === undefined) return [withOptions(DEFAULT_SETTINGS, options, cwd)];
   const top = withSection({ ...DEFAULT_SETTINGS, configFile }, config.content, [], config, configFile);
-  // Paths on the command line say what to lint, so they are not linted once for each cluster.
-  if (clusters.length === 0 || (only === undefined && options.paths?.length)) return [withOptions(top, options, cwd)];
-  return clusters
+  const sections = clusters
     .filter(([name]) => only === undefined || name === only)
-    .map(([name, section]) =>
-      withOptions(withSection({ ...top, name }, section, ["clusters", name], config, configFile), options, cwd),
+    .map(([name, section]) => withSection({ ...top, name }, section, ["clusters", name], config, configFile));
+  const chosen =
+    only === undefined
+      ? sections.flatMap((section) => narrowed(section, options, cwd))
+      : sections.map((section) => withOptions(section, options, cwd));
+  return chosen.length > 0 ? chosen : [withOptions(top, options, cwd)];
+}
+
+/** A cluster's share of the paths on the command line; none if they are all another's. */
+function narrowed(section: Settings, options: InputOptions, cwd: string): Settings[] {
+  const settings = withOptions(section, options, cwd);
+  if (!options.paths?.length || section.paths.length === 0) return [settings];
+  const paths = settings.paths
+    .filter((given) => given !== "-")
+    .flatMap((given) =>
+      section.paths.some((own) => isWithin(own, given)) ? [given] : section.paths.filter((own) => isWithin(given, own)),
     );
+  return paths.length > 0 ? [{ ...settings, paths }] : [];
 }
 
 function findConfig({ config }: InputOptions, cwd: string): string | undefined {
