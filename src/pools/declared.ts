@@ -1,0 +1,82 @@
+import { asText, isList, isObject, numberAt, type Path, valueAt } from "../kube/json.ts";
+import { childOf, type Field, fieldOf, type Resource } from "../kube/resource.ts";
+import { isUnknown } from "../kube/unknown.ts";
+
+/** A value in a declaration, with where it was written. A wrong shape reads as absent. */
+export class Declared {
+  constructor(
+    readonly value: unknown,
+    readonly at: Field,
+  ) {}
+
+  static in(resource: Resource, ...path: Path): Declared {
+    return new Declared(resource.body, fieldOf(resource)).get(...path);
+  }
+
+  /** Whatever lies inside a placeholder is that placeholder. */
+  get(...[step, ...rest]: Path): Declared {
+    if (step === undefined || this.isUnknown) return this;
+    return new Declared(valueAt(this.value, step), childOf(this.at, step)).get(...rest);
+  }
+
+  /** The first of this and the others that is set. */
+  or(...others: Declared[]): Declared {
+    return [this, ...others].find(({ isSet }) => isSet) ?? this;
+  }
+
+  /** A Terraform plan writes an argument that was left out as "" or []. */
+  get isSet(): boolean {
+    return isList(this.value) ? this.value.length > 0 : this.value !== undefined && this.value !== "";
+  }
+
+  get isUnknown(): boolean {
+    return typeof this.value === "string" && isUnknown(this.value);
+  }
+
+  get isTrue(): boolean {
+    return this.text === "true";
+  }
+
+  get isFalse(): boolean {
+    return this.text === "false";
+  }
+
+  get mayBeTrue(): boolean {
+    return this.isTrue || this.isUnknown;
+  }
+
+  get text(): string | undefined {
+    return asText(this.value);
+  }
+
+  get number(): number | undefined {
+    return numberAt(this.value);
+  }
+
+  /** A list's items. A lone scalar, such as a placeholder, is its only item. */
+  get items(): Declared[] {
+    if (isList(this.value)) return this.value.map((_, i) => this.get(i));
+    return this.isSet && this.text !== undefined ? [this] : [];
+  }
+
+  get texts(): string[] {
+    return this.items.flatMap(({ text }) => text ?? []);
+  }
+
+  /** A map's or a list's entries. A placeholder is one entry, whose key and value are both unknown. */
+  get entries(): [key: string, value: Declared][] {
+    if (this.isUnknown) return [[String(this.value), this]];
+    if (isList(this.value)) return this.items.map((item, i) => [String(i), item]);
+    return isObject(this.value) ? Object.keys(this.value).map((key) => [key, this.get(key)]) : [];
+  }
+
+  get values(): Declared[] {
+    return this.entries.map(([, value]) => value);
+  }
+}
+
+/** A number of nodes: the first that is set, and Infinity if that one cannot be read. */
+export function nodeCount(candidates: readonly Declared[], fallback: number): number {
+  const written = candidates.find(({ isSet }) => isSet);
+  return written ? (written.number ?? Infinity) : fallback;
+}

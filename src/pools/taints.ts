@@ -1,0 +1,39 @@
+import { isObject } from "../kube/json.ts";
+import { isUnknown } from "../kube/unknown.ts";
+import type { Declared } from "./declared.ts";
+import type { PoolTaint } from "./pool.ts";
+
+const EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+
+/** Reads `{key, value, effect}` or `key=value:Effect`. */
+export function taintFrom(declared: Declared): PoolTaint {
+  const { at, text = "" } = declared;
+  if (isObject(declared.value)) {
+    const [key, value, effect] = ["key", "value", "effect"].map((name) => declared.get(name).text);
+    return { key, value: value === "" ? undefined : value, effect: effectFrom(effect), at };
+  }
+  const [, key = text, value, effect] = /^([^=:]*)(?:=([^:]*))?:(.*)$/.exec(text) ?? [];
+  return { key, value: value === "" ? undefined : value, effect: effectFrom(effect), at };
+}
+
+/** From a list, or from a map whose keys are only names. */
+export function taintsFrom(declared: Declared): PoolTaint[] {
+  return declared.values.map(taintFrom);
+}
+
+/** Terraform's providers write `NO_SCHEDULE`. */
+function effectFrom(text: string | undefined): string | undefined {
+  return EFFECTS.find((effect) => effect.toLowerCase() === text?.replaceAll("_", "").toLowerCase()) ?? text;
+}
+
+export function isReadable({ key, effect }: PoolTaint): boolean {
+  return key !== undefined && !isUnknown(key) && effect !== undefined && EFFECTS.includes(effect);
+}
+
+const STARTUP_TAINT =
+  /^((startup|status|ignore)-taint\.cluster-autoscaler\.kubernetes\.io|readiness\.k8s\.io)\/|\/(agent-not-ready|uninitialized|unregistered)$/;
+
+/** An agent on the node lifts it once that agent runs, so pods need not tolerate it. */
+export function isStartupTaint({ key = "" }: PoolTaint): boolean {
+  return STARTUP_TAINT.test(key);
+}
