@@ -1,5 +1,6 @@
 import type { ResourceType } from "../kube/identity.ts";
 import type { Field } from "../kube/resource.ts";
+import { unknownValue } from "../kube/unknown.ts";
 import type { ObjectStore } from "./store.ts";
 
 /** The cluster before the apply. */
@@ -9,7 +10,37 @@ export interface Snapshot {
   readonly listed: ReadonlySet<ResourceType>;
   /** Types whose absence proves nothing, each with the reason, such as "a cluster-info dump has no Secrets". */
   readonly unlisted: ReadonlyMap<ResourceType, string>;
+  /** For an unlisted type, the namespaces in which it is complete all the same. */
+  readonly listedIn?: ReadonlyMap<ResourceType, ReadonlySet<string>>;
   /** `1.34.3`, where the snapshot records it. */
   readonly serverVersion?: string;
+  /** Of several files, the oldest. */
   readonly captured?: { readonly time: Date; readonly at: Field };
+}
+
+/** Why an object's absence from the snapshot proves nothing, if that is so. */
+export function whyUnlisted(
+  snapshot: Snapshot | undefined,
+  type: ResourceType,
+  namespace: string | undefined,
+): string | undefined {
+  const isListedHere = namespace !== undefined && snapshot?.listedIn?.get(type)?.has(namespace);
+  return isListedHere ? undefined : snapshot?.unlisted.get(type);
+}
+
+export const SNAPSHOT_FORMAT = "k8s-placement-lint-snapshot";
+export const SNAPSHOT_VERSION = 1;
+
+/** Stands for a value that was left out. It is part of the file format. */
+export const OMITTED = unknownValue("omitted");
+
+/** What `snapshot` writes before the objects; schemas/snapshot.schema.json describes the file. */
+export interface SnapshotHeader {
+  readonly format: typeof SNAPSHOT_FORMAT;
+  readonly version: number;
+  readonly capturedAt: string;
+  readonly serverVersion?: string;
+  readonly listed: readonly ResourceType[];
+  /** The types that it was forbidden to list across the cluster, with the namespaces in which it was allowed to. */
+  readonly forbidden: readonly { readonly type: ResourceType; readonly listedIn: readonly string[] }[];
 }

@@ -46,6 +46,15 @@ export class ObjectStore {
     return found as ResourceOf<Type>[];
   }
 
+  /** The namespaces that hold an object of this type. */
+  namespacesOf(type: ResourceType): string[] {
+    return [...(this.byType.get(type)?.keys() ?? [])].filter((namespace) => namespace !== undefined);
+  }
+
+  count(type: ResourceType): number {
+    return [...(this.byType.get(type)?.values() ?? [])].reduce((total, named) => total + named.size, 0);
+  }
+
   has(type: ResourceType): boolean {
     return this.byType.has(type);
   }

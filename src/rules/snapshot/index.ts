@@ -1,3 +1,4 @@
 import type { Rule } from "../rule.ts";
+import { staleSnapshot } from "./stale-snapshot.ts";
 
-export const snapshotRules: readonly Rule[] = [];
+export const snapshotRules: readonly Rule[] = [staleSnapshot];

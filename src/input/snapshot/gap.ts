@@ -1,0 +1,9 @@
+import type { ResourceType } from "../../kube/identity.ts";
+
+/** A type of which a snapshot file may lack objects. */
+export interface Gap {
+  readonly type: ResourceType;
+  readonly reason: string;
+  /** The namespaces in which it lacks none. */
+  readonly listedIn: readonly string[];
+}

@@ -1,0 +1,29 @@
+import { unique } from "../../kube/collections.ts";
+import type { Rule } from "../rule.ts";
+
+const FRESH_DAYS = 7;
+const DAY = 24 * 60 * 60 * 1000;
+
+export const staleSnapshot: Rule = {
+  id: "stale-snapshot",
+  severity: "warning",
+  summary: `The snapshot is more than ${FRESH_DAYS} days old.`,
+  description:
+    "Nodes, running pods and Secrets change, so an old snapshot gives false errors and misses real ones. Only a " +
+    "file written by the snapshot command records its age. Take it again, or let a scheduled job do so.",
+  *check({ snapshot }) {
+    if (!snapshot?.captured) return;
+    const { time, at } = snapshot.captured;
+    if (Date.now() - time.getTime() <= FRESH_DAYS * DAY) return;
+    const day = time.toISOString().slice(0, 10);
+    yield {
+      at,
+      message: `the snapshot was taken on ${day}, more than ${FRESH_DAYS} days ago, so findings may not match the cluster`,
+      help: `take it again:\nk8s-placement-lint snapshot --output ${at.origin.file}`,
+    };
+  },
+  coverage({ snapshot }) {
+    const partial = ["Node", "Pod"].flatMap((type) => snapshot?.unlisted.get(type) ?? []);
+    return { notChecked: unique(partial).map((reason) => `what the snapshot lacks: ${reason}`) };
+  },
+};
