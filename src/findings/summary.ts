@@ -1,6 +1,6 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { unique } from "../kube/collections.ts";
-import type { ClusterSummary, Finding, Severity, Summary } from "../model/report.ts";
+import type { BaseSummary, ClusterSummary, Finding, Severity, Summary } from "../model/report.ts";
 import type { Root } from "../model/root.ts";
 import { RULES } from "../rules/index.ts";
 
@@ -9,9 +9,12 @@ export interface Examined {
   /** Each once, though a companion may be in several clusters. */
   readonly roots: readonly Root[];
   readonly clusters: readonly Cluster[];
+  readonly suppressed?: number;
+  readonly base?: BaseSummary | undefined;
 }
 
-export function summarize(findings: readonly Finding[], { files, roots, clusters }: Examined): Summary {
+export function summarize(findings: readonly Finding[], examined: Examined): Summary {
+  const { files, roots, clusters, suppressed = 0, base } = examined;
   const tally = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
   const coverage = clusters.flatMap((cluster) =>
     RULES.map((rule) => {
@@ -25,6 +28,8 @@ export function summarize(findings: readonly Finding[], { files, roots, clusters
     errors: tally("error"),
     warnings: tally("warning"),
     notes: tally("note"),
+    suppressed,
+    ...(base && { base }),
     clusters: clusters.map(clusterSummary),
     checked: unique(coverage.flatMap(({ checked = [] }) => checked)),
     notChecked: unique(coverage.flatMap(({ notChecked = [] }) => notChecked)),

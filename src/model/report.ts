@@ -24,6 +24,8 @@ export interface SourcePosition {
 
 export interface RelatedPosition extends SourcePosition {
   readonly message: string;
+  /** The change removed this line, so the position is one in the base revision. */
+  readonly removed?: true;
 }
 
 export interface Finding extends SourcePosition {
@@ -63,12 +65,24 @@ export interface ClusterSummary {
   readonly roots: readonly { readonly name: string; readonly applier: string; readonly resources: number }[];
 }
 
+/** What `base` was compared with. */
+export interface BaseSummary {
+  readonly ref: string;
+  /** The merge base of `ref` and HEAD, or `ref` itself where they have none. Absent before the first commit. */
+  readonly commit?: string;
+  /** How many findings are left out because the base has them too. */
+  readonly existing: number;
+}
+
 export interface Summary {
   readonly files: number;
   readonly resources: number;
   readonly errors: number;
   readonly warnings: number;
   readonly notes: number;
+  /** How many findings are left out because a suppression covers them. */
+  readonly suppressed: number;
+  readonly base?: BaseSummary;
   readonly clusters: readonly ClusterSummary[];
   readonly checked: readonly string[];
   /** What could not be checked, each with its reason. */

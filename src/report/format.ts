@@ -7,7 +7,16 @@ export interface RuleInfo {
   readonly description: string;
 }
 
+export const FAIL_LEVELS = ["error", "warning", "never"] as const;
+
+export type FailLevel = (typeof FAIL_LEVELS)[number];
+
+export function fails(severity: Severity, level: FailLevel): boolean {
+  return level !== "never" && (severity === "error" || severity === level);
+}
+
 export interface FormatOptions {
+  readonly failOn?: FailLevel;
   readonly color?: boolean;
   /** Nothing is grouped or cut short. */
   readonly verbose?: boolean;

@@ -1,13 +1,15 @@
 import { type Command, Option } from "commander";
+import { withRepositoryPaths } from "../../input/git/repository-paths.ts";
 import { lint } from "../../lint.ts";
-import { FORMATS, type FormatName } from "../../report/index.ts";
+import { FAIL_LEVELS, type FailLevel, fails } from "../../report/format.ts";
+import { FORMATS, type FormatName, NAMES_REPOSITORY_PATHS } from "../../report/index.ts";
 import { RULES } from "../../rules/index.ts";
 import { type InputFlags, inputOptions, withInputFlags } from "../input-flags.ts";
 import { printResult, useColor } from "../output.ts";
 
 interface LintFlags extends InputFlags {
   readonly format: FormatName;
-  readonly failOn: "error" | "warning" | "never";
+  readonly failOn: FailLevel;
   readonly base?: string;
   readonly verbose?: boolean;
 }
@@ -16,14 +18,13 @@ export function addLint(program: Command): void {
   withInputFlags(program)
     .option("--base <ref>", "report only what is new against this git revision")
     .addOption(new Option("--format <name>", "how to print the report").choices(Object.keys(FORMATS)).default("pretty"))
-    .addOption(
-      new Option("--fail-on <level>", "when to exit with 1").choices(["error", "warning", "never"]).default("error"),
-    )
+    .addOption(new Option("--fail-on <level>", "when to exit with 1").choices(FAIL_LEVELS).default("error"))
     .option("--verbose", "show every finding and skipped file in full")
     .action(async (paths: string[], { format, failOn, base, verbose, ...flags }: LintFlags) => {
       const report = await lint({ ...inputOptions(paths, flags), base });
-      printResult(FORMATS[format](report, { color: useColor(), verbose, rules: RULES }));
-      const { errors, warnings } = report.summary;
-      process.exitCode = { error: errors, warning: errors + warnings, never: 0 }[failOn] > 0 ? 1 : 0;
+      const print = await FORMATS[format]();
+      const shown = NAMES_REPOSITORY_PATHS.includes(format) ? withRepositoryPaths(report, process.cwd()) : report;
+      printResult(print(shown, { color: useColor(), verbose, failOn, rules: RULES }));
+      process.exitCode = report.findings.some(({ severity }) => fails(severity, failOn)) ? 1 : 0;
     });
 }
