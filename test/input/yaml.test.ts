@@ -107,6 +107,24 @@ describe("documents", () => {
   });
 });
 
+describe("syntax on which parsers differ", () => {
+  test.each([
+    ["a: [cat, -]", ["cat", "-"]],
+    [`a: "it\\'s"`, "it's"],
+    ['a: [\n\t"x",\n\t"y?"\n]', ["x", "y?"]],
+    ["a: |\n  s/\\//[x?]/\n", "s/\\//[x?]/\n"],
+  ])("kubectl accepts %j", (text, a) => {
+    expect(values(text)).toEqual([{ a }]);
+  });
+
+  test.each(["a: 1\n\t\nb: 1", "a: 1\n\t# note", 'a: 1\nb: "x\\/y"', "a: 1\nb: [http://x/?y]", "a: 1\nb: &x.y 1"])(
+    "kubectl refuses %j",
+    (text) => {
+      expect(faults(text)).toEqual([expect.stringMatching(/^2: /)]);
+    },
+  );
+});
+
 describe("hostile input is refused", () => {
   test("an alias bomb", () => {
     const levels = Array.from({ length: 30 }, (_, i) => `l${i + 1}: &l${i + 1} [*l${i}, *l${i}, *l${i}]`);

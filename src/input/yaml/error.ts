@@ -1,3 +1,5 @@
+import type { YAMLException } from "js-yaml";
+
 /** A fault in a document, at an offset into it. */
 export class DocumentError extends Error {
   constructor(
@@ -6,4 +8,9 @@ export class DocumentError extends Error {
   ) {
     super(message);
   }
+}
+
+export function offsetOf(error: YAMLException): number {
+  // An error about the stream as a whole has no mark, whatever the types say.
+  return (error.mark as { position: number } | undefined)?.position ?? 0;
 }

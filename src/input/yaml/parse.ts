@@ -3,7 +3,8 @@ import { load, YAMLException } from "js-yaml";
 import type { Location } from "../../kube/origin.ts";
 import type { SourceText } from "../source-text.ts";
 import { Document } from "./document.ts";
-import { DocumentError } from "./error.ts";
+import { DocumentError, offsetOf } from "./error.ts";
+import { MAYBE_REFUSED, refuseAsKubectl } from "./quirks.ts";
 import { type Chunk, splitDocuments } from "./split.ts";
 import { buildTree, LOAD_OPTIONS } from "./tree.ts";
 import { countKeys, type RepeatedKey, repeatedKeys, valueOf } from "./values.ts";
@@ -45,8 +46,8 @@ export function parseText(source: SourceText): ParsedText {
 
 const DOCUMENT_END = /^\.\.\.(?=\s|$).*/m;
 const CONTENT = /^[ \t]*[^\s#]/m;
-/** Aliases, merges and keys that are not scalars, which is how `{{ x }}` parses. */
-const NEEDS_TREE = /[\s[{,]\*[^\s*]|<<\s*:|\{\s*\{|^\s*\? /m;
+/** Aliases, merges, a lone `!`, and keys that are not scalars, which is how `{{ x }}` parses. */
+const NEEDS_TREE = /[\s[{,]\*[^\s*]|<<\s*:|\{\s*\{|^ *\? |: !$/m;
 
 function parseChunk(source: SourceText, { start, end, jsonKeys, badSeparator }: Chunk): ParsedDocument {
   if (badSeparator) throw new DocumentError('only a comment may follow the document separator "---"', 3);
@@ -77,22 +78,22 @@ function parseJson(text: string): unknown {
 }
 
 function parseYaml(text: string): { value: unknown; repeated: RepeatedKey[] } {
-  if (!NEEDS_TREE.test(text)) {
+  if (!NEEDS_TREE.test(text) && !MAYBE_REFUSED.test(text)) {
     try {
       return { value: load(text, LOAD_OPTIONS), repeated: [] };
-    } catch (error) {
-      if (!(error instanceof YAMLException) || error.reason !== "duplicated mapping key") throw error;
+    } catch {
+      // The slow path forgives a repeated key and kubectl's quirks, and throws again for the rest.
     }
   }
   const tree = buildTree(text);
+  refuseAsKubectl(text, tree);
   return { value: valueOf(tree), repeated: [...repeatedKeys(tree)] };
 }
 
 function faultOf(error: unknown, document: Document): SyntaxFault {
   if (!(error instanceof DocumentError || error instanceof YAMLException)) throw error;
   const { text } = document;
-  const offset =
-    error instanceof DocumentError ? error.offset : ((error.mark as { position: number } | undefined)?.position ?? 0);
+  const offset = error instanceof DocumentError ? error.offset : offsetOf(error);
   const reason = error instanceof DocumentError ? error.message : error.reason;
   return {
     // The parser quotes alias and tag names, which may be a password that starts with * or !.

@@ -3,6 +3,7 @@ import { load, type LoadOptions, type State } from "js-yaml";
 import { isList, isObject, type Path } from "../../kube/json.ts";
 import { LIMITS } from "../limits.ts";
 import { DocumentError } from "./error.ts";
+import { withoutStandIns, withStandIn } from "./quirks.ts";
 import { KUBECTL_SCHEMA } from "./scalars.ts";
 
 export const LOAD_OPTIONS: LoadOptions & { maxDepth: number; maxTotalMergeKeys: number } = {
@@ -32,14 +33,28 @@ export interface Entry {
 const LEADING_SPACE = /(?:\s+|#.*)*/y;
 const COLON_FOLLOWS = /\s*:/y;
 
-/** The last of repeated keys wins. Throws what js-yaml throws. */
-export function buildTree(text: string): SyntaxNode | undefined {
+const MOST_STAND_INS = 100;
+
+/** The last of repeated keys wins. Throws a DocumentError, or what js-yaml throws. */
+export function buildTree(text: string, standIns = 0): SyntaxNode | undefined {
+  try {
+    return parseTree(text, standIns > 0);
+  } catch (error) {
+    const repaired = standIns < MOST_STAND_INS ? withStandIn(text, error) : undefined;
+    if (repaired === undefined) throw error;
+    return buildTree(repaired, standIns + 1);
+  }
+}
+
+function parseTree(text: string, hasStandIns: boolean): SyntaxNode | undefined {
   const open: { start: number; children: SyntaxNode[] }[] = [{ start: 0, children: [] }];
   const collections = new Map<unknown, SyntaxNode>();
 
   function listener(event: "open" | "close", state: State): void {
     if (event === "open") return void open.push({ start: state.position, children: [] });
     const { start, children } = open.pop() ?? { start: 0, children: [] };
+    if ("tag" in state && state.tag === "!") state.result ??= "";
+    if (hasStandIns && typeof state.result === "string") state.result = withoutStandIns(state.result);
     const value: unknown = state.result;
     LEADING_SPACE.lastIndex = start;
     LEADING_SPACE.test(text);
