@@ -12,10 +12,11 @@ const LAYERS = {
   scheduler: ["kube", "model", "cluster", "pools"],
   rules: ["kube", "model", "cluster", "pools", "order", "scheduler"],
   findings: ["kube", "model", "cluster", "rules"],
+  changes: ["kube", "model", "cluster", "pools", "rules", "findings"],
   report: ["kube", "model"],
   input: ["kube", "model"],
 };
-const TOP = ["lint", "explain", "index", "cli", "webhook", "capture"];
+const TOP = ["lint", "explain", "index", "cli", "init", "webhook", "capture"];
 const OUTSIDE_WORLD = ["fs", "fs/*", "child_process", "http", "https", "net"].map((name) => `node:${name}`);
 
 const layerRules = Object.entries(LAYERS).map(([layer, allowed]) => {

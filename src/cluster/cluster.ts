@@ -35,6 +35,7 @@ export class Cluster {
   readonly applied: readonly Resource[];
   /** The last definition of each object that is sent. */
   readonly manifests: ObjectStore;
+  private readonly written: readonly Root[];
   private readonly rootByResource = new Map<Resource, Root>();
   private readonly allByType = new Map<ResourceType, Resource[]>();
   private definitions: Map<string, Resource[]> | undefined;
@@ -45,7 +46,9 @@ export class Cluster {
     this.before = before;
     this.removed = new ObjectStore(removed);
     this.judgesRunning = judgesRunning ?? settings.without.length > 0;
-    this.roots = snapshot ? roots.map((root) => mergedOver(root, snapshot.objects)) : roots;
+    this.written = roots;
+    const earlier = new ObjectStore(before?.written.flatMap((root) => root.resources));
+    this.roots = snapshot ? roots.map((root) => mergedOver(root, snapshot.objects, earlier)) : roots;
     this.applied = this.roots.flatMap((root) => root.resources);
     this.manifests = new ObjectStore(this.applied);
     for (const root of this.roots) {
@@ -103,11 +106,11 @@ export class Cluster {
   }
 }
 
-function mergedOver(root: Root, objects: ObjectStore): Root {
+function mergedOver(root: Root, objects: ObjectStore, earlier: ObjectStore): Root {
   const merged = new Map<Resource, Resource>();
   for (const resource of root.resources) {
     const live = objects.find(resource);
-    if (live) merged.set(resource, applyOver(resource, live));
+    if (live) merged.set(resource, applyOver(resource, live, earlier.find(resource)));
   }
   if (merged.size === 0) return root;
   const swap = (resources: Iterable<Resource>): Resource[] => [...resources].map((old) => merged.get(old) ?? old);

@@ -1,5 +1,5 @@
 // A manifest applied over the live object: what its author sets is replaced, what the cluster wrote stays.
-import { type JsonObject, objectAt } from "../kube/json.ts";
+import { type JsonObject, objectAt, type Path, valueAt } from "../kube/json.ts";
 import type { Resource } from "../kube/resource.ts";
 
 /** Fields of `spec` that the cluster or another actor fills in when the manifest leaves them out. */
@@ -13,23 +13,28 @@ const KEPT_IN_SPEC = new Map([
 /** Kinds whose labels and annotations are also written by controllers and people, and decide what happens. */
 const SHARED_METADATA = new Set(["Namespace", "Node", "PersistentVolume", "PersistentVolumeClaim", "StorageClass"]);
 
-export function applyOver(manifest: Resource, live: Resource): Resource {
-  const [mine, theirs] = [objectAt(manifest.body), objectAt(live.body)];
+/** `earlier` is the manifest at the base revision: what it set, the author owns, so it does not come back. */
+export function applyOver(manifest: Resource, live: Resource, earlier?: Resource): Resource {
+  const [mine, theirs, was] = [objectAt(manifest.body), objectAt(live.body), objectAt(earlier?.body)];
+  const others = (...path: Path): JsonObject =>
+    Object.fromEntries(
+      Object.entries(objectAt(theirs, ...path)).filter(([key]) => valueAt(was, ...path, key) === undefined),
+    );
   const metadata: JsonObject = {
     ...pick(objectAt(theirs, "metadata"), ["uid", "creationTimestamp"]),
     ...objectAt(mine, "metadata"),
   };
   if (SHARED_METADATA.has(manifest.type)) {
     for (const map of ["labels", "annotations"]) {
-      metadata[map] = { ...objectAt(theirs, "metadata", map), ...objectAt(mine, "metadata", map) };
+      metadata[map] = { ...others("metadata", map), ...objectAt(mine, "metadata", map) };
     }
   }
-  const keptSpec = pick(objectAt(theirs, "spec"), KEPT_IN_SPEC.get(manifest.type) ?? ["replicas"]);
+  const keptSpec = pick(others("spec"), KEPT_IN_SPEC.get(manifest.type) ?? ["replicas"]);
   const body = {
-    ...pick(theirs, ["imagePullSecrets"]),
+    ...pick(others(), ["imagePullSecrets"]),
     ...mine,
     ...pick(theirs, ["status"]),
-    ...(holdsKeys(mine) ? {} : pick(theirs, ["data", "binaryData"])),
+    ...(holdsKeys(mine) || holdsKeys(was) ? {} : pick(theirs, ["data", "binaryData"])),
     ...(Object.keys(keptSpec).length > 0 && { spec: { ...keptSpec, ...objectAt(mine, "spec") } }),
     metadata,
   };

@@ -36,6 +36,8 @@ export interface InputOptions {
 export interface LintOptions extends InputOptions {
   /** Report only what is new against this git revision. */
   readonly base?: string;
+  /** Leave out files that git does not track, as a commit would. */
+  readonly trackedOnly?: boolean;
 }
 
 /** The run itself is wrong: a bad option, config file or snapshot, or nothing to lint. */

@@ -18,7 +18,8 @@ export interface Problem {
   /** What the cluster would print. */
   readonly kubernetes?: string;
   readonly target?: Identity;
-  readonly related?: readonly { readonly at: Field; readonly message: string }[];
+  /** `removed` marks a line of the base revision. */
+  readonly related?: readonly { readonly at: Field; readonly message: string; readonly removed?: true }[];
   /**
    * Tells apart two problems of one rule, resource and target, such as a key's name. `--base` compares by it,
    * so it holds no line, file name, list index or count.

@@ -2,6 +2,7 @@ import { groupBy } from "../kube/collections.ts";
 import { count, listOf } from "../kube/wording.ts";
 import type { Finding, Report, Severity, SourcePosition } from "../model/report.ts";
 import type { FormatOptions } from "./format.ts";
+import { headline, leftOut, tally } from "./plain.ts";
 import { inert, type Paint, painter, type Style } from "./terminal.ts";
 
 const COLORS: Record<Severity, Style> = { error: "red", warning: "yellow", note: "cyan" };
@@ -26,7 +27,7 @@ function heading({ severity, rule }: Finding, message: string, paint: Paint): st
 const placeOf = ({ file, line, column }: SourcePosition): string => inert(`${file}:${line}:${column}`);
 
 function findingBlock(finding: Finding, paint: Paint): string[] {
-  const { related = [], details = [], kubernetes, cluster, roots } = finding;
+  const { related = [], details = [], kubernetes, roots } = finding;
   const width = Math.max(2, ...[finding, ...related].map(({ line }) => String(line).length));
   const margin = " ".repeat(width);
   const bar = paint("blue", `${margin} |`);
@@ -45,7 +46,7 @@ function findingBlock(finding: Finding, paint: Paint): string[] {
     `${margin} ${paint("blue", "=")} ${title === undefined ? "" : paint("bold", `${title}: `)}${inert(text)}`;
   const [advice = "", ...snippet] = finding.help.split("\n");
   return [
-    heading(finding, cluster === undefined ? finding.message : `[${cluster}] ${finding.message}`, paint),
+    heading(finding, headline(finding), paint),
     ...frame(finding, finding.label ?? "", COLORS[finding.severity], "^"),
     ...related.flatMap((position) => frame(position, position.message, "blue", "-")),
     ...details.map((detail) => note(detail)),
@@ -94,6 +95,7 @@ function summaryBlock({ summary, skipped }: Report, paint: Paint, verbose: boole
     ...(hidden > 0 ? [`  and ${count(hidden, "more cluster")}; --verbose lists them`] : []),
     ...(resources > 0 && checked.length > 0 ? [row("checked", checked.join(", "))] : []),
     ...(resources > 0 ? notChecked.map((text) => row("not checked", text)) : []),
+    ...leftOut(summary).map((text) => row("not shown", text)),
     ...[...groupBy(skipped, ({ reason }) => reason)].map(([reason, entries]) =>
       row(
         "skipped",

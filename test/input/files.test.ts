@@ -152,6 +152,14 @@ describe("what counts as a manifest", () => {
     },
   );
 
+  test("a broken document still names its object, where that can be told", async () => {
+    const text = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n  namespace: shop\nstringData:\n  name: a: b\n";
+    const { findings } = await lintFiles({ "a.yaml": text });
+    expect(findings).toMatchObject([
+      { rule: "parse-error", target: { kind: "Secret", namespace: "shop", name: "db" } },
+    ]);
+  });
+
   test("lists are unpacked, and a typed list's items need no kind", async () => {
     const typed = { apiVersion: "v1", kind: "ConfigMapList", items: [{ metadata: { name: "a" } }] };
     const any = object("example.com/v1", "Bag", "x", { items: [configMap("b"), configMap("c")] });
