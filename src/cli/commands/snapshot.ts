@@ -1,5 +1,34 @@
 import type { Command } from "commander";
+import { count, listOf } from "../../kube/wording.ts";
+import type { SnapshotHeader } from "../../model/snapshot.ts";
+import { printMessage, printResult, showProgress } from "../output.ts";
+
+interface SnapshotFlags {
+  readonly context?: string;
+  readonly output?: string;
+}
 
 export function addSnapshot(program: Command): void {
-  program.command("snapshot", { hidden: true });
+  program
+    .command("snapshot")
+    .description("capture a cluster for --snapshot, with no secret values")
+    .option("--context <name>", "the kubeconfig context (default: the current one)")
+    .option("-o, --output <file>", "replaced only once the snapshot is complete (default: standard output)")
+    .action(async ({ context, output = "-" }: SnapshotFlags) => {
+      const { capture, checkWritable, findCluster, formatCapture, writeAtomically } =
+        await import("../../capture/index.ts");
+      const connection = findCluster(context);
+      if (output !== "-") checkWritable(output);
+      const captured = await capture(connection, showProgress);
+      if (output === "-") printResult(formatCapture(captured));
+      else writeAtomically(output, formatCapture(captured));
+      for (const entry of captured.header.forbidden) printMessage(forbiddenWarning(entry));
+      const destination = output === "-" ? "" : ` to ${output}`;
+      printMessage(`wrote ${count(captured.items.length, "object")} from ${connection.server}${destination}`);
+    });
+}
+
+function forbiddenWarning({ type, listedIn }: SnapshotHeader["forbidden"][number]): string {
+  const where = listedIn.length > 0 ? ` outside ${listOf(listedIn)}` : "";
+  return `warning: not allowed to list ${type} objects${where}, so linting cannot tell that one is missing`;
 }

@@ -1,0 +1,47 @@
+import { entries, fields, type Shape, unlessEmpty, whole } from "./shape.ts";
+
+/** The annotations that rules read, by how their keys begin. Any other may hold anything, even a whole Secret. */
+const ANNOTATIONS = [
+  "k8s-placement-lint",
+  // Storage and scheduling
+  "storageclass.kubernetes.io/is-default-class",
+  "storageclass.beta.kubernetes.io/is-default-class",
+  "volume.beta.kubernetes.io/storage-",
+  "volume.kubernetes.io/selected-node",
+  "volume.kubernetes.io/storage-provisioner",
+  "pv.kubernetes.io/",
+  "storage.alpha.kubernetes.io/migrated-plugins",
+  "scheduler.alpha.kubernetes.io/",
+  "kubernetes.io/config.mirror",
+  "cluster.x-k8s.io/cluster-api-autoscaler-node-group-",
+  // Admission
+  "container.apparmor.security.beta.kubernetes.io/",
+  // Operators that make or reload Secrets and ConfigMaps
+  "cert-manager.io/issuer",
+  "cert-manager.io/cluster-issuer",
+  "kubernetes.io/tls-acme",
+  "kubernetes.io/service-account.name",
+  "operator.1password.io/item-",
+  "reflector.v1.k8s.emberstack.com/reflection-",
+  "reflector.v1.k8s.emberstack.com/reflects",
+  "replicator.v1.mittwald.de/replicate-",
+  "service.beta.openshift.io/",
+  "service.alpha.openshift.io/",
+  "reloader.stakater.com/auto",
+  "reloader.stakater.com/search",
+  "reloader.stakater.com/match",
+  "configmap.reloader.stakater.com/",
+  "secret.reloader.stakater.com/",
+];
+
+const annotations = unlessEmpty(
+  entries((key) => (ANNOTATIONS.some((start) => key.startsWith(start)) ? whole : undefined)),
+);
+
+/** `more` names further fields. Those that change with every write, such as `resourceVersion`, are left out. */
+export function metadata(more = ""): Shape {
+  return fields(`name namespace labels deletionTimestamp ${more}`, {
+    annotations,
+    ownerReferences: fields("apiVersion kind name controller"),
+  });
+}

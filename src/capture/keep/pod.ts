@@ -1,0 +1,58 @@
+import { textAt } from "../../kube/json.ts";
+import { metadata } from "./metadata.ts";
+import { each, entries, fields, omitted, only, type Shape, unlessEmpty, whole } from "./shape.ts";
+
+/** The API server adds this volume to every pod, and every namespace has what it needs. */
+const isNotApiAccess = (entry: unknown): boolean => !/^kube-api-access-\w{5}$/.test(textAt(entry, "name") ?? "");
+
+/** Pod Security refuses a probe or hook that names a host. Commands, paths and headers are left out. */
+const action = unlessEmpty(fields("", each("httpGet tcpSocket", unlessEmpty(fields("host")))));
+
+const securityContext = unlessEmpty(
+  fields(
+    `allowPrivilegeEscalation appArmorProfile capabilities fsGroup privileged procMount readOnlyRootFilesystem
+     runAsGroup runAsNonRoot runAsUser seLinuxOptions seccompProfile supplementalGroups sysctls`,
+    { windowsOptions: fields("hostProcess runAsUserName") },
+  ),
+);
+
+const container = fields("name image ports restartPolicy envFrom volumeDevices", {
+  resources: unlessEmpty(whole),
+  command: omitted,
+  args: omitted,
+  env: fields("name valueFrom", { value: omitted }),
+  volumeMounts: only(isNotApiAccess, fields("name mountPath subPath subPathExpr readOnly")),
+  securityContext,
+  ...each("livenessProbe readinessProbe startupProbe", action),
+  lifecycle: unlessEmpty(fields("", each("postStart preStop", action))),
+});
+
+/** Which disk it is and which Secret opens it, but none of the driver's own options. */
+export const VOLUME_SOURCES: Readonly<Record<string, Shape>> = {
+  ...each("hostPath nfs", whole),
+  csi: fields("driver volumeHandle readOnly nodePublishSecretRef", {
+    volumeAttributes: unlessEmpty(entries((key) => (key === "secretProviderClass" ? whole : undefined))),
+  }),
+  ...each(
+    `awsElasticBlockStore azureDisk azureFile cephfs cinder fc flexVolume flocker gcePersistentDisk gitRepo glusterfs
+     iscsi photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos vsphereVolume`,
+    fields("volumeID pdName diskName iqn monitors pool image readOnly secretRef secretName"),
+  ),
+};
+
+export const claimTemplate: Shape = fields("spec", { metadata: unlessEmpty(metadata()) });
+
+const volume = fields("name configMap secret projected downwardAPI emptyDir image persistentVolumeClaim", {
+  ephemeral: fields("", { volumeClaimTemplate: claimTemplate }),
+  ...VOLUME_SOURCES,
+});
+
+export const podSpec: Shape = fields(
+  `nodeName nodeSelector affinity tolerations topologySpreadConstraints schedulerName schedulingGates priority
+   priorityClassName preemptionPolicy runtimeClassName overhead resources resourceClaims os restartPolicy
+   activeDeadlineSeconds serviceAccountName automountServiceAccountToken imagePullSecrets hostNetwork hostPID hostIPC
+   hostUsers`,
+  { securityContext, initContainers: container, containers: container, volumes: only(isNotApiAccess, volume) },
+);
+
+export const podTemplate: Shape = fields("", { metadata: metadata(), spec: podSpec });
