@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fstatSync, openSync, readFileSync, realpathSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, openSync, readSync, realpathSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { formatBytes, LIMITS } from "./limits.ts";
 
@@ -25,13 +25,29 @@ export function readText(path: string, mostBytes: number = LIMITS.manifestBytes)
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, "r");
-    const { size } = fstatSync(descriptor);
-    if (size > mostBytes) throw new Error(`it is ${formatBytes(size)}, above the limit of ${formatBytes(mostBytes)}`);
-    return decodeText(readFileSync(descriptor));
+    return decodeText(readBytes(descriptor, mostBytes));
   } catch (error) {
     throw new ReadError(causeOf(error));
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** Most manifests fit in here, which spares each a stat and an allocation. */
+const scratch = Buffer.allocUnsafeSlow(64 * 1024);
+
+function readBytes(descriptor: number, mostBytes: number): Buffer {
+  for (let [buffer, length] = [scratch, 0]; ;) {
+    const read = readSync(descriptor, buffer, length, buffer.length - length, null);
+    if (read === 0) return buffer.subarray(0, length);
+    length += read;
+    if (length < buffer.length) continue;
+    // A pipe has no size, so its buffer doubles.
+    const size = Math.max(fstatSync(descriptor).size, length);
+    if (size > mostBytes) throw new Error(`it is above the limit of ${formatBytes(mostBytes)}`);
+    const larger = Buffer.allocUnsafeSlow(Math.min(Math.max(size, 2 * length), mostBytes) + 1);
+    buffer.copy(larger);
+    buffer = larger;
   }
 }
 

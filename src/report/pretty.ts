@@ -72,10 +72,9 @@ function healingBlock(group: readonly [Finding, ...Finding[]], paint: Paint): st
 }
 
 function summaryBlock({ summary, skipped }: Report, paint: Paint, verbose: boolean): string[] {
-  const { files, resources, errors, warnings, notes, clusters, checked, notChecked } = summary;
+  const { files, resources, errors, warnings, clusters, checked, notChecked } = summary;
   const most = verbose ? Infinity : 4;
   const row = (title: string, text: string): string => `  ${paint("dim", `${title}:`)} ${inert(text)}`;
-  const tallies = [count(errors, "error"), count(warnings, "warning"), ...(notes > 0 ? [count(notes, "note")] : [])];
   const style = errors > 0 ? "red" : warnings > 0 || resources === 0 ? "yellow" : "green";
   const groupings = clusters.map(({ name, roots }, i) => {
     const title = clusters.length > 1 || name !== undefined ? `cluster ${inert(name ?? String(i + 1))}` : "applied";
@@ -90,7 +89,7 @@ function summaryBlock({ summary, skipped }: Report, paint: Paint, verbose: boole
   const shownGroupings = verbose ? groupings : groupings.slice(0, 8);
   const hidden = groupings.length - shownGroupings.length;
   return [
-    `${paint("bold", paint(style, tallies.join(", ")))} in ${count(resources, "resource")} from ${count(files, "file")}`,
+    `${paint("bold", paint(style, tally(summary)))} in ${count(resources, "resource")} from ${count(files, "file")}`,
     ...(resources === 0 ? [row("not checked", "anything: no Kubernetes object was found")] : shownGroupings),
     ...(hidden > 0 ? [`  and ${count(hidden, "more cluster")}; --verbose lists them`] : []),
     ...(resources > 0 && checked.length > 0 ? [row("checked", checked.join(", "))] : []),

@@ -4,6 +4,7 @@ import type { Location } from "../../kube/origin.ts";
 import type { SourceText } from "../source-text.ts";
 import { Document } from "./document.ts";
 import { DocumentError, offsetOf } from "./error.ts";
+import { quickParse } from "./quick.ts";
 import { MAYBE_REFUSED, refuseAsKubectl } from "./quirks.ts";
 import { type Chunk, splitDocuments } from "./split.ts";
 import { buildTree, LOAD_OPTIONS } from "./tree.ts";
@@ -52,6 +53,8 @@ const NEEDS_TREE = /[\s[{,]\*[^\s*]|<<\s*:|\{\s*\{|^ *\? |: !$/m;
 function parseChunk(source: SourceText, { start, end, jsonKeys, badSeparator }: Chunk): ParsedDocument {
   if (badSeparator) throw new DocumentError('only a comment may follow the document separator "---"', 3);
   const whole = source.text.slice(start, end);
+  const quick = jsonKeys === undefined ? quickParse(whole) : undefined;
+  if (quick) return { document: new Document(source, start, end, quick, "yaml"), repeatedKeys: [] };
   const json = jsonKeys === undefined ? undefined : parseJson(whole);
   if (json !== undefined) {
     const repeated = countKeys(json) === jsonKeys ? [] : [...repeatedKeys(buildTree(whole))];

@@ -10,7 +10,7 @@ const INTEGER = /^([-+]?)(0[xX][\da-fA-F]+|0[oO]?[0-7]+|0[bB][01]+)$/;
 const DECIMAL = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
 
 /** The value of an unquoted scalar; undefined if it stays a string. */
-function resolvePlain(text: string | null): boolean | number | null | undefined {
+export function resolvePlain(text: string | null): boolean | number | null | undefined {
   if (text === null) return null;
   const first = text.charCodeAt(0);
   const startsLikeNumber = first >= 0x2b && first <= 0x39;
