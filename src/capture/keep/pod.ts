@@ -27,16 +27,19 @@ const container = fields("name image ports restartPolicy envFrom volumeDevices",
   lifecycle: unlessEmpty(fields("", each("postStart preStop", action))),
 });
 
+const secretReference = fields("name namespace");
+
 /** Which disk it is and which Secret opens it, but none of the driver's own options. */
 export const VOLUME_SOURCES: Readonly<Record<string, Shape>> = {
   ...each("hostPath nfs", whole),
-  csi: fields("driver volumeHandle readOnly nodePublishSecretRef", {
+  csi: fields("driver volumeHandle readOnly", {
+    nodePublishSecretRef: secretReference,
     volumeAttributes: unlessEmpty(entries((key) => (key === "secretProviderClass" ? whole : undefined))),
   }),
   ...each(
     `awsElasticBlockStore azureDisk azureFile cephfs cinder fc flexVolume flocker gcePersistentDisk gitRepo glusterfs
      iscsi photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos vsphereVolume`,
-    fields("volumeID pdName diskName iqn monitors pool image readOnly secretRef secretName"),
+    fields("volumeID pdName diskName iqn monitors pool image readOnly secretName", { secretRef: secretReference }),
   ),
 };
 
