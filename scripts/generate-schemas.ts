@@ -21,7 +21,7 @@ interface Discovery {
 
 /** The kinds that the source reads, and so has TypeScript types for. */
 const TYPED_KINDS = `ClusterRole ClusterRoleBinding ConfigMap CronJob CSIDriver CSINode CSIStorageCapacity
-  CustomResourceDefinition DaemonSet Deployment HorizontalPodAutoscaler Ingress Job LimitRange Namespace Node
+  CustomResourceDefinition DaemonSet Deployment HorizontalPodAutoscaler Ingress Job LimitRange Namespace NetworkPolicy Node
   PersistentVolume PersistentVolumeClaim Pod PodDisruptionBudget PriorityClass ReplicaSet ReplicationController
   ResourceQuota Role RoleBinding RuntimeClass Secret Service ServiceAccount StatefulSet StorageClass
   VolumeAttachment`.split(/\s+/);

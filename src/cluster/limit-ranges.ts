@@ -1,9 +1,10 @@
 // The requests and limits that a pod has once the API server has filled them in.
 import type { Container, LimitRangeItem, PodSpec } from "../kube/api.ts";
 import { compareText, getOrCreate, memoize } from "../kube/collections.ts";
-import type { Quantity } from "../kube/quantity.ts";
+import { formatAmount, type Quantity } from "../kube/quantity.ts";
+import { podRequests } from "../kube/requests.ts";
 import { childOf, type Field, fieldOf, isUnknownAt, type Resource } from "../kube/resource.ts";
-import { containersOf, type Workload } from "../kube/workload.ts";
+import type { Workload } from "../kube/workload.ts";
 import type { Cluster } from "./cluster.ts";
 
 export type Quantities = Readonly<Record<string, Quantity>>;
@@ -77,13 +78,13 @@ function valuesOf(defaults: ReadonlyMap<string, Default>): Quantities {
   return Object.fromEntries([...defaults].map(([name, { value }]) => [name, value]));
 }
 
-/** A pod-level limit becomes the pod's request unless a container asks for that resource. */
+/** A pod-level limit settles the pod's request, from what the containers themselves ask for. */
 function withPodRequests(spec: PodSpec): PodSpec {
   const { limits, requests } = spec.resources ?? {};
-  if (!limits) return spec;
-  const isAsked = (name: string): boolean =>
-    containersOf(spec).some(({ container }) => container.resources?.requests?.[name] !== undefined);
-  const added = Object.entries(limits).filter(([name]) => requests?.[name] === undefined && !isAsked(name));
+  if (!limits || Object.keys(limits).length === 0) return spec;
+  const added = [...podRequests({ ...spec, overhead: undefined })]
+    .filter(([name]) => /^(cpu$|memory$|hugepages-)/.test(name) && requests?.[name] === undefined)
+    .map(([name, amount]) => [name, formatAmount(name, amount)] as const);
   if (added.length === 0) return spec;
   return { ...spec, resources: { ...spec.resources, requests: { ...requests, ...Object.fromEntries(added) } } };
 }

@@ -17,6 +17,7 @@ export interface BuiltInKinds {
   Job: Job;
   LimitRange: LimitRange;
   Namespace: Namespace;
+  NetworkPolicy: NetworkPolicy;
   Node: Node;
   PersistentVolume: PersistentVolume;
   PersistentVolumeClaim: PersistentVolumeClaim;
@@ -155,6 +156,13 @@ export interface Namespace {
   readonly metadata?: ObjectMeta;
   readonly spec?: NamespaceSpec;
   readonly status?: NamespaceStatus;
+}
+
+export interface NetworkPolicy {
+  readonly apiVersion?: string;
+  readonly kind?: string;
+  readonly metadata?: ObjectMeta;
+  readonly spec?: NetworkPolicySpec;
 }
 
 export interface Node {
@@ -523,6 +531,13 @@ export interface NamespaceSpec {
 export interface NamespaceStatus {
   readonly conditions?: readonly NamespaceCondition[];
   readonly phase?: string;
+}
+
+export interface NetworkPolicySpec {
+  readonly egress?: readonly NetworkPolicyEgressRule[];
+  readonly ingress?: readonly NetworkPolicyIngressRule[];
+  readonly podSelector?: LabelSelector;
+  readonly policyTypes?: readonly string[];
 }
 
 export interface NodeSpec {
@@ -1037,6 +1052,16 @@ export interface NamespaceCondition {
   readonly reason?: string;
   readonly status?: string;
   readonly type?: string;
+}
+
+export interface NetworkPolicyEgressRule {
+  readonly ports?: readonly NetworkPolicyPort[];
+  readonly to?: readonly NetworkPolicyPeer[];
+}
+
+export interface NetworkPolicyIngressRule {
+  readonly from?: readonly NetworkPolicyPeer[];
+  readonly ports?: readonly NetworkPolicyPort[];
 }
 
 export interface NodeConfigSource {
@@ -1745,6 +1770,18 @@ export interface SuccessPolicyRule {
   readonly succeededIndexes?: string;
 }
 
+export interface NetworkPolicyPort {
+  readonly endPort?: number;
+  readonly port?: string | number;
+  readonly protocol?: string;
+}
+
+export interface NetworkPolicyPeer {
+  readonly ipBlock?: IPBlock;
+  readonly namespaceSelector?: LabelSelector;
+  readonly podSelector?: LabelSelector;
+}
+
 export interface ConfigMapNodeConfigSource {
   readonly kubeletConfigKey?: string;
   readonly name?: string;
@@ -2159,6 +2196,11 @@ export interface PodFailurePolicyOnExitCodesRequirement {
 export interface PodFailurePolicyOnPodConditionsPattern {
   readonly status?: string;
   readonly type?: string;
+}
+
+export interface IPBlock {
+  readonly cidr?: string;
+  readonly except?: readonly string[];
 }
 
 export interface NodeSelectorTerm {

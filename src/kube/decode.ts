@@ -1,6 +1,6 @@
 // The one place where outside data becomes typed. It repairs in place, so what it returns always fits the type.
 import { getOrCreate } from "./collections.ts";
-import { isList, isObject, type JsonObject, type Path } from "./json.ts";
+import { isList, isObject, type JsonObject, own, type Path } from "./json.ts";
 import { isQuantity } from "./quantity.ts";
 import { apiSchema, type TypeName } from "./schema.ts";
 import { isUnknown } from "./unknown.ts";
@@ -18,6 +18,8 @@ export interface Decoded {
   readonly problems: DecodeProblem[];
   /** Fields that held a placeholder in place of a value of their type, and now read as absent. */
   readonly unknown: Path[];
+  /** Fields that were written with no value. They read as absent, but for the keys of a ConfigMap or Secret. */
+  readonly nulls: Path[];
 }
 
 interface Walk extends Decoded {
@@ -29,7 +31,7 @@ type Decoder = (value: unknown, walk: Walk) => unknown;
 
 /** Makes `value` fit `type`, dropping what does not, and says what was dropped. */
 export function decode(value: JsonObject, type: TypeName, at: Path = []): Decoded {
-  const walk: Walk = { problems: [], unknown: [], path: [...at] };
+  const walk: Walk = { problems: [], unknown: [], nulls: [], path: [...at] };
   decoderFor(type)(value, walk);
   return walk;
 }
@@ -59,6 +61,11 @@ const SCALARS: Record<TypeName, (value: unknown) => boolean> = {
 };
 const WRITTEN_AS_TEXT = new Set(["quantity", "bytes", "time"]);
 
+/** Whether a value that is not a list or an object can be of the type. */
+export function fitsScalar(value: unknown, type: TypeName): boolean {
+  return own(SCALARS, type)?.(value) ?? false;
+}
+
 const decoders = new Map<TypeName, Decoder>();
 
 function decoderFor(type: TypeName): Decoder {
@@ -85,10 +92,18 @@ function reject(value: unknown, type: TypeName, walk: Walk): unknown {
   return isText(value) || typeof value === "number" || typeof value === "boolean" ? String(value) : "";
 }
 
+const KEY_HOLDERS = new Set<unknown>(["data", "stringData", "binaryData"]);
+
+/** `kubectl apply` drops a key that has no value, and a create or a server-side apply stores it as empty. */
+function decodeNull({ path, nulls }: Walk): unknown {
+  nulls.push([...path]);
+  return path.length === 2 && KEY_HOLDERS.has(path[0]) ? "" : undefined;
+}
+
 function decodeField(owner: JsonObject, key: string, decoder: Decoder, walk: Walk): void {
   const value = owner[key];
   walk.path.push(key);
-  const kept = value === null || value === undefined ? undefined : decoder(value, walk);
+  const kept = value === null ? decodeNull(walk) : value === undefined ? undefined : decoder(value, walk);
   walk.path.pop();
   if (kept === undefined) Reflect.deleteProperty(owner, key);
   else if (kept !== value) owner[key] = kept;

@@ -18,6 +18,8 @@ export interface Resource<Body extends KubeObject = KubeObject> extends Identity
   readonly problems: readonly DecodeProblem[];
   /** Fields that held a placeholder in place of a number, list or object. They read as absent. */
   readonly unknown: readonly Path[];
+  /** Fields that were written with no value, as in `labels:`. */
+  readonly nulls?: readonly Path[];
   /** For a manifest, the snapshot's object that it is applied over. */
   readonly live?: Resource<Body>;
 }
@@ -47,7 +49,7 @@ export function createResource(value: JsonObject, { origin, source, namespace }:
   const apiVersion = textAt(value, "apiVersion") ?? "";
   const kind = textAt(value, "kind") ?? "";
   const type = typeOf(apiVersion, kind);
-  const { problems, unknown } = decodeBody(value, apiVersion, type);
+  const { problems, unknown, nulls } = decodeBody(value, apiVersion, type);
   const body: KubeObject = value;
   const { name, generateName, namespace: written } = body.metadata ?? {};
   return {
@@ -61,6 +63,7 @@ export function createResource(value: JsonObject, { origin, source, namespace }:
     origin,
     problems,
     unknown,
+    nulls: nulls.length > 0 ? nulls : undefined,
   };
 }
 
@@ -72,7 +75,7 @@ function decodeBody(value: JsonObject, apiVersion: string, type: ResourceType): 
   if (preferred) return { ...decode(value, preferred.type), problems: [] };
   if (isObject(value.metadata)) return decode(value.metadata, "ObjectMeta", ["metadata"]);
   delete value.metadata;
-  return { problems: [], unknown: [] };
+  return { problems: [], unknown: [], nulls: [] };
 }
 
 export function is<Type extends keyof BuiltInKinds>(
@@ -98,6 +101,11 @@ export function keyAt(field: Field): Field {
 /** Whether a placeholder hides the field, something inside it, or something around it. */
 export function isUnknownAt({ resource, path }: Field): boolean {
   return resource?.unknown.some((hidden) => startsWithPath(path, hidden) || startsWithPath(hidden, path)) ?? false;
+}
+
+/** Whether a ConfigMap's or Secret's key has no value. Client-side `kubectl apply` drops it; other appliers keep it. */
+export function isNullKey({ nulls = [] }: Resource, key: string): boolean {
+  return nulls.some((path) => path.length === 2 && path[0] !== "metadata" && path[1] === key);
 }
 
 /** Whether the field's value must never be printed. */
