@@ -204,7 +204,7 @@ describe("refusals", () => {
   test("a file too long for a string, without reading it", () => {
     const cwd = project({ s: "" });
     truncateSync(join(cwd, "s"), 600 * 1024 * 1024);
-    expect(() => readSnapshot([join(cwd, "s")], cwd)).toThrow(/600 MiB.*`k8s-placement-lint snapshot` writes/);
+    expect(() => readSnapshot([join(cwd, "s")], cwd)).toThrow(/above the limit.*`k8s-placement-lint snapshot` writes/);
   });
 
   test("no damage to a file gives any other error, or shows a Secret's value", () => {
