@@ -1,3 +1,4 @@
+import type { Identity } from "../kube/identity.ts";
 import type { JsonObject, Path } from "../kube/json.ts";
 import type { Field, Resource } from "../kube/resource.ts";
 import type { ApplierChoice } from "./options.ts";
@@ -31,8 +32,20 @@ export interface Root extends Contents {
   readonly releases?: readonly RemoteRelease[];
   /** Namespaces in which this root applies something that could not be read; "*" for any. */
   readonly unseenNamespaces?: readonly string[];
+  /** Objects that it reads or adds keys to but does not create, as a Terraform data source does, so they exist. */
+  readonly expected?: readonly {
+    readonly identity: Identity;
+    readonly at: Field;
+    readonly addsKeys: readonly string[];
+  }[];
   /** The kustomization directories that it is built from, to tell overlays of one base. */
   readonly bases?: readonly string[];
+  /** The directory that it is read from, as shown. Its words tell one environment from another. */
+  readonly directory?: string;
+  /** The root that holds `declaredBy`, or the ApplicationSet that generates it. Only for grouping. */
+  readonly parent?: Root;
+  /** The cluster that its application is sent to, where it names one. */
+  readonly destination?: string;
 }
 
 export interface ChartInstall {

@@ -9,7 +9,7 @@ export async function terraformIn(
   sequence: number,
   context: LoadContext,
 ): Promise<TerraformOutput> {
-  const files = paths.filter((path) => /\.(tf|tofu)$/.test(path));
+  const files = paths.filter((path) => /\.(tf|tofu)(\.json)?$/.test(path));
   const plans = paths.filter((path) => path.endsWith(".json") && isPlan(path, context));
   if (files.length + plans.length === 0) return { roots: [], consumed: new Set() };
   const { loadTerraform } = await import("../terraform/index.ts");
