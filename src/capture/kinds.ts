@@ -3,7 +3,8 @@ import type { ResourceType } from "../kube/identity.ts";
 import type { JsonObject } from "../kube/json.ts";
 import { groupOf, preferredKind, versionsOf } from "../kube/schema.ts";
 import { BUILT_IN } from "./keep/built-in.ts";
-import { CUSTOM_KINDS } from "./keep/custom.ts";
+import { POOL_KINDS } from "./keep/pools.ts";
+import { PRODUCER_KINDS } from "./keep/producers.ts";
 import type { Shape } from "./keep/shape.ts";
 
 export interface KeptKind {
@@ -28,7 +29,7 @@ export const KEPT_KINDS: readonly KeptKind[] = [
       shape,
     };
   }),
-  ...CUSTOM_KINDS.map(([type, plural, shape]) => {
+  ...[...POOL_KINDS, ...PRODUCER_KINDS].map(([type, plural, shape]) => {
     const dot = type.indexOf(".");
     return { type, kind: type.slice(0, dot), group: type.slice(dot + 1), plural, shape };
   }),

@@ -1,8 +1,8 @@
-// The built-in kinds that a snapshot holds, and what it holds of each. deploy/ grants access to exactly these.
-import { numberAt, valueAt } from "../../kube/json.ts";
+// The built-in kinds that a snapshot holds, and what it holds of each.
+import { numberAt, textAt, textsAt, valueAt } from "../../kube/json.ts";
 import { metadata } from "./metadata.ts";
 import { claimTemplate, podSpec, podTemplate, VOLUME_SOURCES } from "./pod.ts";
-import { each, entries, fields, keysOnly, type Shape, unlessEmpty } from "./shape.ts";
+import { each, entries, fields, keysOnly, only, type Shape, unlessEmpty, whole } from "./shape.ts";
 
 /** An object with its usual metadata. */
 export function object(names = "", parts: Readonly<Record<string, Shape>> = {}): Shape {
@@ -30,6 +30,13 @@ const replicaSet: Shape = (value) => {
 const jobSpec = fields("parallelism completions completionMode suspend selector manualSelector backoffLimitPerIndex", {
   template: podTemplate,
 });
+
+/** Enough to tell whether a workload may write a Secret at run time. The names of people and groups are left out. */
+const role = object("", {
+  rules: only((rule) => textsAt(rule, "resources").some((name) => WRITTEN_AT_RUN_TIME.has(name)), whole),
+});
+const binding = object("roleRef", { subjects: only((subject) => textAt(subject, "kind") === "ServiceAccount", whole) });
+const WRITTEN_AT_RUN_TIME = new Set(["*", "configmaps", "persistentvolumeclaims", "secrets", "serviceaccounts"]);
 
 /** What validates a custom resource, without the descriptions that are most of a CRD. */
 const openApiSchema: Shape = fields(
@@ -78,6 +85,12 @@ export const BUILT_IN: Readonly<Record<string, Shape>> = {
   Service: object("", {
     spec: fields("type selector ports clusterIP clusterIPs loadBalancerClass allocateLoadBalancerNodePorts"),
   }),
+
+  Ingress: object("", { spec: fields("tls") }),
+  Role: role,
+  ClusterRole: role,
+  RoleBinding: binding,
+  ClusterRoleBinding: binding,
 
   StorageClass: object("provisioner reclaimPolicy volumeBindingMode allowVolumeExpansion allowedTopologies", {
     // Of several default classes, the newest counts.

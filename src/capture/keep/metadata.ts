@@ -2,7 +2,7 @@ import { entries, fields, type Shape, unlessEmpty, whole } from "./shape.ts";
 
 /** The annotations that rules read, by how their keys begin. Any other may hold anything, even a whole Secret. */
 const ANNOTATIONS = [
-  "k8s-placement-lint",
+  "suppress.k8s-placement-lint/",
   // Storage and scheduling
   "storageclass.kubernetes.io/is-default-class",
   "storageclass.beta.kubernetes.io/is-default-class",
@@ -25,6 +25,9 @@ const ANNOTATIONS = [
   "reflector.v1.k8s.emberstack.com/reflection-",
   "reflector.v1.k8s.emberstack.com/reflects",
   "replicator.v1.mittwald.de/replicate-",
+  "kubed.appscode.com/sync",
+  "secret-generator.v1.mittwald.de/autogenerate",
+  "secret-generator.v1.mittwald.de/type",
   "service.beta.openshift.io/",
   "service.alpha.openshift.io/",
   "reloader.stakater.com/auto",
@@ -32,9 +35,12 @@ const ANNOTATIONS = [
   "reloader.stakater.com/match",
   "configmap.reloader.stakater.com/",
   "secret.reloader.stakater.com/",
+  "reloader.stakater.com/ignore",
+  "configmaps.exclude.reloader.stakater.com/",
+  "secrets.exclude.reloader.stakater.com/",
 ];
 
-const annotations = unlessEmpty(
+export const annotations = unlessEmpty(
   entries((key) => (ANNOTATIONS.some((start) => key.startsWith(start)) ? whole : undefined)),
 );
 

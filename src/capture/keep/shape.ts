@@ -1,9 +1,12 @@
 // The language of the keep-list. A field that no shape names is never copied, whatever a later Kubernetes adds.
+import type { ResourceType } from "../../kube/identity.ts";
 import { isList, isObject, type JsonObject } from "../../kube/json.ts";
 import { OMITTED } from "../../model/snapshot.ts";
 
 /** What to keep of a value; undefined keeps nothing. */
 export type Shape = (value: unknown) => unknown;
+
+export type CustomKind = readonly [type: ResourceType, plural: string, shape: Shape];
 
 export const whole: Shape = (value) => value;
 

@@ -1,9 +1,6 @@
-// The custom kinds that a snapshot holds where the cluster has them. deploy/ grants access to exactly these.
-import type { ResourceType } from "../../kube/identity.ts";
+// The custom kinds that can add nodes.
 import { conditions, object } from "./built-in.ts";
-import { fields, type Shape } from "./shape.ts";
-
-export type CustomKind = readonly [type: ResourceType, plural: string, shape: Shape];
+import { type CustomKind, fields } from "./shape.ts";
 
 const nameOnly = object();
 
@@ -12,7 +9,6 @@ const nodeClass = object("", {
   status: fields("", { subnets: fields("zone") }),
 });
 
-/** Those that can add nodes. */
 export const POOL_KINDS: readonly CustomKind[] = [
   [
     "NodePool.karpenter.sh",
@@ -41,5 +37,3 @@ export const POOL_KINDS: readonly CustomKind[] = [
   ["MachinePool.cluster.x-k8s.io", "machinepools", nameOnly],
   ["MachineSet.machine.openshift.io", "machinesets", nameOnly],
 ];
-
-export const CUSTOM_KINDS: readonly CustomKind[] = [...POOL_KINDS];
