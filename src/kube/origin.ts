@@ -23,6 +23,8 @@ export interface Origin {
   readonly syntax: "yaml" | "json" | "hcl";
   /** A path that was never written gives its nearest written ancestor. */
   locate(path: Path, part?: Part): Location;
+  /** Other lines that have a part in the value, such as the template that reads it from a values file. */
+  through?(path: Path): readonly { readonly location: Location; readonly message: string }[];
 }
 
 /** The origin of something that has one position and no fields, such as a syntax error. */
@@ -36,5 +38,6 @@ export function originWithin(origin: Origin, ...prefix: Path): Origin {
     file: origin.file,
     syntax: origin.syntax,
     locate: (path, part) => origin.locate([...prefix, ...path], part),
+    through: (path) => origin.through?.([...prefix, ...path]) ?? [],
   };
 }
