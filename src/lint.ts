@@ -1,27 +1,53 @@
+// The pipeline: load → clusters → rules → suppressions → comparison with the base → report.
+import type { Cluster } from "./cluster/cluster.ts";
 import { clustersOf } from "./cluster/grouping.ts";
 import { checkCluster } from "./findings/check.ts";
-import { toFindings } from "./findings/locate.ts";
-import { summarize } from "./findings/summary.ts";
-import { loadEnvironments } from "./input/environment.ts";
+import { locationOf } from "./findings/locate.ts";
+import { type Examination, examinationOf } from "./findings/summary.ts";
+import { applySuppressions, type Checked } from "./findings/unused.ts";
+import { type Environment, loadEnvironments } from "./input/environment.ts";
+import { isPartial, suppressionComments } from "./input/suppressions.ts";
 import type { LintOptions } from "./model/options.ts";
 import type { Report } from "./model/report.ts";
 import { RULE_IDS } from "./rules/index.ts";
 
 /** Checks whether the pods in the input will start. Rejects with a UsageError if the run itself is wrong. */
 export async function lint(options: LintOptions = {}): Promise<Report> {
+  return (await examine(options)).report;
+}
+
+export async function examine(options: LintOptions): Promise<Examination> {
+  if (options.base === undefined) {
+    const checked = (await load(options)).map((environment) => check(environment, clustersOf(environment), options));
+    return examinationOf(checked, applySuppressions(checked));
+  }
+  const { resolveBase, withBaseline } = await import("./input/git/index.ts");
+  const { changedClusters, compare } = await import("./changes/index.ts");
+  const revision = await resolveBase(options.base, options);
+  return withBaseline(await load(options), { revision, options, ruleIds: RULE_IDS }, (pairs) => {
+    const sides = pairs.map(({ head, base }) => {
+      const clusters = changedClusters(head, base);
+      const earlier = clusters.flatMap(({ before }) => before ?? []);
+      return { head: check(head, clusters, options), base: check(base, earlier, options) };
+    });
+    const checked = sides.map(({ head }) => head);
+    const { shown, suppressed } = applySuppressions(checked);
+    const { fresh, existing } = compare(shown, applySuppressions(sides.map(({ base }) => base)).shown);
+    return examinationOf(checked, { shown: fresh, suppressed }, { ...revision, existing });
+  });
+}
+
+async function load(options: LintOptions): Promise<Environment[]> {
   const environments = await loadEnvironments(options, RULE_IDS);
-  const clusters = environments.flatMap(clustersOf);
+  if (!options.trackedOnly) return environments;
+  return (await import("./input/git/index.ts")).withoutUntracked(environments, options);
+}
+
+function check(environment: Environment, clusters: Cluster[], options: LintOptions): Environment & Checked {
   const detections = clusters.flatMap((cluster) => checkCluster(cluster));
-  const findings = toFindings(detections, clusters.length > environments.length);
-  const files = new Set(environments.flatMap((environment) => [...environment.files]));
-  const skipped = new Map(
-    environments.flatMap((environment) => environment.skipped).map((entry) => [entry.file, entry]),
+  const comments = suppressionComments(
+    environment,
+    detections.map(({ problem }) => locationOf(problem.at).file),
   );
-  const roots = environments.flatMap((environment) => environment.roots);
-  return {
-    version: 1,
-    findings,
-    skipped: [...skipped.values()].filter(({ file }) => !files.has(file)),
-    summary: summarize(findings, { files: files.size, roots, clusters }),
-  };
+  return { ...environment, clusters, detections, comments, isPartial: isPartial(environment, options) };
 }

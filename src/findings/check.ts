@@ -12,15 +12,18 @@ export interface Detection {
   readonly cluster: Cluster;
 }
 
+/** Lower is worse. */
+export const SEVERITY_ORDER = { error: 0, warning: 1, note: 2 };
+
 export function checkCluster(cluster: Cluster, rules: readonly Rule[] = RULES): Detection[] {
-  const overrides = cluster.settings.rules;
-  const detections: Detection[] = [];
-  for (const rule of rules.filter(({ id }) => overrides[id] !== "off")) {
-    for (const problem of rule.check(cluster)) {
-      const id = problem.undecided ? "unchecked" : rule.id;
-      const severity = overrides[id] ?? (problem.undecided ? "warning" : (problem.severity ?? rule.severity));
-      if (severity !== "off") detections.push({ rule: id, severity, problem, cluster });
-    }
-  }
-  return detections;
+  return rules
+    .filter(({ id }) => cluster.settings.rules[id] !== "off")
+    .flatMap((rule) => [...rule.check(cluster)].flatMap((problem) => detectionOf(rule, problem, cluster) ?? []));
+}
+
+/** Undefined if the config file turns its rule off. */
+export function detectionOf(rule: Rule, problem: Problem, cluster: Cluster): Detection | undefined {
+  const id = problem.undecided ? "unchecked" : rule.id;
+  const severity = cluster.settings.rules[id] ?? (problem.undecided ? "warning" : (problem.severity ?? rule.severity));
+  return severity === "off" ? undefined : { rule: id, severity, problem, cluster };
 }

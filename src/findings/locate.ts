@@ -1,69 +1,92 @@
 // Detections to findings: lines, one finding for a fault that alternatives share, fingerprints and a stable order.
 import { createHash } from "node:crypto";
-import { compareText, groupBy, unique } from "../kube/collections.ts";
+import { compareText, groupBy, memoize, unique } from "../kube/collections.ts";
 import { type Identity, keyOf } from "../kube/identity.ts";
 import type { Location } from "../kube/origin.ts";
-import type { Field } from "../kube/resource.ts";
+import { type Field, isSensitive } from "../kube/resource.ts";
 import type { Finding, ObjectName } from "../model/report.ts";
-import type { Detection } from "./check.ts";
-
-const SEVERITY_ORDER = { error: 0, warning: 1, note: 2 };
+import { type Detection, SEVERITY_ORDER } from "./check.ts";
 
 interface Placed extends Detection {
   readonly location: Location;
 }
 
-export function locationOf({ origin, path, part }: Field): Location {
-  return origin.locate(path, part);
+export const locationOf = memoize((field: Field): Location => {
+  const location = field.origin.locate(field.path, field.part);
+  const { excerpt, ...position } = location;
+  // Whatever wrote a Secret (a generator, a template, Terraform), a line of its values is shown only if masked.
+  const isValue = isSensitive(field) && field.path.length > 1 && /^(data|stringData)$/.test(String(field.path[0]));
+  return isValue && !excerpt?.includes("<hidden>") ? position : location;
+});
+
+/** Kustomize ends a generated name with a hash of the content. */
+const HASH_SUFFIX = /-[bcdfghkmt24-9]{10}$/;
+
+/** The same for an object before and after an edit. */
+export function lastingKeyOf(identity: Identity): string {
+  return keyOf(identity).replace(HASH_SUFFIX, "");
 }
 
 /** What a fault is, apart from where it is written. */
 export function identityOfFault({ rule, problem: { at, target, key }, cluster }: Detection): string {
-  const subject = at.resource ? keyOf(at.resource) : at.origin.file;
-  return [cluster.settings.name, rule, subject, target && keyOf(target), key].join("\n");
+  const subject = at.resource ? lastingKeyOf(at.resource) : at.origin.file;
+  return [cluster.settings.name, rule, subject, target && lastingKeyOf(target), key].join("\n");
 }
 
-/** `namesRoots` adds the roots that each finding affects, which matters once there are alternatives. */
-export function toFindings(detections: readonly Detection[], namesRoots = false): Finding[] {
-  const placed = detections.map((detection): Placed => ({ ...detection, location: locationOf(detection.problem.at) }));
+/** `hasAlternatives` adds to each finding the roots that it affects. */
+export function toFindings(detections: readonly Detection[], hasAlternatives = false): Finding[] {
   const seen = new Map<string, number>();
-  return sameFaults(placed)
+  return sameFaults(detections)
     .sort(([a], [b]) => compare(a, b))
     .map((group) => {
       const fault = identityOfFault(group[0]);
       const occurrence = (seen.get(fault) ?? 0) + 1;
       seen.set(fault, occurrence);
       const fingerprint = createHash("sha256").update(`${fault}\n${occurrence}`).digest("hex").slice(0, 32);
-      return findingOf(group[0], namesRoots ? rootsOf(group) : [], fingerprint);
+      const roots = unique(group.flatMap((detection) => rootNameOf(detection) ?? []));
+      return findingOf(group[0], hasAlternatives || roots.length > 1 ? roots : [], fingerprint);
     });
 }
 
+/** How many findings these would make. */
+export function countFindings(detections: readonly Detection[]): number {
+  return sameFaults(detections).length;
+}
+
+type Fault = [Placed, ...Placed[]];
+
 /**
- * Overlays rename what they take from a base, so a shared fault is known by its position: at one position, the
- * first detection of each root is one fault, the second of each another.
+ * Overlays rename what they take from a base, so a shared fault is known by its position. Two detections there
+ * that one root has both of are never one fault.
  */
-function sameFaults(placed: readonly Placed[]): [Placed, ...Placed[]][] {
-  const position = ({ rule, severity, location: { file, line, column }, cluster, problem }: Placed): string =>
-    [cluster.settings.name, rule, severity, file, line, column, problem.at.resource?.kind].join("\n");
-  return [...groupBy(placed, position).values()].flatMap((here) => {
-    const ranks = new Map<string, number>();
-    const perRoot = new Map<unknown, number>();
-    const rankOf = ({ cluster, problem }: Placed): number => {
-      const text = [problem.message, problem.key].join("\n");
-      const root = (problem.at.resource && cluster.rootOf(problem.at.resource))?.name ?? cluster;
-      const rank = ranks.get(text) ?? perRoot.get(root) ?? 0;
-      ranks.set(text, rank);
-      perRoot.set(root, Math.max(perRoot.get(root) ?? 0, rank + 1));
-      return rank;
-    };
-    return [...groupBy(here, rankOf).values()];
+function sameFaults(detections: readonly Detection[]): Fault[] {
+  const placed = detections.map((detection): Placed => ({ ...detection, location: locationOf(detection.problem.at) }));
+  return [...groupBy(placed, positionOf).values()].flatMap((here) => {
+    if (here.length === 1) return [here];
+    const faults: Fault[] = [];
+    const nextFree = new Map<unknown, number>();
+    const text = ({ problem: { at, message } }: Placed): string =>
+      `${at.resource ? keyOf(at.resource) : ""} ${message}`;
+    for (const equal of groupBy(here, text).values()) {
+      const roots = equal.map((detection) => rootNameOf(detection) ?? detection.cluster);
+      const index = Math.max(...roots.map((root) => nextFree.get(root) ?? 0));
+      for (const root of roots) nextFree.set(root, index + 1);
+      if (faults[index]) faults[index].push(...equal);
+      else faults[index] = equal;
+    }
+    return faults;
   });
 }
 
-function rootsOf(group: readonly Placed[]): string[] {
-  return unique(
-    group.flatMap(({ cluster, problem: { at } }) => (at.resource && cluster.rootOf(at.resource)?.name) ?? []),
-  );
+function positionOf({ rule, severity, location, cluster, problem: { at, key, target } }: Placed): string {
+  const { file, line, column, excerpt = "" } = location;
+  // A name that is written here is one name, whatever overlays add to it; an expression may give different ones.
+  const name = /\{\{|\$\{|\b(var|local|each)\./.test(excerpt) ? target?.name : undefined;
+  return [cluster.settings.name, rule, severity, file, line, column, at.resource?.kind, key, name].join("\n");
+}
+
+function rootNameOf({ cluster, problem: { at } }: Detection): string | undefined {
+  return at.resource && cluster.rootOf(at.resource)?.name;
 }
 
 function compare(a: Placed, b: Placed): number {
@@ -100,7 +123,7 @@ function findingOf(
     details: details?.length ? details : undefined,
     kubernetes,
     related: related?.length
-      ? related.map((entry) => ({ message: entry.message, ...locationOf(entry.at) }))
+      ? related.map(({ at, message, removed }) => ({ message, ...locationOf(at), ...(removed && { removed }) }))
       : undefined,
     heals,
     cluster: cluster.settings.name,

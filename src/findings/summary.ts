@@ -1,21 +1,61 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { unique } from "../kube/collections.ts";
-import type { BaseSummary, ClusterSummary, Finding, Severity, Summary } from "../model/report.ts";
+import type { BaseSummary, ClusterSummary, Report, Severity, Skipped, Summary } from "../model/report.ts";
 import type { Root } from "../model/root.ts";
 import { RULES } from "../rules/index.ts";
+import type { Detection } from "./check.ts";
+import { countFindings, toFindings } from "./locate.ts";
+import type { Sifted } from "./unused.ts";
 
-export interface Examined {
-  readonly files: number;
+/** What was read for one environment, and its clusters. */
+interface Examined {
+  readonly files: ReadonlySet<string>;
+  readonly skipped: readonly Skipped[];
   /** Each once, though a companion may be in several clusters. */
   readonly roots: readonly Root[];
   readonly clusters: readonly Cluster[];
-  readonly suppressed?: number;
-  readonly base?: BaseSummary | undefined;
 }
 
-export function summarize(findings: readonly Finding[], examined: Examined): Summary {
-  const { files, roots, clusters, suppressed = 0, base } = examined;
+/** The report, and the clusters behind it for a front end that has more to say of them. */
+export interface Examination {
+  readonly report: Report;
+  readonly clusters: readonly Cluster[];
+}
+
+interface Comparison extends Omit<BaseSummary, "existing"> {
+  readonly existing: readonly Detection[];
+}
+
+export function examinationOf(environments: readonly Examined[], sifted: Sifted, base?: Comparison): Examination {
+  const clusters = environments.flatMap((environment) => environment.clusters);
+  const findings = toFindings(sifted.shown, clusters.length > environments.length);
+  const files = new Set(environments.flatMap((environment) => [...environment.files]));
+  const skipped = new Map(
+    environments.flatMap((environment) => environment.skipped).map((entry) => [entry.file, entry]),
+  );
   const tally = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
+  const summary: Summary = {
+    files: files.size,
+    resources: environments.flatMap(({ roots }) => roots).reduce((total, root) => total + root.resources.length, 0),
+    errors: tally("error"),
+    warnings: tally("warning"),
+    notes: tally("note"),
+    suppressed: countFindings(sifted.suppressed),
+    ...(base && { base: baseSummary(base) }),
+    clusters: clusters.map(clusterSummary),
+    ...coverageOf(clusters),
+  };
+  return {
+    clusters,
+    report: { version: 1, findings, skipped: [...skipped.values()].filter(({ file }) => !files.has(file)), summary },
+  };
+}
+
+function baseSummary({ ref, commit, existing }: Comparison): BaseSummary {
+  return { ref, ...(commit !== undefined && { commit }), existing: countFindings(existing) };
+}
+
+function coverageOf(clusters: readonly Cluster[]): Pick<Summary, "checked" | "notChecked"> {
   const coverage = clusters.flatMap((cluster) =>
     RULES.map((rule) => {
       const isOff = cluster.settings.rules[rule.id] === "off";
@@ -23,14 +63,6 @@ export function summarize(findings: readonly Finding[], examined: Examined): Sum
     }),
   );
   return {
-    files,
-    resources: roots.reduce((total, root) => total + root.resources.length, 0),
-    errors: tally("error"),
-    warnings: tally("warning"),
-    notes: tally("note"),
-    suppressed,
-    ...(base && { base }),
-    clusters: clusters.map(clusterSummary),
     checked: unique(coverage.flatMap(({ checked = [] }) => checked)),
     notChecked: unique(coverage.flatMap(({ notChecked = [] }) => notChecked)),
   };

@@ -11,17 +11,19 @@ interface LintFlags extends InputFlags {
   readonly format: FormatName;
   readonly failOn: FailLevel;
   readonly base?: string;
+  readonly trackedOnly?: boolean;
   readonly verbose?: boolean;
 }
 
 export function addLint(program: Command): void {
   withInputFlags(program)
     .option("--base <ref>", "report only what is new against this git revision")
+    .option("--tracked-only", "leave out files that git does not track, as a commit would")
     .addOption(new Option("--format <name>", "how to print the report").choices(Object.keys(FORMATS)).default("pretty"))
     .addOption(new Option("--fail-on <level>", "when to exit with 1").choices(FAIL_LEVELS).default("error"))
     .option("--verbose", "show every finding and skipped file in full")
-    .action(async (paths: string[], { format, failOn, base, verbose, ...flags }: LintFlags) => {
-      const report = await lint({ ...inputOptions(paths, flags), base });
+    .action(async (paths: string[], { format, failOn, base, trackedOnly, verbose, ...flags }: LintFlags) => {
+      const report = await lint({ ...inputOptions(paths, flags), base, trackedOnly });
       const print = await FORMATS[format]();
       const shown = NAMES_REPOSITORY_PATHS.includes(format) ? withRepositoryPaths(report, process.cwd()) : report;
       printResult(print(shown, { color: useColor(), verbose, failOn, rules: RULES }));

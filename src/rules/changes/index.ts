@@ -1,3 +1,5 @@
 import type { Rule } from "../rule.ts";
+import { staleConfig } from "./stale-config.ts";
+import { unusedSuppression } from "./unused-suppression.ts";
 
-export const changeRules: readonly Rule[] = [];
+export const changeRules: readonly Rule[] = [staleConfig, unusedSuppression];

@@ -1,0 +1,72 @@
+// Which annotations, comments and config entries hide a detection.
+import { resolve, sep } from "node:path";
+import picomatch from "picomatch";
+import { memoize } from "../kube/collections.ts";
+import { fieldOf, keyAt, type Resource } from "../kube/resource.ts";
+import type { Located, SuppressionConfig } from "../model/settings.ts";
+import type { Suppression, SuppressionComments } from "../model/suppression.ts";
+import type { Detection } from "./check.ts";
+import { locationOf } from "./locate.ts";
+
+export const ANNOTATION_PREFIX = "suppress.k8s-placement-lint/";
+
+/** What is known of the files, where there are any. */
+export interface Files {
+  readonly cwd: string;
+  readonly comments: SuppressionComments;
+}
+
+export function annotationSuppressions(resource: Resource): Suppression[] {
+  const { annotations } = resource.body.metadata ?? {};
+  if (!annotations) return [];
+  return Object.entries(annotations)
+    .filter(([key]) => key.startsWith(ANNOTATION_PREFIX))
+    .map(([key, reason]) => ({
+      form: "annotation",
+      rule: key.slice(ANNOTATION_PREFIX.length),
+      reason: reason.trim(),
+      at: keyAt(fieldOf(resource, "metadata", "annotations", key)),
+    }));
+}
+
+export interface EntrySuppression extends Suppression {
+  /** `file` is absolute. */
+  covers(resource: Resource | undefined, file: string): boolean;
+}
+
+export const entrySuppression = memoize((entry: Located<SuppressionConfig>): EntrySuppression => {
+  const matcher = (globs: string[]): ((text: string) => boolean) =>
+    picomatch(globs, { dot: true, windows: sep !== "/" });
+  const isResource = entry.resource === undefined ? undefined : matcher([entry.resource]);
+  const isFile = entry.file === undefined ? undefined : matcher([entry.file, `${entry.file}/**`]);
+  return {
+    form: "entry",
+    rule: entry.rule,
+    reason: entry.reason.trim(),
+    at: entry.at,
+    covers: (resource, file) =>
+      (!isResource || (!!resource && isResource(patternNameOf(resource)))) && (isFile?.(file) ?? true),
+  };
+});
+
+function patternNameOf({ kind, namespace, name }: Resource): string {
+  return namespace === undefined ? `${kind}/${name}` : `${kind}/${namespace}/${name}`;
+}
+
+export function suppressionsOf({ rule, problem: { at }, cluster }: Detection, files?: Files): Suppression[] {
+  const applies = (suppression: Suppression): boolean => suppression.rule === rule && suppression.reason !== "";
+  const entries = cluster.settings.suppress.map(entrySuppression).filter(applies);
+  const annotations = at.resource ? annotationSuppressions(at.resource).filter(applies) : [];
+  if (entries.length === 0 && !files?.comments.size) return annotations;
+  const { file, line } = locationOf(at);
+  return [
+    ...annotations,
+    ...(files?.comments.get(file) ?? []).filter((comment) => applies(comment) && comment.line === line),
+    ...entries.filter((entry) => entry.covers(at.resource, resolve(files?.cwd ?? ".", file))),
+  ];
+}
+
+/** For detections that come from no file, as the webhook's do: annotations and config entries apply. */
+export function unsuppressed(detections: readonly Detection[]): Detection[] {
+  return detections.filter((detection) => suppressionsOf(detection).length === 0);
+}

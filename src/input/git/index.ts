@@ -1,0 +1,3 @@
+export { withBaseline } from "./baseline.ts";
+export { resolveBase } from "./revision.ts";
+export { withoutUntracked } from "./tracked.ts";

@@ -1,0 +1,123 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Cluster } from "../../cluster/cluster.ts";
+import { type Reference, referencesOf } from "../../cluster/references.ts";
+import { workloadsOf } from "../../cluster/workloads.ts";
+import { groupBy, memoize, unique } from "../../kube/collections.ts";
+import { keyOf, nameOf } from "../../kube/identity.ts";
+import { listAt, textAt, valueAt } from "../../kube/json.ts";
+import { childOf, type Field, fieldOf, keyAt, type Resource } from "../../kube/resource.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import { listOf } from "../../kube/wording.ts";
+import type { Workload } from "../../kube/workload.ts";
+import type { Problem } from "../../model/problem.ts";
+import type { Rule } from "../rule.ts";
+import { type KeyChange, keyChanges } from "./config-keys.ts";
+import { isReloaded } from "./reloaders.ts";
+
+export const staleConfig: Rule = {
+  id: "stale-config",
+  severity: "warning",
+  summary: "With --base: config changed, and its running consumers will not see it.",
+  description:
+    "A container reads env and envFrom once, when it starts, and a subPath mount is never updated. If the ConfigMap " +
+    "or Secret changes and the pod template does not, running pods keep the old value and later ones get the new " +
+    "one. Change the template too, give the object a hash suffix, or let Reloader restart the pods.",
+  *check(cluster) {
+    const { before } = cluster;
+    if (!before) return;
+    const changesOf = memoize((config: Resource): KeyChange[] => {
+      const earlier = before.manifests.find(config);
+      return earlier ? keyChanges(earlier, config) : [];
+    });
+    const earlierWorkloads = new Map(workloadsOf(before).map((workload) => [keyOf(workload.resource), workload]));
+    for (const workload of workloadsOf(cluster)) {
+      const reads = referencesOf(cluster, workload).flatMap((reference) => {
+        const config = cluster.manifests.find(reference.target);
+        return config ? staleReads(workload, reference, config, changesOf(config)) : [];
+      });
+      if (reads.length === 0 || !keepsRunning(cluster, workload, earlierWorkloads.get(keyOf(workload.resource))))
+        continue;
+      for (const [config, group] of groupBy(reads, (read) => read.config)) {
+        if (!isReloaded(workload, config)) yield problemOf(workload, group);
+      }
+    }
+  },
+};
+
+interface StaleRead {
+  readonly config: Resource;
+  readonly change: KeyChange;
+  readonly through: "env" | "envFrom" | "subPath";
+  readonly at: Field;
+}
+
+function staleReads(workload: Workload, reference: Reference, config: Resource, all: KeyChange[]): StaleRead[] {
+  const { use, keys, at, optional, volume } = reference;
+  if (all.length === 0) return [];
+  if (use === "envFrom") return all.map((change) => ({ config, change, through: use, at }));
+  // A required key that is gone is missing-key's.
+  const changes = all.filter(({ key, how }) =>
+    keys.length === 0 ? use !== "env" : keys.some((named) => named.key === key) && (optional || how !== "removes"),
+  );
+  if (use === "env") return changes.map((change) => ({ config, change, through: use, at: keys[0]?.at ?? at }));
+  if (use !== "volume") return [];
+  const items = listAt(workload.resource.body, ...at.path.slice(0, -1), "items");
+  const filesOf = (key: string): string[] =>
+    items.length === 0 ? [key] : items.flatMap((item) => (textAt(item, "key") === key && textAt(item, "path")) || []);
+  return (volume?.mounts ?? []).flatMap(({ at: mount, subPath }) => {
+    if (subPath === undefined) return [];
+    const shows = (file: string): boolean => isUnknown(subPath) || `${file}/`.startsWith(`${subPath}/`);
+    const field = valueAt(workload.resource.body, ...mount.path, "subPath") ? "subPath" : "subPathExpr";
+    return changes
+      .filter(({ key }) => filesOf(key).some(shows))
+      .map((change): StaleRead => ({ config, change, through: "subPath", at: childOf(mount, field) }));
+  });
+}
+
+/** Whether pods that started before the change are still there after it. */
+function keepsRunning(cluster: Cluster, workload: Workload, earlier: Workload | undefined): boolean {
+  const { resource, controller, spec } = workload;
+  const runsToAnEnd = controller === "Job" || controller === "CronJob" || (spec.restartPolicy ?? "Always") !== "Always";
+  if (!earlier || earlier.idle || workload.idle || workload.inferred !== undefined || runsToAnEnd) return false;
+  if (cluster.covers(resource.type) && !cluster.snapshot?.objects.find(resource)) return false;
+  const templateOf = ({ labels, annotations, spec }: Workload): unknown => ({ labels, annotations, spec });
+  return !rollsOut(workload) || isDeepStrictEqual(templateOf(earlier), templateOf(workload));
+}
+
+function rollsOut({ controller, resource: { body } }: Workload): boolean {
+  const waitsForDeletion = textAt(body, "spec", "updateStrategy", "type") === "OnDelete";
+  return controller !== "Pod" && controller !== "ReplicaSet" && !waitsForDeletion;
+}
+
+const MOST_SHOWN = 3;
+
+function problemOf(workload: Workload, reads: readonly [StaleRead, ...StaleRead[]]): Problem {
+  const [{ config, at }] = reads;
+  const changes = unique(reads.map(({ change }) => change));
+  const keys = listOf(changes.map(({ key }) => key));
+  const ways = unique(reads.map(({ through }) => through));
+  return {
+    at,
+    target: config,
+    message: `${nameOf(workload.resource)} will not see the change to ${keys} in ${config.kind} ${config.name} until its pods restart`,
+    label: `${listOf(ways)} ${ways.length > 1 ? "are" : "is"} read only when a container starts`,
+    related: changes.slice(0, MOST_SHOWN).map(({ key, how, holder, map }) => ({
+      at: keyAt(fieldOf(holder, map, key)),
+      message: `this change ${how} ${key}`,
+      ...(how === "removes" && { removed: true }),
+    })),
+    details: ["running pods keep the old value, and any that start later get the new one"],
+    help: helpFor(workload),
+  };
+}
+
+function helpFor(workload: Workload): string {
+  const { resource, namespace } = workload;
+  const restart = `kubectl rollout restart ${resource.kind.toLowerCase()}/${resource.name} -n ${namespace}`;
+  if (!rollsOut(workload)) return "delete its pods after the apply: a changed template does not replace them";
+  if (!["Deployment", "StatefulSet", "DaemonSet"].includes(resource.type))
+    return "change an annotation of its pod template in the same change";
+  return resource.source === "snapshot"
+    ? `restart it after the apply:\n${restart}`
+    : `change an annotation of its pod template too (a checksum of the config), or restart it after the apply:\n${restart}`;
+}
