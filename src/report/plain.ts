@@ -41,3 +41,9 @@ export function leftOut({ base, suppressed }: Summary): string[] {
 export function shortened(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
+
+/** The round trip through bytes mends a lone surrogate, on which encoding would throw. */
+export function pathAsUri(file: string): string {
+  const segments = Buffer.from(file).toString().split("/").map(encodeURIComponent);
+  return segments.join("/").replaceAll("(", "%28").replaceAll(")", "%29");
+}

@@ -3,7 +3,7 @@ import type { Finding, Report, SourcePosition } from "../model/report.ts";
 import { VERSION } from "../model/version.ts";
 import type { FormatOptions, RuleInfo } from "./format.ts";
 import { json } from "./json.ts";
-import { plainLines, shortened } from "./plain.ts";
+import { pathAsUri, plainLines, shortened } from "./plain.ts";
 import { inert } from "./terminal.ts";
 
 // GitHub rejects the whole file above either limit.
@@ -78,9 +78,8 @@ function messageOf(lines: readonly string[]): { text: string } {
 }
 
 function physicalLocationOf({ file, line, column, endColumn = column + 1, excerpt }: SourcePosition): object {
-  const uri = Buffer.from(file).toString().split("/").map(encodeURIComponent).join("/");
   return {
-    artifactLocation: { uri },
+    artifactLocation: { uri: pathAsUri(file) },
     region: { startLine: line, startColumn: column, endLine: line, endColumn },
     contextRegion: excerpt === undefined ? undefined : { startLine: line, endLine: line, snippet: { text: excerpt } },
   };

@@ -1,0 +1,36 @@
+name: k8s-placement-lint
+description: Will these pods start? Finds missing references, a wrong apply order and pods that no node can take.
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  paths:
+    description: Files, directories or globs to lint, one a line. Default is the config's paths, else the repository.
+  snapshot:
+    description: Files that hold the cluster as it is before the apply, one a line.
+  config:
+    description: The config file. Default is .k8s-placement-lint.yaml.
+  namespace:
+    description: The namespace of objects that name none.
+  applier:
+    description: What applies the manifests. One of auto, kubectl, kustomize, helm, argocd, flux, terraform, none.
+  fail-on:
+    description: The least severity that fails the step. One of error, warning, never.
+    default: error
+  base:
+    description: >-
+      Report only what is new against this git revision. Default is the base of the pull request or merge group.
+      "none" reports everything.
+  sarif-file:
+    description: Also write the findings to this file, as SARIF.
+
+outputs:
+  errors:
+    description: The number of errors reported.
+  warnings:
+    description: The number of warnings reported.
+
+runs:
+  using: node24
+  main: dist/action.js

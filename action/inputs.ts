@@ -1,0 +1,42 @@
+import { getInput, getMultilineInput } from "@actions/core";
+import { listOf } from "../src/kube/wording.ts";
+import { APPLIERS, type InputOptions, UsageError } from "../src/model/options.ts";
+import { FAIL_LEVELS, type FailLevel } from "../src/report/format.ts";
+
+export interface Inputs {
+  readonly options: InputOptions & { readonly cwd: string };
+  readonly failOn: FailLevel;
+  readonly base: string | undefined;
+  readonly sarifFile: string | undefined;
+}
+
+/** The runner gives an input that was left out as empty text. */
+export const unlessEmpty = (value: string | undefined): string | undefined => (value === "" ? undefined : value);
+
+const text = (name: string): string | undefined => unlessEmpty(getInput(name));
+const lines = (name: string): string[] => getMultilineInput(name).filter((line) => line !== "");
+
+function choice<T extends string>(name: string, choices: readonly T[]): T | undefined {
+  const value = text(name);
+  const chosen = choices.find((candidate) => candidate === value);
+  if (value === undefined || chosen !== undefined) return chosen;
+  throw new UsageError(`the input ${name} cannot be "${value}"; use ${listOf(choices, choices.length, "or")}`);
+}
+
+export function readInputs(): Inputs {
+  const paths = lines("paths");
+  if (paths.includes("-")) throw new UsageError("an action has no standard input; write the manifests to a file");
+  return {
+    options: {
+      cwd: unlessEmpty(process.env.GITHUB_WORKSPACE) ?? process.cwd(),
+      paths,
+      snapshot: lines("snapshot"),
+      config: text("config"),
+      namespace: text("namespace"),
+      applier: choice("applier", APPLIERS),
+    },
+    failOn: choice("fail-on", FAIL_LEVELS) ?? "error",
+    base: text("base"),
+    sarifFile: text("sarif-file"),
+  };
+}

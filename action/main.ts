@@ -1,0 +1,66 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { error, setOutput, warning } from "@actions/core";
+import type { Examination } from "../src/findings/summary.ts";
+import { causeOf } from "../src/input/files.ts";
+import { withRepositoryPaths } from "../src/input/git/repository-paths.ts";
+import { examine } from "../src/lint.ts";
+import { BaseError } from "../src/model/base-error.ts";
+import { UsageError } from "../src/model/options.ts";
+import type { Report } from "../src/model/report.ts";
+import { fails } from "../src/report/format.ts";
+import { pretty } from "../src/report/pretty.ts";
+import { sarif } from "../src/report/sarif.ts";
+import { inert } from "../src/report/terminal.ts";
+import { RULES } from "../src/rules/index.ts";
+import { baseOf } from "./base.ts";
+import { type Inputs, readInputs } from "./inputs.ts";
+import { annotate, logVerbatim } from "./log.ts";
+import { failureSummary, jobSummary, writeSummary } from "./summary.ts";
+
+const TITLE = { title: "k8s-placement-lint" };
+
+try {
+  await run(readInputs());
+} catch (thrown) {
+  process.exitCode = 2;
+  const message = thrown instanceof UsageError ? thrown.message : `k8s-placement-lint failed: ${causeOf(thrown)}`;
+  error(message.split("\n").map(inert).join("\n"), TITLE);
+  // The annotation has already said it, and the summary may be what failed.
+  await writeSummary(failureSummary(message)).catch(() => undefined);
+}
+
+async function run(inputs: Inputs): Promise<void> {
+  const { options, failOn, sarifFile } = inputs;
+  const { examination, notice } = await examineChange(inputs);
+  const report = withRepositoryPaths(examination.report, options.cwd);
+
+  logVerbatim(pretty(report, { rules: RULES, verbose: true }));
+  if (notice !== undefined) warning(inert(notice), TITLE);
+  annotate(report.findings, notice === undefined ? 0 : 1);
+  setOutput("errors", report.summary.errors);
+  setOutput("warnings", report.summary.warnings);
+  await writeSummary(jobSummary(report, examination, notice));
+  if (sarifFile !== undefined) writeSarif(report, resolve(options.cwd, sarifFile));
+  // setFailed would spend one of the ten error annotations.
+  if (report.findings.some(({ severity }) => fails(severity, failOn))) process.exitCode = 1;
+}
+
+async function examineChange(inputs: Inputs): Promise<{ examination: Examination; notice?: string }> {
+  try {
+    return { examination: await examine({ ...inputs.options, base: await baseOf(inputs) }) };
+  } catch (thrown) {
+    if (!(thrown instanceof BaseError)) throw thrown;
+    const notice = `Everything is reported, not only what is new: ${thrown.message.replaceAll("\n", "; ")}`;
+    return { examination: await examine(inputs.options), notice };
+  }
+}
+
+function writeSarif(report: Report, path: string): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, sarif(report, { rules: RULES }));
+  } catch (thrown) {
+    throw new UsageError(`cannot write sarif-file ${path}: ${causeOf(thrown)}`);
+  }
+}

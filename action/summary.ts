@@ -1,0 +1,35 @@
+import { summary } from "@actions/core";
+import type { Examination } from "../src/findings/summary.ts";
+import type { Report, SourcePosition } from "../src/model/report.ts";
+import { markdown } from "../src/report/markdown.ts";
+import { pathAsUri } from "../src/report/plain.ts";
+import { text } from "../src/report/markup.ts";
+
+/** A larger summary is not shown at all. */
+const MOST_BYTES = 1000 * 1000;
+
+/** `report` is the examination's, with paths from the top of the repository. */
+export function jobSummary(report: Report, examination: Examination, notice: string | undefined): string {
+  return markdown(report, {
+    notices: notice === undefined ? [] : [`> [!WARNING]\n> ${text(notice)}`],
+    sections: [],
+    mostBytes: MOST_BYTES,
+    linkTo,
+  });
+}
+
+export function failureSummary(message: string): string {
+  const lines = message.split("\n").slice(0, 100);
+  return `## ❌ k8s-placement-lint could not run\n\n${lines.map((line) => `- ${text(line)}`).join("\n")}\n`;
+}
+
+/** Runners other than GitHub's may have nowhere to put it. */
+export async function writeSummary(content: string): Promise<void> {
+  if (process.env.GITHUB_STEP_SUMMARY) await summary.addRaw(content).write();
+}
+
+function linkTo({ file, line }: SourcePosition): string | undefined {
+  const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository, GITHUB_SHA: commit } = process.env;
+  if (!server || !repository || !commit || file.startsWith("../")) return undefined;
+  return `${server}/${repository}/blob/${commit}/${pathAsUri(file)}#L${line}`;
+}

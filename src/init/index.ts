@@ -1,0 +1,47 @@
+// `init`: writes a first config file from what the repository holds.
+import { lstatSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { CONFIG_FILE } from "../input/config/settings.ts";
+import { causeOf, displayPath } from "../input/files.ts";
+import { count } from "../kube/wording.ts";
+import { type InputOptions, UsageError } from "../model/options.ts";
+import { tally } from "../report/plain.ts";
+import { type Survey, survey } from "./survey.ts";
+import { type Choices, configText } from "./template.ts";
+
+export interface InitOptions extends Choices, Pick<InputOptions, "onProgress"> {
+  readonly cwd: string;
+}
+
+/** Returns what to tell the user. */
+export async function init(options: InitOptions): Promise<string> {
+  const { cwd, acceptExternal } = options;
+  const existing = [CONFIG_FILE, CONFIG_FILE.replace(/yaml$/, "yml")].find((name) =>
+    lstatSync(join(cwd, name), { throwIfNoEntry: false }),
+  );
+  if (existing !== undefined)
+    throw new UsageError(`${existing} already exists; edit it, or remove it and run init again`);
+  if (options.paths.includes("-")) throw new UsageError("a config file cannot name standard input");
+  const found = await survey(options);
+  const paths = options.paths.map((path) => displayPath(cwd, resolve(cwd, path)));
+  try {
+    writeFileSync(join(cwd, CONFIG_FILE), configText(found, { paths, acceptExternal }), { flag: "wx" });
+  } catch (error) {
+    throw new UsageError(`cannot write ${CONFIG_FILE}: ${causeOf(error)}`);
+  }
+  return `${nextSteps(found, acceptExternal).join("\n")}\n`;
+}
+
+function nextSteps({ report: { summary }, unresolved, pools, snapshots }: Survey, accepted: boolean): string[] {
+  const objects = count(unresolved.length, "object is", "objects are");
+  const offer = accepted
+    ? `${objects} needed and not provided: check the list under external.`
+    : `${objects} needed and not provided: under external, uncomment those that something else makes.`;
+  return [
+    `Wrote ${CONFIG_FILE}.`,
+    `Without it: ${tally(summary)} in ${count(summary.resources, "resource")} from ${count(summary.files, "file")}.`,
+    ...(unresolved.length > 0 ? [offer] : []),
+    ...(pools.length + snapshots.length === 0 ? ["To have placement checked, add a snapshot or nodePools."] : []),
+    ...(summary.errors > 0 ? ["To see only what a change breaks: k8s-placement-lint --base origin/main"] : []),
+  ];
+}
