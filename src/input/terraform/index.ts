@@ -1,6 +1,12 @@
+import { dirname } from "node:path";
+import { unique } from "../../kube/collections.ts";
 import type { Root } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
-import { NO_CONTENTS, unreadable } from "../manifests.ts";
+import { type Configuration, Configurations } from "./configuration.ts";
+import { hclParser } from "./hcl/grammar.ts";
+import { readPlan } from "./plan.ts";
+import { type Applied, rootOf } from "./root.ts";
+import { evaluateRoot } from "./root-module.ts";
 
 export interface TerraformInput {
   /** Every `.tf` and `.tofu` file of one apply. Local modules among them are not roots. */
@@ -16,11 +22,37 @@ export interface TerraformOutput {
   readonly consumed: ReadonlySet<string>;
 }
 
-export function loadTerraform(
+export async function loadTerraform(
   { files, plans, sequence }: TerraformInput,
   context: LoadContext,
 ): Promise<TerraformOutput> {
-  const problems = [...files, ...plans].map((file) => unreadable(context.display(file), "Terraform is not supported"));
-  const root: Root = { ...NO_CONTENTS, problems, name: "terraform", applier: "terraform", sequence };
-  return Promise.resolve({ roots: [root], consumed: new Set() });
+  const consumed = new Set<string>();
+  const applied: Applied[] = [];
+  if (files.length > 0) {
+    const configurations = new Configurations(await hclParser(), context);
+    for (const root of rootModules(files, configurations)) applied.push(evaluateRoot(root, configurations, consumed));
+  }
+  for (const plan of plans) applied.push(readPlan(plan, context));
+  const roots: Root[] = [];
+  for (const one of applied) roots.push(await rootOf(one, sequence));
+  return { roots, consumed };
+}
+
+/** The directories that no other calls as a module. Of some that only call each other, the first. */
+function rootModules(files: readonly string[], configurations: Configurations): Configuration[] {
+  const all = unique(files.map((file) => configurations.of(dirname(file))));
+  const calledBy = (caller: Configuration): Configuration[] =>
+    [...caller.blocks.values()].flatMap((block) => {
+      const directory = block.type === "module" ? configurations.directoryOf(block, caller) : undefined;
+      return directory !== undefined && configurations.context.mayRead(directory) ? configurations.of(directory) : [];
+    });
+  const called = new Set(all.flatMap(calledBy));
+  const reached = new Set<Configuration>();
+  return [...all.filter((one) => !called.has(one)), ...all.filter((one) => called.has(one))].filter((candidate) => {
+    if (reached.has(candidate)) return false;
+    const below = new Set([candidate]);
+    for (const one of below) for (const callee of calledBy(one)) below.add(callee);
+    for (const one of below) reached.add(one);
+    return true;
+  });
 }

@@ -1,0 +1,134 @@
+// Text to syntax trees.
+import type { Node, Parser } from "web-tree-sitter";
+import { type Site, textOf, within } from "../site.ts";
+import { expressionIn } from "./expressions.ts";
+import { deeper, ofType, partsOf, type Reading, siteOf, wordOf } from "./nodes.ts";
+import { type Attribute, type Block, type Body, type Expression, HclSyntaxError } from "./syntax.ts";
+
+const TOP_LEVEL_BLOCK = /^(?:resource|data|module|variable|locals|output|provider|terraform)\b.*\{/gm;
+
+/** After a fault each top-level block is parsed alone, so that one typo does not make the others' objects missing. */
+export function parseFile(parser: Parser, site: Site): { body: Body; fault?: HclSyntaxError } {
+  const whole = attempt(() => parseBody(parser, site));
+  if (!(whole instanceof HclSyntaxError)) return { body: whole };
+  const starts = [0, ...[...textOf(site).matchAll(TOP_LEVEL_BLOCK)].map(({ index }) => index)];
+  const parts = starts.map((start, i) =>
+    attempt(() => parseBody(parser, within(site, start, starts[i + 1] ?? site.end))),
+  );
+  const blocks = parts.flatMap((part) => (part instanceof HclSyntaxError ? [] : part.blocks));
+  return {
+    body: { attributes: new Map(), blocks },
+    fault: parts.find((part) => part instanceof HclSyntaxError) ?? whole,
+  };
+}
+
+function attempt<T>(parse: () => T): T | HclSyntaxError {
+  try {
+    return parse();
+  } catch (error) {
+    if (error instanceof HclSyntaxError) return error;
+    throw error;
+  }
+}
+
+function parseBody(parser: Parser, site: Site): Body {
+  const reading = { site, shift: -site.start, depth: 0 };
+  return withTree(parser, reading, textOf(site), (root) => {
+    const [content] = partsOf(root);
+    if (content?.type === "object")
+      throw new HclSyntaxError("a block or argument is expected", siteOf(reading, content));
+    return bodyOf(reading, content);
+  });
+}
+
+/** The grammar has no rule for a template file, so it is parsed as the inside of a heredoc. */
+export function parseTemplate(parser: Parser, site: Site): Expression | undefined {
+  const [opening, closing] = ["t = <<END_OF_THE_TEMPLATE\n", "\nEND_OF_THE_TEMPLATE\n"];
+  const reading = { site, shift: opening.length, depth: 0 };
+  const text = opening + site.source.text + closing;
+  const body = attempt(() => withTree(parser, reading, text, (root) => bodyOf(reading, partsOf(root)[0])));
+  return body instanceof HclSyntaxError ? undefined : body.attributes.values().next().value?.expression;
+}
+
+function withTree<T>(parser: Parser, reading: Reading, text: string, read: (root: Node) => T): T {
+  let tree = parser.parse(text);
+  try {
+    if (tree?.rootNode.hasError && forTheGrammar(text) !== text) {
+      tree.delete();
+      tree = parser.parse(forTheGrammar(text));
+    }
+    if (!tree) throw new HclSyntaxError("the parser gave up", reading.site);
+    if (tree.rootNode.hasError) throw faultIn(reading, tree.rootNode);
+    return read(tree.rootNode);
+  } finally {
+    tree?.delete();
+  }
+}
+
+/**
+ * Rewrites, without moving anything, the valid HCL that the grammar refuses: `1e3`, and a key in parentheses after a
+ * line that ends in a name, which it takes for a call.
+ */
+function forTheGrammar(text: string): string {
+  return text
+    .replace(/(?<![\w.-])\d+[eE][-+]?\d+\b/g, (number) => "1".repeat(number.length))
+    .replace(/^[ \t]+(?=\(.{1,200}\)[ \t]*[=:](?!=))/gm, (indent, offset: number) => {
+      const above = text.slice(Math.max(0, offset - 1000), offset).replace(/(^|\s)(#|\/\/).*/g, "");
+      return /\w/.test(above.trimEnd().slice(-1)) ? `,${indent.slice(1)}` : indent;
+    });
+}
+
+function faultIn(reading: Reading, root: Node): HclSyntaxError {
+  let node = root;
+  for (let child: Node | undefined = root; child; child = node.children.find((next) => next.hasError)) node = child;
+  const { start, end } = siteOf(reading, node);
+  const fault = (message: string, offset: number): HclSyntaxError =>
+    new HclSyntaxError(message, within(reading.site, offset, offset + 1));
+  const unclosed = lastUnclosed(node.isMissing && node.parent ? node.parent : node);
+  if (unclosed)
+    return fault(`this ${OPENERS.get(unclosed.type)?.name ?? ""} is not closed`, siteOf(reading, unclosed).start);
+  return node.isMissing ? fault("something is missing here", end) : fault("this is not expected here", start);
+}
+
+const OPENERS = new Map([
+  ["block_start", { name: "block", closer: "block_end" }],
+  ["object_start", { name: "brace", closer: "object_end" }],
+  ["tuple_start", { name: "bracket", closer: "tuple_end" }],
+  ["(", { name: "parenthesis", closer: ")" }],
+  ["quoted_template_start", { name: "quote", closer: "quoted_template_end" }],
+  ["template_interpolation_start", { name: "interpolation", closer: "template_interpolation_end" }],
+  ["heredoc_start", { name: "heredoc", closer: "" }],
+]);
+
+function lastUnclosed(parent: Node): Node | undefined {
+  const open: Node[] = [];
+  for (const child of parent.children.filter(({ startIndex, endIndex }) => endIndex > startIndex)) {
+    if (OPENERS.has(child.type)) open.push(child);
+    else if (OPENERS.get(open.at(-1)?.type ?? "")?.closer === child.type) open.pop();
+  }
+  return open.at(-1);
+}
+
+function bodyOf(reading: Reading, node: Node | undefined): Body {
+  const attributes = new Map<string, Attribute>();
+  const blocks: Block[] = [];
+  for (const child of node ? partsOf(node) : []) {
+    const parts = partsOf(child);
+    const [first = child] = parts;
+    if (child.type === "block") {
+      const labels = parts.slice(1).filter(({ type }) => type === "string_lit" || type === "identifier");
+      blocks.push({
+        type: wordOf(reading, first),
+        labels: labels.map((label) => wordOf(reading, label).replace(/^"|"$/g, "")),
+        header: siteOf(reading, first, labels.at(-1)),
+        at: siteOf(reading, child),
+        ...bodyOf(deeper(reading, child), ofType(parts, "body")[0]),
+      });
+      continue;
+    }
+    const nameAt = siteOf(reading, first);
+    if (attributes.has(textOf(nameAt))) throw new HclSyntaxError("this argument is set twice", nameAt);
+    attributes.set(textOf(nameAt), { nameAt, expression: expressionIn(reading, child, parts.at(-1)) });
+  }
+  return { attributes, blocks };
+}

@@ -1,0 +1,60 @@
+// What HCL and plans both come down to, and what is made of it.
+import type { Identity } from "../../../kube/identity.ts";
+import type { Field, Resource } from "../../../kube/resource.ts";
+import type { InputProblem } from "../../../model/problem.ts";
+import type { RemoteRelease } from "../../../model/root.ts";
+import type { Dependencies } from "../dependencies.ts";
+import type { Obj, Unknown } from "../eval/value.ts";
+import { fieldAtSite } from "../site.ts";
+import type { Owner } from "./located.ts";
+
+export interface AppliedBlock extends Owner {
+  readonly mode: "resource" | "data" | "module";
+  /** `kubernetes_deployment`, or "module". */
+  readonly type: string;
+  readonly address: string;
+  readonly instances: readonly BlockInstance[];
+  readonly after: Dependencies;
+}
+
+export interface BlockInstance {
+  readonly address: string;
+  readonly args: Obj;
+  /** What would have to be known to tell whether it exists. */
+  readonly onlyIf?: string | undefined;
+}
+
+/** What one instance adds to its root. */
+export interface Yield {
+  readonly resources?: readonly Resource[];
+  readonly declarations?: readonly Resource[];
+  readonly problems?: readonly InputProblem[];
+  readonly releases?: readonly RemoteRelease[];
+  readonly expected?: readonly {
+    readonly identity: Identity;
+    readonly at: Field;
+    readonly addsKeys: readonly string[];
+  }[];
+  readonly unseenNamespaces?: readonly string[];
+  readonly waitsBy?: string | undefined;
+}
+
+export const LINT_A_PLAN =
+  "lint a plan instead:\nterraform plan -out=tfplan && terraform show -json tfplan > plan.json";
+
+/** For objects of which not even the kind is known. */
+export function unseen({ header }: Owner, address: string, cause: Unknown, namespace = "*"): Yield {
+  const advice = cause.label.includes("var.")
+    ? "give the variable a value in a file listed under varFiles in the config file, or "
+    : "";
+  const problem: InputProblem = {
+    rule: "unchecked",
+    at: fieldAtSite(header),
+    message: `what ${address} applies was not checked`,
+    label: "its manifest could not be worked out",
+    details: [`not known: ${cause.label}`],
+    help: header.isPrivate ? "make the plan again once that value is known" : advice + LINT_A_PLAN,
+    key: address,
+  };
+  return { problems: [problem], unseenNamespaces: [namespace] };
+}

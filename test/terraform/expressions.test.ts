@@ -1,0 +1,150 @@
+import { expect, test } from "vitest";
+import { valueOf } from "./support.ts";
+
+// Each value is what OpenTofu 1.11.5 gave for the expression, as an output.
+const EXPRESSIONS = [
+  ["1 + 2 * 3 - 4 / 8", 6.5],
+  ["-7 % 3", -1],
+  ["1e3 + 1.5e2", 1150],
+  ['"2" * 3', 6],
+  ["!{ a = false }.a && 1 < 2", true],
+  ["-[1, 2][1] * 2", -4],
+  ["true ? 1 : false ? 2 : 3", 1],
+  ["false ? 1 : false ? 2 : true ? 3 : 4", 3],
+  ["true ? false ? 1 : 2 : 3", 2],
+  ["(true ? false : true) ? 1 : 2", 2],
+  ['1 == "1"', false],
+  ["[1, { a = 2 }] == [1, { a = 2 }]", true],
+  ['" a ${1} $${b} %%{c} \\" \\\\ \\t \\u00e9 é😀 # d "', ' a 1 ${b} %{c} " \\ \t é é😀 # d '],
+  ['"${true}"', true],
+  ['"${1}${2}"', "12"],
+  ['"a ${~ "b" ~} c"', "abc"],
+  ['"%{ if 1 > 2 }a%{ else }b%{ endif }"', "b"],
+  ['"%{ for i, x in ["a", "b"] }${i}=${x},%{ endfor }"', "0=a,1=b,"],
+  ["<<E\n  a \\n ${1}\n\n # b\nE", "  a \\n 1\n\n # b\n"],
+  ['<<-E\n    a\n      b: ${"c"}\n\n    d\n  E', "a\n  b: c\n\nd\n"],
+  ["<<-E\n  a:\n  %{ for x in [1, 2] ~}\n  - ${x}\n  %{ endfor ~}\n  b\n  E", "a:\n  - 1\n  - 2\n  b\n"],
+  ["<<-E\n  a:\n  %{~ for x in [1, 2] ~}\n    - ${x}\n  %{~ endfor ~}\n  b\n  E", "  a:\n    - 1\n    - 2\n  b\n"],
+  ["<<-E\n  a\n%{~ if true }\n  b\n%{~ endif }\n  E", "a\nb\n"],
+  ["<<-E\n  ${1}\n    $${a}\n  E", "1\n  ${a}\n"],
+  ["<<E\n${1}\nE", "1\n"],
+  ["<<E\nE", ""],
+  ['{ a = 1, "b c" = 2, ("d") = 3, e : 4, null = 5 }', { a: 1, "b c": 2, d: 3, e: 4, null: 5 }],
+  ['[for k in ["x"] : {\n  a = k\n  (k) = 1\n}]', [{ a: "x", x: 1 }]],
+  ['[for k, v in { b = 1, a = 2 } : "${k}${v}" if v > 0]', ["a2", "b1"]],
+  ['{ for x in ["a", "b", "a"] : x => upper(x)... }', { a: ["A", "A"], b: ["B"] }],
+  ['[for k, v in toset(["b", "a"]) : k]', ["a", "b"]],
+  ["[{ a = [1, 2] }, { a = [3] }][*].a[0]", [1, 3]],
+  ["[{ a = [1, 2] }, { a = [3] }].*.a[0]", [1, 2]],
+  ["[{ a = [{ b = 1 }] }][*].a[*].b", [[1]]],
+  ["{ a = 1 }[*].a", [1]],
+  ["null[*]", []],
+  ["[[1, 2]].0[1]", 2],
+  ["max([1, 5]...)", 5],
+  ["merge({ a = 1, b = 2 }, null, { b = 3 })", { a: 1, b: 3 }],
+  ["merge([{ a = 1 }, { b = 2 }]...)", { a: 1, b: 2 }],
+  ["concat([1], [], [2, 3])", [1, 2, 3]],
+  ["flatten([[1, [2]], 3])", [1, 2, 3]],
+  ['[length("é😀"), length([1]), length({ a = 1, b = 2 })]', [2, 1, 2]],
+  [
+    "[keys({ b = 1, a = 2 }), values({ b = 1, a = 2 })]",
+    [
+      ["a", "b"],
+      [2, 1],
+    ],
+  ],
+  ['[lookup({ a = 1 }, "a", 2), lookup({ a = 1 }, "constructor", 2), lookup({ a = null }, "a", 2)]', [1, 2, null]],
+  ['[element([1, 2], 3), slice([1, 2, 3], 1, 2), index(["a", "b"], "b"), one([]), one([1])]', [2, [2], 1, null, 1]],
+  ["[contains([1], 1), contains([1], 2)]", [true, false]],
+  ['[coalesce("", null, "a"), coalescelist([], [1]), compact(["a", "", null])]', ["a", [1], ["a"]]],
+  [
+    '[distinct([1, 2, 1]), reverse([1, 2]), sort(["b", "B", "a"])]',
+    [
+      [1, 2],
+      [2, 1],
+      ["B", "a", "b"],
+    ],
+  ],
+  ['zipmap(["a", "b"], [1, 2])', { a: 1, b: 2 }],
+  ['[alltrue([]), anytrue([false, true]), alltrue([true, "false"])]', [true, true, false]],
+  [
+    '[setunion(["b"], ["a", "b"]), setintersection(["a", "b"], ["b"]), setsubtract(["a", "b"], ["b"])]',
+    [["a", "b"], ["b"], ["a"]],
+  ],
+  [
+    'setproduct(["a", "b"], [1, 2])',
+    [
+      ["a", 1],
+      ["a", 2],
+      ["b", 1],
+      ["b", 2],
+    ],
+  ],
+  [
+    "[range(3), range(1, 8, 3), range(3, 1)]",
+    [
+      [0, 1, 2],
+      [1, 4, 7],
+      [3, 2],
+    ],
+  ],
+  [
+    '[tostring(1), tonumber("2"), tobool("true"), tostring(null), tolist(toset([2, 10]))]',
+    ["1", 2, true, null, [2, 10]],
+  ],
+  ["[sum([1, 2]), min(1, 2), abs(-1), ceil(1.2), floor(1.8), pow(2, 3)]", [3, 1, 1, 2, 1, 8]],
+  [
+    'format("%s-%03d-%5s|%-3s|%q %.1f %v %t 100%%", "a", 7, "b", "c", "d", 1.26, 2, true)',
+    'a-007-    b|c  |"d" 1.3 2 true 100%',
+  ],
+  ['format("%[2]s %[1]s", "a", "b")', "b a"],
+  ['formatlist("%s.%s", ["a", "b"], "c")', ["a.c", "b.c"]],
+  ['[join(",", ["a", 1]), split(",", "a,,b"), split(",", "")]', ["a,1", ["a", "", "b"], [""]]],
+  [
+    '[replace("a.b.c", ".", "-"), replace("ab12", "/([a-z]+)(\\\\d+)/", "$2$${1}"), replace("abc", "/x*/", "-")]',
+    ["a-b-c", "12ab", "-a-b-c-"],
+  ],
+  [
+    '[regex("\\\\d+", "a12"), regex("(a)(b)", "ab"), regex("(?P<x>a)", "a"), regexall("(?i)a", "aA")]',
+    ["12", ["a", "b"], { x: "a" }, ["a", "A"]],
+  ],
+  ['[substr("hello", 1, 3), substr("hello", -3, -1), lower("A"), title("ab cd-ef")]', ["ell", "llo", "a", "Ab Cd-Ef"]],
+  [
+    '[indent(2, "a\\nb\\n"), chomp("a\\n\\n"), trimspace(" a "), trim("?a?!", "?!"), trimprefix("ab", "a"), trimsuffix("ab", "b")]',
+    ["a\n  b\n  ", "a", "a", "a", "b", "a"],
+  ],
+  [
+    '[startswith("ab", "a"), endswith("ab", "a"), strcontains("ab", "b"), basename("a/b.c"), dirname("a/b")]',
+    [true, false, true, "b.c", "a"],
+  ],
+  [
+    'yamlencode({ b = [1, { c = "d", e = [] }, [2]], a = { f = null, g = true } })',
+    '"a":\n  "f": null\n  "g": true\n"b":\n- 1\n- "c": "d"\n  "e": []\n- - 2\n',
+  ],
+  ['jsonencode({ b = [1, "<"], a = {} })', '{"a":{},"b":[1,"\\u003c"]}'],
+  ['yamldecode("a: [1, b]\\nc: {d: true}")', { a: [1, "b"], c: { d: true } }],
+  ['jsondecode("{\\"a\\": [1, null]}")', { a: [1, null] }],
+  [
+    '[base64encode("é"), base64decode("w6k="), md5("a"), sha1("a"), sha256("a")]',
+    [
+      "w6k=",
+      "é",
+      "0cc175b9c0f1b6a831c399e269772661",
+      "86f7e437faa5a7fce15d1ddcb9eaeaea377667b8",
+      "ca978112ca1bbdcafac231b39a23dc4da786eff8147c4e72b9807785afee48bb",
+    ],
+  ],
+  [
+    '[try({ a = 1 }.b, [][0], tonumber("x"), 2), try({ x = {}.b }, 3), try(null, 1), can({}.a), can(1)]',
+    [2, 3, null, false, true],
+  ],
+  ['try("a${{}.b}", "c")', "c"],
+  ["try(length({}.a) > 0, false)", false],
+  ["try([for x in {}.a : x], [1])", [1]],
+  ["try(concat({}.a, [2]), [1])", [1]],
+  ["try(merge({ a = {}.b }, {}), 1)", 1],
+];
+
+test.each(EXPRESSIONS)("%j", async (expression, value) => {
+  expect(await valueOf(expression)).toEqual(value);
+});
