@@ -1,3 +1,5 @@
+import type { Cluster } from "../cluster/cluster.ts";
+import type { ResourceType } from "../kube/identity.ts";
 import { asText, isList, isObject, numberAt, type Path, valueAt } from "../kube/json.ts";
 import { childOf, type Field, fieldOf, type Resource } from "../kube/resource.ts";
 import { isUnknown } from "../kube/unknown.ts";
@@ -22,6 +24,11 @@ export class Declared {
   /** The first of this and the others that is set. */
   or(...others: Declared[]): Declared {
     return [this, ...others].find(({ isSet }) => isSet) ?? this;
+  }
+
+  /** This, or the format's default, which is then located at `owner`. */
+  orDefault(value: unknown, owner: Declared): Declared {
+    return this.isSet ? this : new Declared(value, owner.at);
   }
 
   /** A Terraform plan writes an argument that was left out as "" or []. */
@@ -79,4 +86,9 @@ export class Declared {
 export function nodeCount(candidates: readonly Declared[], fallback: number): number {
   const written = candidates.find(({ isSet }) => isSet);
   return written ? (written.number ?? Infinity) : fallback;
+}
+
+/** What was read and is never sent to the cluster, of these types. */
+export function declarationsOf(cluster: Cluster, ...types: ResourceType[]): Resource[] {
+  return cluster.roots.flatMap(({ declarations }) => declarations.filter(({ type }) => types.includes(type)));
 }

@@ -1,9 +1,28 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { memoize } from "../kube/collections.ts";
 import { configPools } from "./config.ts";
+import { eksctlPools } from "./eksctl.ts";
+import { karpenterPools } from "./karpenter/index.ts";
+import { kindPools } from "./kind.ts";
+import { kopsPools } from "./kops.ts";
+import { poolsNotUnderstood } from "./not-understood.ts";
 import type { NodePool } from "./pool.ts";
+import { terraformAksPools } from "./terraform/aks.ts";
+import { terraformEksPools } from "./terraform/eks.ts";
+import { terraformGkePools } from "./terraform/gke.ts";
+import { otherTerraformPools } from "./terraform/others.ts";
 
-const READERS: readonly ((cluster: Cluster) => NodePool[])[] = [];
+const READERS: readonly ((cluster: Cluster) => NodePool[])[] = [
+  karpenterPools,
+  eksctlPools,
+  kopsPools,
+  kindPools,
+  terraformEksPools,
+  terraformGkePools,
+  terraformAksPools,
+  otherTerraformPools,
+  poolsNotUnderstood,
+];
 
 /** A pool in the config file replaces any other of its name. */
 export const poolsOf = memoize((cluster: Cluster): NodePool[] => {

@@ -37,3 +37,9 @@ const STARTUP_TAINT =
 export function isStartupTaint({ key = "" }: PoolTaint): boolean {
   return STARTUP_TAINT.test(key);
 }
+
+export const CONTROL_PLANE = "node-role.kubernetes.io/control-plane";
+
+export function noSchedule(key: string, value?: string): PoolTaint {
+  return { key, value, effect: "NoSchedule" };
+}

@@ -1,0 +1,44 @@
+// The labels that each of Karpenter's cloud providers gives a meaning.
+import { COMPUTE_TYPE } from "../eks.ts";
+import { exactly, type LabelEntry } from "../labels.ts";
+
+export interface Provider {
+  readonly format: string;
+  readonly nodeClassType?: string;
+  /** Keys that a pod may select although the pool says nothing of them. */
+  readonly wellKnown: RegExp;
+  /** What the keys that describe an EC2 instance start with. */
+  readonly instancePrefix?: string;
+  readonly labels: readonly LabelEntry[];
+}
+
+export const AWS: Provider = {
+  format: "Karpenter",
+  nodeClassType: "EC2NodeClass.karpenter.k8s.aws",
+  wellKnown: /^karpenter\.k8s\.aws\/(instance-|capacity-reservation-|placement-group-|nitro-)/,
+  instancePrefix: "karpenter.k8s.aws/instance-",
+  labels: [],
+};
+
+export const AUTO_MODE: Provider = {
+  format: "EKS Auto Mode",
+  nodeClassType: "NodeClass.eks.amazonaws.com",
+  wellKnown: /^eks\.amazonaws\.com\/(instance-|capacity-reservation-)/,
+  instancePrefix: "eks.amazonaws.com/instance-",
+  labels: [[COMPUTE_TYPE, exactly("auto")]],
+};
+
+const AZURE: Provider = {
+  format: "Karpenter",
+  nodeClassType: "AKSNodeClass.karpenter.azure.com",
+  wellKnown: /^(karpenter\.azure\.com\/sku-|kubernetes\.azure\.com\/)/,
+  labels: [],
+};
+
+/** By the node class's kind. The keys of any other provider are taken to lie under its node class's group. */
+export function providerOf(kind = "EC2NodeClass", group = "karpenter"): Provider {
+  const known = [AWS, AUTO_MODE, AZURE].find(({ nodeClassType }) => nodeClassType?.startsWith(`${kind}.`));
+  return (
+    known ?? { format: "Karpenter", wellKnown: new RegExp(`^${group.replace(/[^\w-]/g, "\\.")}[^/]*/`), labels: [] }
+  );
+}

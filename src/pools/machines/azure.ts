@@ -1,0 +1,38 @@
+// Azure names: family, vCPUs, features and version, as in Standard_D4pds_v5.
+import { own } from "../../kube/json.ts";
+import { type Machine, NVIDIA_GPU, times } from "./machine.ts";
+
+const NAME = /^standard_([a-z]+?)(\d+)(?:-(\d+))?([a-z]*)(?:_(?!v\d)([a-z0-9]+))?(?:_v(\d))?$/;
+/** The most GiB for each vCPU. */
+const MEMORY: Record<string, number> = { b: 4, d: 4, e: 8, l: 8 };
+/** In Dv2 the number is a rank, not a count. */
+const DV2_CPUS: Record<string, number> = { 1: 1, 2: 2, 3: 4, 4: 8, 5: 16 };
+/** By accelerator, then by vCPUs. The V100 series does not name its accelerator. */
+const GPUS: Record<string, Record<string, number>> = {
+  t4: { 4: 1, 8: 1, 16: 1, 64: 4 },
+  a100: { 24: 1, 48: 2, 96: 4 },
+  h100: { 40: 1, 80: 2 },
+  v100: { 6: 1, 12: 2, 24: 4 },
+};
+
+/** Undefined if the name is unfamiliar. */
+export function azureMachine(name: string): Machine | undefined {
+  const [, family = "", number, constrained, features = "", accelerator, version = "1"] =
+    NAME.exec(name.toLowerCase()) ?? [];
+  if (number === undefined) return undefined;
+  const cpus = Number(constrained ?? number);
+  if (family === "nc") {
+    const counts = own(GPUS, accelerator ?? (version === "3" ? "v100" : ""));
+    return { arch: "amd64", cpus, accelerators: [{ resource: NVIDIA_GPU, count: own(counts, number) }] };
+  }
+  if (/^ds?$/.test(family) && Number(version) < 3) {
+    const ranked = own(DV2_CPUS, number);
+    return { arch: "amd64", cpus: ranked, memoryGiB: times(ranked, 3.5), accelerators: [] };
+  }
+  const ratio = family === "f" ? (Number(version) < 3 ? 2 : 8) : own(MEMORY, family);
+  if (ratio === undefined) return undefined;
+  const perCpu = family === "d" && features.includes("l") ? 2 : ratio;
+  // The largest E sizes have more than their share of memory.
+  const memoryGiB = family === "e" && Number(number) > 96 ? undefined : Number(number) * perCpu;
+  return { arch: features.includes("p") ? "arm64" : "amd64", cpus, memoryGiB, accelerators: [] };
+}

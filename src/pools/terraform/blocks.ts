@@ -1,0 +1,45 @@
+// Terraform resources and module calls, as the Terraform reader hands them over.
+import type { Cluster } from "../../cluster/cluster.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import { declarationsOf, Declared } from "../declared.ts";
+
+export const FORMAT = "Terraform";
+
+export interface Block {
+  /** `aws_eks_node_group.workers`. */
+  readonly address: string;
+  readonly args: Declared;
+}
+
+export function blocksOf(cluster: Cluster, type: string): Block[] {
+  return declarationsOf(cluster, `${type}.terraform.io`).map((resource) => ({
+    address: resource.name,
+    args: Declared.in(resource, "spec"),
+  }));
+}
+
+/** Calls of remote modules whose source, without its scheme and revision, matches. */
+export function modulesOf(cluster: Cluster, source: RegExp): Block[] {
+  return blocksOf(cluster, "module").filter(
+    ({ args }) =>
+      source.test(sourceOf(args)) && !args.get("create").or(args.get("create_eks"), args.get("enabled")).isFalse,
+  );
+}
+
+export function sourceOf(args: Declared): string {
+  return (args.get("source").text ?? "").replace(/\?.*$|\.git\b/g, "").replace(/\/+$/, "");
+}
+
+/** A pool's name for people: its own if that is known, else its address. */
+export function displayName({ text }: Declared, address: string): string {
+  return text === undefined || text === "" || isUnknown(text) ? address : text;
+}
+
+/** The block that an argument refers to, by its name or, where that is not known yet, by the expression. */
+export function referredTo({ text = "" }: Declared, blocks: readonly Block[]): Block | undefined {
+  const local = (address: string): string => address.replace(/^(module\.[^.]+\.)+/, "").replace(/\[.*$/, "");
+  return blocks.find(
+    ({ address, args }) =>
+      text === args.get("name").text || text.includes(`${local(address)}.`) || text.includes(`${local(address)}[`),
+  );
+}
