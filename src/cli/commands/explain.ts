@@ -1,5 +1,24 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { type InputFlags, inputOptions, withInputFlags } from "../input-flags.ts";
+import { printResult, useColor } from "../output.ts";
+
+interface ExplainFlags extends InputFlags {
+  readonly format: "pretty" | "json";
+  readonly resource?: string;
+}
 
 export function addExplain(program: Command): void {
-  program.command("explain", { hidden: true });
+  withInputFlags(program.command("explain").description("show each workload against each node and pool"))
+    .option("--resource <Kind/name>", "only this workload, with every reason in full")
+    .addOption(new Option("--format <name>", "how to print it").choices(["pretty", "json"]).default("pretty"))
+    .action(async (paths: string[], { format, resource, ...flags }: ExplainFlags) => {
+      const [{ explain }, { prettyExplanation }] = await Promise.all([
+        import("../../explain.ts"),
+        import("../../report/explain.ts"),
+      ]);
+      const explanation = await explain({ ...inputOptions(paths, flags), resource });
+      const text =
+        format === "json" ? JSON.stringify(explanation, null, 2) : prettyExplanation(explanation, useColor());
+      printResult(`${text}\n`);
+    });
 }

@@ -1,0 +1,44 @@
+// Which host a pod was most likely meant for, so that a finding blames the right field.
+import { unmetClauses } from "./describe.ts";
+import type { Rejection } from "./filters/filter.ts";
+import type { Host } from "./host.ts";
+import type { Verdict } from "./judge.ts";
+import type { Pod } from "./pod.ts";
+import { isTransient } from "./taints.ts";
+
+/** A selector says where its author wants the pod, so a host that misses it is further off than a tainted one. */
+export function distanceOf(rejection: Rejection, host: Host, pod: Pod): number {
+  if (rejection.unknown) return 0.01;
+  switch (rejection.kind) {
+    case "cordon":
+      return 0.5;
+    case "nodeName":
+      return 100;
+    case "taints":
+      return rejection.taints.reduce((sum, taint) => {
+        return sum + (isTransient(taint) ? 0.25 : /^node-role\.|^CriticalAddonsOnly$/.test(taint.key ?? "") ? 5 : 4);
+      }, 0);
+    case "labels":
+      return 10 * Math.max(1, unmetClauses(host, pod.nodeTerms).length);
+    case "resources":
+      return 1 + Math.max(...rejection.shortages.map(({ wanted, free }) => 1 - Math.max(0, free) / wanted));
+    case "volumePlace":
+      return 3;
+    case "pool":
+      return rejection.isFull ? 2.5 : 20;
+    case "skew":
+      return 0.9;
+    default:
+      return 1;
+  }
+}
+
+export function nearest(verdicts: readonly Verdict[], pod: Pod): Verdict | undefined {
+  let best: Verdict | undefined;
+  let least = Infinity;
+  for (const verdict of verdicts) {
+    const distance = verdict.rejections.reduce((sum, rejection) => sum + distanceOf(rejection, verdict.host, pod), 0);
+    if (distance < least) [best, least] = [verdict, distance];
+  }
+  return best;
+}

@@ -1,0 +1,53 @@
+import type { PoolTaint } from "../../pools/pool.ts";
+import type { Claim } from "../claims.ts";
+import type { Host } from "../host.ts";
+import type { Path } from "../../kube/json.ts";
+import type { Term } from "../node-terms.ts";
+import type { PodTerm, Spread } from "../pod-terms.ts";
+import type { Pod } from "../pod.ts";
+import type { HostPort } from "../ports.ts";
+import type { Resident } from "../residents.ts";
+import type { Volume } from "../supply.ts";
+import type { World } from "../world.ts";
+
+/** Works out once what it needs to know of the pod and the world. Undefined if it has nothing to check. */
+export type Filter = (pod: Pod, world: World) => Check | undefined;
+export type Check = (host: Host) => Rejection | undefined;
+
+export type Rejection = Obstacle & {
+  /** In the scheduler's words. */
+  readonly reasons: readonly string[];
+  /** It may or may not apply. */
+  readonly unknown?: boolean;
+  /** The scheduler gives this reason alone, before it looks at any node. */
+  readonly everywhere?: boolean;
+};
+
+export interface Shortage {
+  readonly resource: string;
+  readonly wanted: number;
+  readonly free: number;
+  readonly capacity: number;
+}
+
+export type Obstacle =
+  | { readonly kind: "cordon" }
+  | { readonly kind: "nodeName" }
+  | { readonly kind: "taints"; readonly taints: readonly PoolTaint[] }
+  | { readonly kind: "labels" }
+  | { readonly kind: "port"; readonly port: HostPort; readonly holder: Resident | Pod }
+  | { readonly kind: "resources"; readonly shortages: readonly Shortage[] }
+  | { readonly kind: "disk"; readonly path: Path; readonly holder: Resident }
+  | { readonly kind: "claimInUse"; readonly claim: Claim; readonly holder: Resident }
+  | { readonly kind: "volumeLimit"; readonly claim: Claim; readonly driver: string; readonly limit: number }
+  /** The volume is, or can be made, only where `terms` hold. */
+  | { readonly kind: "volumePlace"; readonly claim: Claim; readonly terms: readonly Term[]; readonly volume?: Volume }
+  | { readonly kind: "noVolume"; readonly claim: Claim }
+  | { readonly kind: "noStorage"; readonly claim: Claim }
+  | { readonly kind: "claimNotBound"; readonly claim: Claim }
+  | { readonly kind: "noTopologyKey"; readonly term: PodTerm }
+  | { readonly kind: "skew"; readonly spread: Spread; readonly domains: ReadonlyMap<string, number> }
+  | { readonly kind: "affinity"; readonly term: PodTerm; readonly isAnywhere: boolean }
+  | { readonly kind: "antiAffinity"; readonly term: PodTerm; readonly holder: Resident }
+  | { readonly kind: "repelled"; readonly term: PodTerm; readonly holder: Resident }
+  | { readonly kind: "pool"; readonly why: string; readonly isFull: boolean };

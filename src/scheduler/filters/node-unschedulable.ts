@@ -1,0 +1,9 @@
+import { CORDON, tolerates } from "../taints.ts";
+import type { Filter, Rejection } from "./filter.ts";
+
+const CORDONED: Rejection = { kind: "cordon", reasons: ["node(s) were unschedulable"] };
+
+export const nodeUnschedulable: Filter =
+  ({ tolerations }) =>
+  ({ node }) =>
+    node?.body.spec?.unschedulable && tolerates(tolerations, CORDON) !== "yes" ? CORDONED : undefined;

@@ -1,0 +1,77 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import { groupBy, memoize } from "../../kube/collections.ts";
+import { fieldOf } from "../../kube/resource.ts";
+import type { Resident } from "../residents.ts";
+import { type Supply, supplyOf, type Volume } from "../supply.ts";
+import type { Filter } from "./filter.ts";
+
+const REASONS = ["node(s) exceed max volume count"];
+
+interface Attachment {
+  readonly driver: string;
+  readonly id: string;
+}
+
+const MIGRATED = [
+  ["awsElasticBlockStore", "kubernetes.io/aws-ebs", "ebs.csi.aws.com"],
+  ["gcePersistentDisk", "kubernetes.io/gce-pd", "pd.csi.storage.gke.io"],
+  ["azureDisk", "kubernetes.io/azure-disk", "disk.csi.azure.com"],
+] as const;
+
+export const nodeVolumeLimits: Filter = ({ claims }, world) => {
+  const { cluster } = world;
+  const wanted = claims.flatMap((claim) => attachmentOf(claim.key, claim.supply).map((entry) => ({ ...entry, claim })));
+  if (wanted.length === 0) return undefined;
+  return (host) => {
+    for (const { name: driver, allocatable } of cluster.get("CSINode", undefined, host.name)?.body.spec?.drivers ??
+      []) {
+      const limit = allocatable?.count;
+      if (limit === undefined || !wanted.some((entry) => entry.driver === driver)) continue;
+      const idsOf = (list: readonly Attachment[]): string[] =>
+        list.filter((a) => a.driver === driver).map(({ id }) => id);
+      const mounted = new Set(idsOf(world.on(host).flatMap((resident) => attachmentsOf(cluster, resident))));
+      const added = wanted.filter((entry) => entry.driver === driver && !mounted.has(entry.id));
+      const attached = new Set([...mounted, ...idsOf(attachedTo(cluster, host.name))]);
+      if (added[0] && attached.size + added.length > limit) {
+        return { kind: "volumeLimit", reasons: REASONS, claim: added[0].claim, driver: added[0].driver, limit };
+      }
+    }
+    return undefined;
+  };
+};
+
+function attachmentOf(claimKey: string, supply: Supply): Attachment[] {
+  if (supply.state === "bound") return volumeAttachment(supply.volume);
+  const provisioner = supply.state === "open" ? supply.provisioner?.body.provisioner : undefined;
+  if (provisioner === undefined) return [];
+  return [{ driver: MIGRATED.find(([, inTree]) => inTree === provisioner)?.[2] ?? provisioner, id: claimKey }];
+}
+
+function volumeAttachment({ name, body: { spec } }: Volume): Attachment[] {
+  const driver = spec?.csi?.driver ?? MIGRATED.find(([field]) => spec?.[field])?.[2];
+  return driver === undefined ? [] : [{ driver, id: spec?.csi?.volumeHandle ?? name }];
+}
+
+function attachmentsOf(cluster: Cluster, { pod, namespace, claimKeys }: Resident): Attachment[] {
+  if (pod) return pod.claims.flatMap(({ key, supply }) => attachmentOf(key, supply));
+  return claimKeys.flatMap((key) => {
+    const resource = cluster.get("PersistentVolumeClaim", namespace, key.slice(namespace.length + 1));
+    if (!resource) return [];
+    // A claim that is being deleted stays attached for as long as a pod mounts it.
+    const body = { ...resource.body, metadata: { ...resource.body.metadata, deletionTimestamp: undefined } };
+    const claim = { namespace, name: resource.name, body, declaredAt: fieldOf(resource), resource };
+    return attachmentOf(key, supplyOf(cluster, claim));
+  });
+}
+
+const attachmentsByNode = memoize((cluster: Cluster) =>
+  groupBy(cluster.all("VolumeAttachment"), ({ body }) => body.spec?.nodeName),
+);
+
+/** Volumes stay attached for a while after their pods are gone. */
+function attachedTo(cluster: Cluster, node: string): Attachment[] {
+  return (attachmentsByNode(cluster).get(node) ?? []).flatMap(({ body }) => {
+    const volume = cluster.get("PersistentVolume", undefined, body.spec?.source?.persistentVolumeName ?? "");
+    return volume ? volumeAttachment(volume) : [];
+  });
+}

@@ -1,0 +1,140 @@
+// One pod against the hosts of a world.
+import { compareText, getOrCreate, memoize } from "../kube/collections.ts";
+import { constraintsKey } from "./constraints.ts";
+import type { Check, Filter, Rejection } from "./filters/filter.ts";
+import { type Filters, KUBELET, SCHEDULER } from "./filters/index.ts";
+import { bind } from "./filters/volume-binding.ts";
+import type { Fleet } from "./fleet.ts";
+import { capacityOf, type Host } from "./host.ts";
+import type { Pod } from "./pod.ts";
+import type { Resident } from "./residents.ts";
+import { World } from "./world.ts";
+
+const filtersFor = ({ nodeName }: Pod): Filters => (nodeName === undefined ? SCHEDULER : KUBELET);
+
+function prepare(filters: readonly Filter[], pod: Pod, world: World): Check[] {
+  return filters.map((filter) => filter(pod, world)).filter((check) => check !== undefined);
+}
+
+/** The first rejection that is sure, or else the first. */
+function run(checks: readonly Check[], host: Host): Rejection | undefined {
+  let doubt: Rejection | undefined;
+  for (const check of checks) {
+    const rejection = check(host);
+    if (rejection && !rejection.unknown) return rejection;
+    doubt ??= rejection;
+  }
+  return doubt;
+}
+
+/** The hosts that a pod's name, labels and taints do not rule out. */
+export interface Eligible {
+  readonly nodes: readonly Host[];
+  readonly offers: readonly Host[];
+  /** Those that they may rule out. */
+  readonly doubtful: ReadonlySet<Host>;
+}
+
+const eligibleByKey = memoize<Fleet, Map<string, Eligible>>(() => new Map());
+
+export function eligibleFor(pod: Pod, world: World): Eligible {
+  return getOrCreate(eligibleByKey(world.fleet), constraintsKey(pod), () => {
+    const checks = prepare(filtersFor(pod).fixed, pod, World.of(world.fleet));
+    const doubtful = new Set<Host>();
+    const isEligible = (host: Host): boolean => {
+      const rejection = run(checks, host);
+      if (rejection?.unknown) doubtful.add(host);
+      return !rejection || rejection.unknown === true;
+    };
+    return { nodes: world.fleet.nodes.filter(isEligible), offers: world.fleet.offers.filter(isEligible), doubtful };
+  });
+}
+
+export interface Fit {
+  readonly host: Host;
+  /** Set if it only may fit. */
+  readonly doubt?: Rejection | undefined;
+}
+
+/** Judges hosts from `candidatesFor`. It holds until the world changes. */
+export function fitter(pod: Pod, world: World): (host: Host) => Fit | undefined {
+  const { fixed, changing } = filtersFor(pod);
+  const checks = prepare(changing, pod, world);
+  const { doubtful } = eligibleFor(pod, world);
+  return (host) => {
+    const needsFixed = doubtful.has(host.offer ?? host) || (pod.nodeName !== undefined && !host.node);
+    const doubt = run(needsFixed ? [...prepare(fixed, pod, world), ...checks] : checks, host);
+    return doubt && !doubt.unknown ? undefined : { host, doubt };
+  };
+}
+
+/** Nodes from the `start`th on, then those already added, then the offers that hold most of this pod. */
+export function* candidatesFor(pod: Pod, world: World, start = 0): Generator<Host> {
+  const { nodes, offers } = eligibleFor(pod, world);
+  for (let i = 0; i < nodes.length; i++) yield nodes[(start + i) % nodes.length] as Host;
+  if (offers.length === 0) return;
+  const kinds = new Set(offers);
+  yield* world.added.reverse().filter(({ offer }) => offer && kinds.has(offer));
+  const copies = new Map(offers.map((offer) => [offer, copiesOn(offer, pod)]));
+  yield* offers.toSorted((a, b) => (copies.get(b) ?? 0) - (copies.get(a) ?? 0));
+}
+
+function copiesOn(host: Host, { requests }: Pod): number {
+  const ratios = [...requests].map(([resource, amount]) => capacityOf(host, resource) / amount);
+  return Math.floor(Math.min(Number.MAX_SAFE_INTEGER, ...ratios));
+}
+
+/** The first host that surely fits, or else the first that may. */
+export function firstFit(pod: Pod, world: World, hosts: Iterable<Host> = candidatesFor(pod, world)): Fit | undefined {
+  const fits = fitter(pod, world);
+  let possible: Fit | undefined;
+  for (const host of hosts) {
+    const fit = fits(host);
+    if (fit && !fit.doubt) return fit;
+    possible ??= fit;
+  }
+  return possible;
+}
+
+export function allFits(pod: Pod, world: World): Fit[] {
+  const fits = fitter(pod, world);
+  return [...candidatesFor(pod, world)].flatMap((host) => fits(host) ?? []);
+}
+
+export function assume(pod: Pod, host: Host, world: World): Resident {
+  return world.place(pod, host, pod.claims.length > 0 ? bind(pod, host, world).volumes : undefined);
+}
+
+export interface Verdict {
+  readonly host: Host;
+  /** Every filter's, in order, those that are sure first. Empty if the pod fits. */
+  readonly rejections: readonly Rejection[];
+}
+
+/** The slow, full answer, for findings and `explain`. */
+export function verdictsOn(pod: Pod, world: World, hosts: readonly Host[] = allHosts(world)): Verdict[] {
+  const { fixed, changing } = filtersFor(pod);
+  const checks = prepare([...fixed, ...changing], pod, world);
+  const rank = ({ unknown, everywhere }: Rejection): number => (unknown ? 2 : everywhere ? 0 : 1);
+  return hosts.map((host) => {
+    return { host, rejections: checks.flatMap((check) => check(host) ?? []).sort((a, b) => rank(a) - rank(b)) };
+  });
+}
+
+function allHosts(world: World): Host[] {
+  return [...world.fleet.nodes, ...world.added, ...world.fleet.offers];
+}
+
+/** The first sentence of the scheduler's FailedScheduling event. */
+export function schedulerMessage(verdicts: readonly Verdict[]): string {
+  const rejections = verdicts.filter(({ host }) => host.node).map(({ rejections: [first] }) => first);
+  if (rejections.length === 0) return "no nodes available to schedule pods";
+  const counts = new Map<string, number>();
+  for (const reason of rejections.flatMap((rejection) => rejection?.reasons ?? [])) {
+    counts.set(reason, (counts.get(reason) ?? 0) + 1);
+  }
+  const entries =
+    rejections.find((rejection) => rejection?.everywhere)?.reasons ??
+    [...counts].map(([reason, nodes]) => `${nodes} ${reason}`).sort(compareText);
+  return `0/${rejections.length} nodes are available: ${entries.join(", ")}.`;
+}

@@ -1,0 +1,119 @@
+// Which running pods are a workload's own, and what the apply does to them.
+import { isDeepStrictEqual } from "node:util";
+import type { Cluster } from "../cluster/cluster.ts";
+import type { PodSpec } from "../kube/api.ts";
+import { memoize } from "../kube/collections.ts";
+import { type Identity, keyOf } from "../kube/identity.ts";
+import { isList, isObject, textAt, valueAt } from "../kube/json.ts";
+import { podLimits, podRequests } from "../kube/requests.ts";
+import { selects } from "../kube/selector.ts";
+import { isUnknown } from "../kube/unknown.ts";
+import { builtInWorkload, containersOf, type Workload } from "../kube/workload.ts";
+import { hostPortsOf } from "./ports.ts";
+import { type Index, type Resident, RUNNING_PODS } from "./residents.ts";
+
+/** The pods that a simulation placed, by the key of their workload. */
+export const PLACED_FOR: Index = ({ pod }) => (pod ? [keyOf(pod.workload.resource)] : []);
+
+const stemOf = (name: string): string => name.replace(/-[^-]*$/, "");
+
+/** A ReplicaSet or Job is named after its Deployment or CronJob, so a snapshot need not hold it. */
+const BY_OWNER: Index = ({ resource, namespace, name }) => {
+  const owners = resource?.body.metadata?.ownerReferences ?? [];
+  const keys = owners.flatMap(({ kind = "", name: owner = "" }) => [
+    `${kind}/${owner}`,
+    ...(kind === "ReplicaSet" || kind === "Job" ? [`${kind} of/${stemOf(owner)}`] : []),
+  ]);
+  const unowned = owners.length === 0 ? [`nobody/${stemOf(name)}`, `nobody/${stemOf(stemOf(name))}`] : [];
+  return [`Pod/${name}`, ...keys, ...unowned].map((key) => `${namespace}/${key}`);
+};
+
+function runningUnder(cluster: Cluster, namespace: string | undefined, key: string): Resident[] {
+  const running = cluster.snapshot?.objects.view(RUNNING_PODS).residents;
+  return [...(running?.find(BY_OWNER, `${namespace ?? ""}/${key}`) ?? [])];
+}
+
+/** The snapshot's pods that this object controls, or that it is. */
+export function podsOfOwner(cluster: Cluster, { kind, namespace, name }: Identity, behavesLike = kind): Resident[] {
+  const between = behavesLike === "Deployment" ? "ReplicaSet" : behavesLike === "CronJob" ? "Job" : undefined;
+  const direct = runningUnder(cluster, namespace, `${kind}/${name}`);
+  return between ? [...direct, ...runningUnder(cluster, namespace, `${between} of/${name}`)] : direct;
+}
+
+export function ownPods(cluster: Cluster, { resource, controller, labels }: Workload): Resident[] {
+  const owned = podsOfOwner(cluster, resource, controller);
+  if (owned.length > 0 || controller === "Pod" || !(resource.live ?? resource.source === "snapshot")) return owned;
+  // A snapshot that was trimmed of ownerReferences.
+  const unowned = runningUnder(cluster, resource.namespace, `nobody/${resource.name}`);
+  return unowned.filter((pod) => selects({ matchLabels: labels }, pod.labels) === "yes");
+}
+
+export type Change =
+  /** The snapshot does not have the workload. */
+  | "new"
+  | "same"
+  /** Its pods are replaced by ones that ask for the same place. */
+  | "replaced"
+  /** Its pods are replaced by ones that ask for a different place. */
+  | "reshaped";
+
+export const changeOf = memoize((workload: Workload): Change => {
+  const { resource, spec, labels, annotations } = workload;
+  if (resource.source === "snapshot" || (resource.type === "Pod" && resource.live)) return "same";
+  if (!resource.live) return "new";
+  const old = builtInWorkload(resource.live);
+  const oldSpec = old?.spec ?? (valueAt(resource.live.body, ...workload.at().path) as PodSpec | undefined);
+  if (!old || !oldSpec) return "reshaped";
+  const isHidden = resource.unknown.length > 0;
+  if (!isHidden && !isDeepStrictEqual(footprintOf(spec), footprintOf(oldSpec))) return "reshaped";
+  if (!isDeepStrictEqual({ ...labels }, { ...old.labels })) return "reshaped";
+  const isSame = !differs({ annotations, spec }, { annotations: old.annotations, spec: oldSpec });
+  return isSame && isDeepStrictEqual(outlineOf(spec), outlineOf(oldSpec)) ? "same" : "replaced";
+});
+
+/** Without what is empty or a default, so that a manifest equals what the API server stored for it. */
+function pruned(value: unknown): unknown {
+  if (isList(value)) return value.length > 0 ? value.map(pruned) : undefined;
+  if (!isObject(value)) return value === "" || value === "Equal" ? undefined : value;
+  const entries = Object.entries(value).flatMap(([key, item]) =>
+    pruned(item) === undefined ? [] : [[key, pruned(item)]],
+  );
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+function footprintOf(spec: PodSpec): unknown {
+  const { nodeName, nodeSelector = {}, affinity, tolerations, runtimeClassName, priorityClassName } = spec;
+  const required = (kind: "nodeAffinity" | "podAffinity" | "podAntiAffinity"): unknown =>
+    affinity?.[kind]?.requiredDuringSchedulingIgnoredDuringExecution;
+  return pruned([
+    [nodeName, Object.entries(nodeSelector).sort(), tolerations, runtimeClassName, priorityClassName],
+    [required("nodeAffinity"), required("podAffinity"), required("podAntiAffinity")],
+    spec.topologySpreadConstraints?.filter(({ whenUnsatisfiable }) => whenUnsatisfiable === "DoNotSchedule"),
+    Object.fromEntries(podRequests(spec)),
+    hostPortsOf(spec).map(({ port, protocol }) => [port, protocol]),
+    spec.volumes?.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []),
+  ]);
+}
+
+/** What every form of snapshot keeps, so that its absence there is a difference too. */
+function outlineOf(spec: PodSpec): unknown {
+  return pruned([
+    Object.fromEntries(podLimits(spec)),
+    spec.volumes?.map(({ name }) => name),
+    containersOf(spec).map(({ container }) => [container.env?.map(({ name }) => name), container.envFrom?.length]),
+  ]);
+}
+
+/** Whether a value that both have is different. A snapshot may leave out or mask any other. */
+function differs(mine: unknown, stored: unknown): boolean {
+  if (isList(mine) && isList(stored)) {
+    return mine.length !== stored.length || mine.some((item, i) => differs(item, stored[i]));
+  }
+  if (isObject(mine) && isObject(stored)) {
+    // Quantities are stored in another spelling, and were compared as amounts.
+    const keys = Object.keys(mine).filter((key) => !["resources", "sizeLimit", "divisor", "overhead"].includes(key));
+    return keys.some((key) => differs(mine[key], valueAt(stored, key)));
+  }
+  const [a, b] = [textAt(mine), textAt(stored)];
+  return !!a && !!b && a !== b && !isUnknown(a) && !isUnknown(b);
+}

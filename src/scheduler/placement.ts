@@ -1,0 +1,50 @@
+// One workload, judged on its own.
+import type { Cluster } from "../cluster/cluster.ts";
+import { type Replicas, replicasOf } from "../cluster/replicas.ts";
+import { getOrCreate, memoize } from "../kube/collections.ts";
+import { textAt } from "../kube/json.ts";
+import type { Workload } from "../kube/workload.ts";
+import { wantsDaemon } from "./daemons.ts";
+import { fill, type Filling } from "./fill.ts";
+import { fleetOf } from "./fleet.ts";
+import { firstFit, type Fit } from "./judge.ts";
+import { changeOf } from "./ownership.ts";
+import { type Scene, sceneOf } from "./scene.ts";
+
+export interface Placement {
+  readonly workload: Workload;
+  readonly scene: Scene;
+  readonly replicas: Replicas;
+  /** Where the first replica can go, as if none of the workload's pods ran. */
+  readonly first: Fit | undefined;
+  /** An idle workload is judged as one replica. */
+  readonly filling: Filling;
+  /** It is a DaemonSet that makes no pod. */
+  readonly runsNowhere: boolean;
+  /** The apply makes no pod of it, so a fault strikes only when one is replaced. */
+  readonly isSettled: boolean;
+}
+
+const placements = memoize<Cluster, Map<Workload, Placement>>(() => new Map());
+
+export function placementOf(cluster: Cluster, workload: Workload): Placement {
+  return getOrCreate(placements(cluster), workload, () => {
+    const fleet = fleetOf(cluster);
+    const scene = sceneOf(fleet, workload);
+    const replicas = replicasOf(cluster, workload);
+    const filling = fill(scene, Math.max(1, replicas.count));
+    const pod = scene.pod(0);
+    const isDaemon = workload.controller === "DaemonSet";
+    const wantsNone = (): boolean => [...fleet.nodes, ...fleet.offers].every((host) => wantsDaemon(host, pod) === "no");
+    const isDone = changeOf(workload) === "same" && textAt(workload.resource.body, "status", "completionTime");
+    return {
+      workload,
+      scene,
+      replicas,
+      first: firstFit(pod, scene.empty),
+      filling,
+      runsNowhere: isDaemon && wantsNone(),
+      isSettled: !!isDone || (scene.staying.length > 0 && filling.residents.length === 0 && !filling.stuck),
+    };
+  });
+}

@@ -1,0 +1,139 @@
+// The fleet with pods on it. A world is a thin layer of changes over another, so trying something out is cheap.
+import type { Cluster } from "../cluster/cluster.ts";
+import { addAmounts, type Amounts } from "../kube/requests.ts";
+import type { Fleet } from "./fleet.ts";
+import { type Host, isOffer } from "./host.ts";
+import { type PodTerm, selectsPeer } from "./pod-terms.ts";
+import type { Pod } from "./pod.ts";
+import { BY_HOST, BY_LABEL, BY_NAMESPACE, type Index, neededLabels } from "./residents.ts";
+import { type Resident, type Residents, ResidentSet, RUNNING_PODS } from "./residents.ts";
+import type { Volume } from "./supply.ts";
+
+export class World implements Residents {
+  readonly cluster: Cluster;
+  private readonly placed = new ResidentSet();
+  private readonly evicted = new Set<Resident>();
+  /** Of the hosts on which this layer changes anything. */
+  private readonly usages = new Map<string, Map<string, number>>();
+  private readonly addedByName: Map<string, Host>;
+
+  private constructor(
+    readonly fleet: Fleet,
+    private readonly below: Residents,
+    added: Iterable<[string, Host]> = [],
+  ) {
+    this.cluster = fleet.cluster;
+    this.addedByName = new Map(added);
+  }
+
+  /** With the snapshot's pods on it. */
+  static of(fleet: Fleet): World {
+    const running = fleet.isBlind ? undefined : fleet.cluster.snapshot?.objects.view(RUNNING_PODS).residents;
+    return new World(fleet, running ?? new ResidentSet());
+  }
+
+  /** This world must not change while the fork is in use. */
+  fork(evicting: Iterable<Resident> = []): World {
+    const fork = new World(this.fleet, this, this.addedByName);
+    for (const resident of evicting) fork.evict(resident);
+    return fork;
+  }
+
+  /** A fork in which these evicted pods are back. */
+  keeping(residents: Iterable<Resident>): World {
+    const fork = this.fork();
+    for (const resident of residents) fork.admit(resident);
+    return fork;
+  }
+
+  /** The nodes that pools have added for the pods placed so far. */
+  get added(): Host[] {
+    return [...this.addedByName.values()];
+  }
+
+  /** Undefined for a pod whose node is gone. */
+  hostOf({ host }: Resident): Host | undefined {
+    return this.fleet.node(host) ?? this.addedByName.get(host);
+  }
+
+  find(index: Index, key: string): Resident[] {
+    const found: Resident[] = [];
+    for (const resident of this.below.find(index, key)) if (!this.evicted.has(resident)) found.push(resident);
+    for (const resident of this.placed.find(index, key)) found.push(resident);
+    return found;
+  }
+
+  has(resident: Resident): boolean {
+    return this.placed.has(resident) || (!this.evicted.has(resident) && this.below.has(resident));
+  }
+
+  estimate(index: Index, key: string): number {
+    return this.below.estimate(index, key) + this.placed.estimate(index, key);
+  }
+
+  usage(host: string): Amounts {
+    return this.usages.get(host) ?? this.below.usage(host);
+  }
+
+  on(host: Host): Resident[] {
+    return this.find(BY_HOST, host.name);
+  }
+
+  selectedBy(term: PodTerm): Resident[] {
+    if (!term.selector) return [];
+    const lookups = [
+      { index: BY_NAMESPACE, keys: term.namespaceSelector ? [""] : [...new Set(term.namespaces)] },
+      ...neededLabels(term).map((keys) => ({ index: BY_LABEL, keys })),
+    ].map(({ index, keys }) => ({ index, keys, cost: keys.reduce((sum, key) => sum + this.estimate(index, key), 0) }));
+    const { index, keys } = lookups.reduce((best, lookup) => (lookup.cost < best.cost ? lookup : best));
+    return keys
+      .flatMap((key) => this.find(index, key))
+      .filter((resident) => selectsPeer(this.cluster, term, resident) === "yes");
+  }
+
+  /** On an offer, this adds a node. */
+  place(pod: Pod, where: Host, volumes?: ReadonlyMap<string, Volume>): Resident {
+    const host = isOffer(where) ? this.addNode(where) : where;
+    const { namespace, name, labels, spec, requests, antiAffinity } = pod;
+    const claimKeys = pod.claims.map(({ key }) => key);
+    const resident = {
+      namespace,
+      name,
+      labels,
+      spec,
+      requests,
+      antiAffinity,
+      claimKeys,
+      pod,
+      volumes,
+      host: host.name,
+    };
+    this.admit(resident);
+    return resident;
+  }
+
+  private admit(resident: Resident): void {
+    this.count(resident, 1);
+    this.placed.add(resident);
+  }
+
+  /** A node that was added goes with its last pod. */
+  evict(resident: Resident): void {
+    if (!this.has(resident)) return;
+    this.count(resident, -1);
+    if (!this.placed.delete(resident)) this.evicted.add(resident);
+    if (!this.usage(resident.host).get("pods")) this.addedByName.delete(resident.host);
+  }
+
+  private addNode(offer: Host): Host {
+    let serial = this.addedByName.size;
+    while (this.addedByName.has(`${offer.name} #${serial}`)) serial++;
+    const host = { ...offer, offer, name: `${offer.name} #${serial}` };
+    this.addedByName.set(host.name, host);
+    return host;
+  }
+
+  private count({ host, requests }: Resident, sign: number): void {
+    this.usages.set(host, addAmounts(this.usages.get(host) ?? new Map(this.below.usage(host)), requests, sign));
+  }
+}
