@@ -1,5 +1,5 @@
 // The built-in kinds that a snapshot holds, and what it holds of each.
-import { numberAt, textAt, textsAt, valueAt } from "../../kube/json.ts";
+import { listAt, numberAt, textAt, textsAt, valueAt } from "../../kube/json.ts";
 import { metadata } from "./metadata.ts";
 import { claimTemplate, podSpec, podTemplate, VOLUME_SOURCES } from "./pod.ts";
 import { each, entries, fields, keysOnly, only, type Shape, unlessEmpty, whole } from "./shape.ts";
@@ -11,6 +11,27 @@ export function object(names = "", parts: Readonly<Record<string, Shape>> = {}):
 }
 
 export const conditions: Shape = fields("type status reason");
+
+const [healthy, unhealthy] = [fields("type status"), fields("type status reason message")];
+
+/** The kubelet's words are kept only where a finding would quote them. */
+const nodeConditions: Shape = (value) =>
+  listAt(value).map((condition) => {
+    const isTrue = textAt(condition, "status") === "True";
+    return (textAt(condition, "type") === "Ready") === isTrue ? healthy(condition) : unhealthy(condition);
+  });
+
+const settledPod = fields("phase nominatedNodeName");
+const resizingPod = fields("phase nominatedNodeName", {
+  conditions,
+  ...each("initContainerStatuses containerStatuses", fields("name resources allocatedResources")),
+});
+
+/** What a pod holds differs from what its spec asks for only while it is being resized. */
+const podStatus: Shape = (value) => {
+  const isResizing = listAt(value, "conditions").some((it) => textAt(it, "type")?.startsWith("PodResize"));
+  return isResizing || valueAt(value, "resize") ? resizingPod(value) : settledPod(value);
+};
 
 function controller(names: string, parts: Readonly<Record<string, Shape>> = {}): Shape {
   return object("", {
@@ -56,7 +77,7 @@ export const BUILT_IN: Readonly<Record<string, Shape>> = {
   Namespace: object("", { status: fields("phase") }),
   Node: object("", {
     spec: fields("unschedulable", { taints: fields("key value effect") }),
-    status: fields("allocatable capacity", { conditions, nodeInfo: fields("kubeletVersion") }),
+    status: fields("allocatable capacity", { conditions: nodeConditions, nodeInfo: fields("kubeletVersion") }),
   }),
   PriorityClass: object("value globalDefault preemptionPolicy"),
   RuntimeClass: object("handler overhead scheduling"),
@@ -66,7 +87,7 @@ export const BUILT_IN: Readonly<Record<string, Shape>> = {
     }),
   }),
 
-  Pod: object("", { spec: podSpec, status: fields("phase nominatedNodeName") }),
+  Pod: object("", { spec: podSpec, status: podStatus }),
   Deployment: controller("strategy paused"),
   ReplicaSet: replicaSet,
   ReplicationController: controller(""),
@@ -107,6 +128,8 @@ export const BUILT_IN: Readonly<Record<string, Shape>> = {
   }),
   CSINode: object("", { spec: fields("", { drivers: fields("name topologyKeys allocatable") }) }),
   CSIDriver: object("", { spec: fields("attachRequired storageCapacity volumeLifecycleModes") }),
+  CSIStorageCapacity: object("storageClassName nodeTopology capacity maximumVolumeSize"),
+  VolumeAttachment: object("", { spec: fields("attacher nodeName", { source: fields("persistentVolumeName") }) }),
 
   ResourceQuota: object("spec", { status: fields("hard used") }),
   LimitRange: object("spec"),

@@ -36,6 +36,7 @@ const ANNOTATIONS = [
   "configmap.reloader.stakater.com/",
   "secret.reloader.stakater.com/",
   "reloader.stakater.com/ignore",
+  "wave.pusher.com/update-on-config-change",
   "configmaps.exclude.reloader.stakater.com/",
   "secrets.exclude.reloader.stakater.com/",
 ];

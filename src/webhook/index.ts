@@ -1,0 +1,2 @@
+export { findCluster } from "../capture/kubeconfig.ts";
+export { startWebhook } from "./serve.ts";
