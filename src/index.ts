@@ -1,3 +1,5 @@
+export { explain, type ExplainOptions } from "./explain.ts";
 export { lint } from "./lint.ts";
 export { type ApplierChoice, type InputOptions, type LintOptions, UsageError } from "./model/options.ts";
 export type * from "./model/report.ts";
+export type * from "./model/explanation.ts";
