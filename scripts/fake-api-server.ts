@@ -87,15 +87,25 @@ export class FakeApiServer {
   private answer(url: URL, response: ServerResponse): void {
     const send = (status: number, body: unknown): void => void response.writeHead(status).end(JSON.stringify(body));
     const refusal = this.intercept(url);
-    if (refusal !== undefined) return send(refusal, { kind: "Status", message: "refused by the test" });
-    if (url.pathname === "/version") return send(200, { gitVersion: "v1.34.3-vendor.1" });
+    if (refusal !== undefined) {
+      send(refusal, { kind: "Status", message: "refused by the test" });
+      return;
+    }
+    if (url.pathname === "/version") {
+      send(200, { gitVersion: "v1.34.3-vendor.1" });
+      return;
+    }
     const [, apiVersion, namespace, plural] = LIST_PATH.exec(url.pathname) ?? [];
     if (!apiVersion || !plural) {
       const discovery = this.discovery(url.pathname.replace("/apis/", ""));
-      return send(discovery ? 200 : 404, discovery ?? {});
+      send(discovery ? 200 : 404, discovery ?? {});
+      return;
     }
     const [collection, query] = [`${apiVersion}/${plural}`, url.searchParams];
-    if (query.has("watch")) return this.watch(collection, Number(query.get("resourceVersion")), response);
+    if (query.has("watch")) {
+      this.watch(collection, Number(query.get("resourceVersion")), response);
+      return;
+    }
     const stored = [...(this.collections.get(collection)?.values() ?? [])];
     const all = namespace ? stored.filter(({ metadata }) => metadata.namespace === namespace) : stored;
     const [from = 0, version = this.version] = query.get("continue")?.split("@").map(Number) ?? [];

@@ -36,7 +36,10 @@ export function writeAtomically(path: string, text: string): void {
   try {
     const existing = statSync(target, { throwIfNoEntry: false });
     // A pipe or a device cannot be replaced.
-    if (existing && !existing.isFile()) return writeFileSync(path, text);
+    if (existing && !existing.isFile()) {
+      writeFileSync(path, text);
+      return;
+    }
     writeFileSync(temporary, text, { flag: "wx", mode: existing?.mode, flush: true });
     renameSync(temporary, target);
   } catch (error) {

@@ -69,7 +69,10 @@ function addDocument(document: SnapshotDocument, { objects, headers, typedLists 
   const header = isObject(value) && headerOf(value, origin);
   if (header) headers.push({ header, origin });
   const items = isObject(value) ? itemsOfList(value) : undefined;
-  if (!items) return addObject(value, origin, objects);
+  if (!items) {
+    addObject(value, origin, objects);
+    return;
+  }
   const [apiVersion = "", listKind] = [textAt(value, "apiVersion"), textAt(value, "kind")];
   // kubectl prints YAML keys in order, so a file that was cut short still parses, but has lost its `kind`.
   if (!header && listKind === undefined && apiVersion !== "") {
