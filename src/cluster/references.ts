@@ -1,7 +1,7 @@
 // What a pod needs from other objects, each with the field that names it and how it is used.
 import type { KeyToPath, Volume } from "../kube/api.ts";
 import { getOrCreate, memoize } from "../kube/collections.ts";
-import type { Identity } from "../kube/identity.ts";
+import { type Identity, identityOf } from "../kube/identity.ts";
 import { type Path, textAt } from "../kube/json.ts";
 import { type Field, isUnknownAt } from "../kube/resource.ts";
 import { containersOf, type Workload } from "../kube/workload.ts";
@@ -158,7 +158,7 @@ interface Files {
   readonly items?: readonly KeyToPath[];
 }
 
-export function mountsByVolume(workload: Workload): Map<string, Mount[]> {
+function mountsByVolume(workload: Workload): Map<string, Mount[]> {
   const mounts = new Map<string, Mount[]>();
   for (const { container, path } of containersOf(workload.spec)) {
     container.volumeMounts?.forEach(({ name = "", subPath, subPathExpr }, i) => {
@@ -170,4 +170,16 @@ export function mountsByVolume(workload: Workload): Map<string, Mount[]> {
     });
   }
   return mounts;
+}
+
+/** The SecretProviderClasses that the pod's containers mount. */
+export function secretProviderMounts(workload: Workload): Pick<Reference, "target" | "at">[] {
+  return (workload.spec.volumes ?? []).flatMap(({ name = "", csi }, i) => {
+    const className = csi?.volumeAttributes?.secretProviderClass;
+    if (!className || !mountsByVolume(workload).has(name)) return [];
+    return {
+      target: identityOf("SecretProviderClass.secrets-store.csi.x-k8s.io", workload.namespace, className),
+      at: workload.at("volumes", i, "csi", "volumeAttributes", "secretProviderClass"),
+    };
+  });
 }

@@ -4,13 +4,27 @@ import { textAt } from "../kube/json.ts";
 import type { Resource } from "../kube/resource.ts";
 import { builtInWorkload, type Workload, WORKLOAD_KINDS } from "../kube/workload.ts";
 import type { Cluster } from "./cluster.ts";
+import { adjusted, customWorkloads } from "./custom-workloads/index.ts";
+import { inferredWorkloads } from "./custom-workloads/values.ts";
 
-/** The workloads that the manifests define, in order. Of one that is defined twice, the last counts. */
-export const appliedWorkloads = memoize((cluster: Cluster): Workload[] =>
-  cluster.applied
+/**
+ * The workloads that the manifests define, in order, then those inferred from remote charts. Of one that is defined
+ * twice, the last counts. One resource may give several.
+ */
+export const appliedWorkloads = memoize((cluster: Cluster): Workload[] => [
+  ...cluster.applied
     .filter((resource) => resource.body.metadata?.name === undefined || cluster.manifests.find(resource) === resource)
-    .flatMap((resource) => builtInWorkload(resource) ?? []),
-);
+    .flatMap(
+      (resource) =>
+        builtInWorkload(resource) ?? (resource.type.includes(".") ? customWorkloads(cluster, resource) : []),
+    )
+    .flatMap((workload) => adjusted(cluster, workload)),
+  ...releasesOf(cluster).flatMap(releaseWorkloads),
+]);
+
+export const releasesOf = memoize(({ roots }: Cluster) => roots.flatMap(({ releases = [] }) => releases));
+
+export const releaseWorkloads = memoize(inferredWorkloads);
 
 /** The workloads that only the snapshot has. Pods whose controller it lacks stand for themselves. */
 export const runningWorkloads = memoize((cluster: Cluster): Workload[] =>

@@ -1,0 +1,82 @@
+// Workloads that are not of a built-in kind. docs/references.md lists them for users.
+import { groupBy, memoize } from "../../kube/collections.ts";
+import { type Identity, identityOf, keyOf, typeOf } from "../../kube/identity.ts";
+import { listAt, numberAt, textAt, valueAt } from "../../kube/json.ts";
+import { fieldOf, type Resource } from "../../kube/resource.ts";
+import { builtInWorkload, type Workload } from "../../kube/workload.ts";
+import type { Cluster } from "../cluster.ts";
+import { PodDraft } from "./draft.ts";
+import { pathOf, workloadFrom } from "./layout.ts";
+import { OPERATOR_READERS } from "./operators.ts";
+import { TEMPLATE_READERS } from "./templates.ts";
+
+const READERS = new Map([...TEMPLATE_READERS, ...OPERATOR_READERS]);
+const ROLLOUT = "Rollout.argoproj.io";
+const USUAL_SPEC = ["spec", "template", "spec"];
+
+export function customWorkloads(cluster: Cluster, resource: Resource): Workload[] {
+  const configured = cluster.settings.workloads.filter(({ kind }) => kind === resource.type);
+  if (configured.length > 0) {
+    return configured
+      .filter(({ podSpec }) => valueAt(resource.body, ...pathOf(podSpec)))
+      .map(({ podSpec, replicas }) =>
+        workloadFrom(resource, {
+          controller: "Deployment",
+          spec: pathOf(podSpec),
+          replicasAt: replicas ? pathOf(replicas) : undefined,
+        }),
+      );
+  }
+  const borrowed = borrowedTemplate(cluster, resource);
+  if (borrowed) return [borrowed];
+  const reader = READERS.get(resource.type);
+  if (reader) return reader(resource).map((layout) => workloadFrom(resource, layout));
+  if (listAt(resource.body, ...USUAL_SPEC, "containers").length === 0) return [];
+  const workload = workloadFrom(resource, { controller: "Deployment", spec: USUAL_SPEC, partial: true });
+  return [
+    { ...workload, inferred: `${resource.kind} is not a known kind; its spec.template is taken for a pod template` },
+  ];
+}
+
+function pointerAt({ body, namespace }: Resource, field: string): Identity {
+  const part = (name: string): string => textAt(body, "spec", field, name) ?? "";
+  return identityOf(typeOf(part("apiVersion") || "apps/v1", part("kind")), namespace, part("name"));
+}
+
+/** A Rollout may run the pod template of a Deployment, which is then kept at no replicas. */
+function borrowedTemplate(cluster: Cluster, rollout: Resource): Workload | undefined {
+  const lender = rollout.type === ROLLOUT ? cluster.manifests.find(pointerAt(rollout, "workloadRef")) : undefined;
+  const template = lender && builtInWorkload(lender);
+  if (!template) return undefined;
+  const replicas = numberAt(rollout.body, "spec", "replicas") ?? 1;
+  return {
+    ...template,
+    resource: rollout,
+    replicas,
+    replicasAt: fieldOf(rollout, "spec", "replicas"),
+    idle: replicas === 0,
+  };
+}
+
+const pointersTo = (type: string, field: string): ((cluster: Cluster) => Map<string, Resource[]>) =>
+  memoize((cluster: Cluster) => groupBy(cluster.manifests.all(type), (resource) => keyOf(pointerAt(resource, field))));
+
+const borrowers = pointersTo(ROLLOUT, "workloadRef");
+const spreads = pointersTo("WorkloadSpread.apps.kruise.io", "targetRef");
+
+/** A workload as other resources leave it: taken over by a Rollout, or given tolerations by a WorkloadSpread. */
+export function adjusted(cluster: Cluster, workload: Workload): Workload[] {
+  if (borrowers(cluster).size + spreads(cluster).size === 0) return [workload];
+  const key = keyOf(workload.resource);
+  if (borrowers(cluster).has(key)) return [];
+  const [spread] = spreads(cluster).get(key) ?? [];
+  if (!spread) return [workload];
+  // Each pod goes to one subset, so the workload as a whole may go wherever any of them may.
+  const draft = new PodDraft(workload.at(), workload.spec);
+  listAt(spread.body, "spec", "subsets").forEach((subset, i) => {
+    listAt(subset, "tolerations").forEach((toleration, j) => {
+      draft.append(["tolerations"], toleration, fieldOf(spread, "spec", "subsets", i, "tolerations", j));
+    });
+  });
+  return [{ ...workload, ...draft.finish(), partial: true }];
+}

@@ -1,0 +1,140 @@
+// Custom resources from which an operator builds the pod, so only some of its fields are written.
+import { asText, listAt, numberAt, type Path, textAt, textMapAt, valueAt } from "../../kube/json.ts";
+import { fieldOf, type Resource } from "../../kube/resource.ts";
+import { PodDraft } from "./draft.ts";
+import { draftAt } from "./layout.ts";
+import type { Reader } from "./templates.ts";
+
+/** A pod with one container of this name, and whichever of `fields` stand directly in `spec`. */
+function draftFrom(resource: Resource, container: string, fields: readonly string[]): PodDraft {
+  const draft = new PodDraft(fieldOf(resource, "spec"));
+  for (const field of fields) take(draft, resource, [field], ["spec", field]);
+  draft.set(["containers", 0], { name: container }, fieldOf(resource, "spec"));
+  take(draft, resource, ["containers", 0, "resources"], ["spec", "resources"]);
+  return draft;
+}
+
+function take(draft: PodDraft, resource: Resource, to: Path, from: Path): void {
+  draft.set(to, valueAt(resource.body, ...from), fieldOf(resource, ...from));
+}
+
+const PLACEMENT = ["nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "priorityClassName"];
+
+function monitoring(container: string): Reader {
+  return (resource) => {
+    const { body, name } = resource;
+    const draft = draftFrom(resource, container, [
+      ...PLACEMENT,
+      "serviceAccountName",
+      "imagePullSecrets",
+      "volumes",
+      "initContainers",
+      "hostNetwork",
+    ]);
+    take(draft, resource, ["containers", 0, "volumeMounts"], ["spec", "volumeMounts"]);
+    listAt(body, "spec", "containers").forEach((overlay, i) => {
+      // One with the main container's name is merged into it, and must not ask for its resources twice.
+      const path = draft.append(["containers"], overlay, fieldOf(resource, "spec", "containers", i));
+      if (textAt(overlay, "name") === container && valueAt(body, "spec", "resources")) {
+        draft.set([...path, "resources"], {}, fieldOf(resource, "spec", "resources"));
+      }
+    });
+    const mountEach = (list: string, source: (item: string | undefined) => Record<string, unknown>): void =>
+      listAt(body, "spec", list).forEach((item, i) =>
+        draft.mount(source(asText(item)), fieldOf(resource, "spec", list, i)),
+      );
+    mountEach("secrets", (secretName) => ({ secret: { secretName } }));
+    mountEach("configMaps", (item) => ({ configMap: { name: item } }));
+    const labels = { "app.kubernetes.io/name": container, "app.kubernetes.io/instance": name, [container]: name };
+    return [
+      {
+        controller: "StatefulSet",
+        spec: ["spec"],
+        draft,
+        replicasAt: ["spec", "replicas"],
+        replicas: (numberAt(body, "spec", "replicas") ?? 1) * (numberAt(body, "spec", "shards") ?? 1),
+        claims: ["spec", "storage", "volumeClaimTemplate"],
+        labels: { ...textMapAt(body, "spec", "podMetadata", "labels"), ...labels },
+        partial: true,
+      },
+    ];
+  };
+}
+
+const cloudNativePg: Reader = (resource) => {
+  const { body, name } = resource;
+  const draft = draftFrom(resource, "postgres", [
+    "topologySpreadConstraints",
+    "priorityClassName",
+    "imagePullSecrets",
+    "schedulerName",
+  ]);
+  for (const field of ["nodeSelector", "tolerations"]) take(draft, resource, [field], ["spec", "affinity", field]);
+  take(draft, resource, ["affinity", "nodeAffinity"], ["spec", "affinity", "nodeAffinity"]);
+  take(draft, resource, ["affinity", "podAffinity"], ["spec", "affinity", "additionalPodAffinity"]);
+  take(draft, resource, ["affinity", "podAntiAffinity"], ["spec", "affinity", "additionalPodAntiAffinity"]);
+  for (const field of ["env", "envFrom"]) take(draft, resource, ["containers", 0, field], ["spec", field]);
+  const labels = { "cnpg.io/cluster": name };
+  const affinity = valueAt(body, "spec", "affinity");
+  if (textAt(affinity, "podAntiAffinityType") === "required" && valueAt(affinity, "enablePodAntiAffinity") !== false) {
+    const term = {
+      labelSelector: { matchLabels: labels },
+      topologyKey: textAt(affinity, "topologyKey") ?? "kubernetes.io/hostname",
+    };
+    const terms = ["affinity", "podAntiAffinity", "requiredDuringSchedulingIgnoredDuringExecution"];
+    draft.append(terms, term, fieldOf(resource, "spec", "affinity", "podAntiAffinityType"), true);
+  }
+  return [
+    { controller: "StatefulSet", spec: ["spec"], draft, replicasAt: ["spec", "instances"], labels, partial: true },
+  ];
+};
+
+const elasticsearch: Reader = (resource) =>
+  listAt(resource.body, "spec", "nodeSets").map((_, i) => ({
+    controller: "StatefulSet",
+    spec: ["spec", "nodeSets", i, "podTemplate", "spec"],
+    replicasAt: ["spec", "nodeSets", i, "count"],
+    claims: ["spec", "nodeSets", i, "volumeClaimTemplates"],
+    labels: { "elasticsearch.k8s.elastic.co/cluster-name": resource.name },
+    partial: true,
+  }));
+
+const kafkaNodePool: Reader = (resource) => {
+  const draft = draftAt(resource, ["spec", "template", "pod"]);
+  draft.set(["containers", 0], { name: "kafka" }, fieldOf(resource, "spec"));
+  take(draft, resource, ["containers", 0, "resources"], ["spec", "resources"]);
+  take(draft, resource, ["containers", 0, "volumeMounts"], ["spec", "template", "kafkaContainer", "volumeMounts"]);
+  const labels = {
+    ...textMapAt(resource.body, "metadata", "labels"),
+    ...textMapAt(resource.body, "spec", "template", "pod", "metadata", "labels"),
+    "strimzi.io/pool-name": resource.name,
+  };
+  return [
+    { controller: "StatefulSet", spec: ["spec"], draft, replicasAt: ["spec", "replicas"], labels, partial: true },
+  ];
+};
+
+const rabbitMq: Reader = (resource) => {
+  const spec = ["spec", "override", "statefulSet", "spec", "template", "spec"];
+  const draft = draftAt(resource, spec);
+  for (const field of ["affinity", "tolerations", "imagePullSecrets"]) {
+    if (!valueAt(resource.body, ...spec, field)) take(draft, resource, [field], ["spec", field]);
+  }
+  if (!listAt(resource.body, ...spec, "containers").some((container) => valueAt(container, "resources"))) {
+    const path = draft.append(["containers"], { name: "rabbitmq" }, fieldOf(resource, "spec"));
+    take(draft, resource, [...path, "resources"], ["spec", "resources"]);
+  }
+  const labels = { "app.kubernetes.io/name": resource.name, "app.kubernetes.io/component": "rabbitmq" };
+  return [{ controller: "StatefulSet", spec, draft, replicasAt: ["spec", "replicas"], labels, partial: true }];
+};
+
+export const OPERATOR_READERS: readonly [string, Reader][] = [
+  ["Prometheus.monitoring.coreos.com", monitoring("prometheus")],
+  ["PrometheusAgent.monitoring.coreos.com", monitoring("prometheus")],
+  ["Alertmanager.monitoring.coreos.com", monitoring("alertmanager")],
+  ["ThanosRuler.monitoring.coreos.com", monitoring("thanos-ruler")],
+  ["Cluster.postgresql.cnpg.io", cloudNativePg],
+  ["Elasticsearch.elasticsearch.k8s.elastic.co", elasticsearch],
+  ["KafkaNodePool.kafka.strimzi.io", kafkaNodePool],
+  ["RabbitmqCluster.rabbitmq.com", rabbitMq],
+];

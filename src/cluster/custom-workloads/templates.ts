@@ -1,0 +1,95 @@
+// Custom resources that hold a whole pod template.
+import { listAt, numberAt, type Path, textAt, valueAt } from "../../kube/json.ts";
+import { fieldOf, type Resource } from "../../kube/resource.ts";
+import type { Controller } from "../../kube/workload.ts";
+import type { PodDraft } from "./draft.ts";
+import { draftAt, type Layout } from "./layout.ts";
+
+export type Reader = (resource: Resource) => Layout[];
+
+/** `at` holds a `template` and its `replicas`, as a Deployment's `spec` does. */
+function templateIn({ body }: Resource, controller: Controller, at: Path): Layout[] {
+  const spec = [...at, "template", "spec"];
+  if (!valueAt(body, ...spec)) return [];
+  const count = controller === "Job" || controller === "CronJob" ? "parallelism" : "replicas";
+  return [{ controller, spec, replicasAt: [...at, count], claims: [...at, "volumeClaimTemplates"] }];
+}
+
+const like =
+  (controller: Controller, ...at: Path): Reader =>
+  (resource) =>
+    templateIn(resource, controller, ["spec", ...at]);
+
+const knative: Reader = (resource) => {
+  const minimum = ["spec", "template", "metadata", "annotations", "autoscaling.knative.dev/min-scale"];
+  // A new revision is started once, even if it then scales to zero.
+  const replicas = Math.max(1, numberAt(resource.body, ...minimum) ?? 1);
+  return like("Deployment")(resource).map((layout) => ({ ...layout, replicasAt: minimum, replicas }));
+};
+
+const advancedCronJob: Reader = (resource) =>
+  ["jobTemplate", "broadcastJobTemplate"].flatMap((job) => like("CronJob", "template", job, "spec")(resource));
+
+const SUBSET_CONTROLLERS: Record<string, Controller> = {
+  deploymentTemplate: "Deployment",
+  cloneSetTemplate: "Deployment",
+  statefulSetTemplate: "StatefulSet",
+  advancedStatefulSetTemplate: "StatefulSet",
+};
+
+const unitedDeployment: Reader = (resource) => {
+  const subsets = listAt(resource.body, "spec", "topology", "subsets").map((_, i) => [
+    "spec",
+    "topology",
+    "subsets",
+    i,
+  ]);
+  const total = numberAt(resource.body, "spec", "replicas");
+  const layouts = Object.entries(SUBSET_CONTROLLERS).flatMap(([field, controller]) =>
+    like(controller, "template", field, "spec")(resource),
+  );
+  if (subsets.length === 0) return layouts.map((layout) => ({ ...layout, replicasAt: ["spec", "replicas"] }));
+  return layouts.flatMap((layout) =>
+    subsets.map((subset) => {
+      const draft = draftAt(resource, layout.spec);
+      addSubset(draft, resource, subset);
+      const replicasAt = [...subset, "replicas"];
+      // A subset with a share, or none, gets some of the total.
+      const replicas = numberAt(resource.body, ...replicasAt) ?? Math.min(1, total ?? 1);
+      return {
+        ...layout,
+        draft,
+        replicasAt,
+        replicas,
+        labels: { "apps.kruise.io/subset-name": textAt(resource.body, ...subset, "name") ?? "" },
+      };
+    }),
+  );
+};
+
+const TERMS: Path = ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
+
+/** The subset's requirements go into every term of the template's node affinity. */
+function addSubset(draft: PodDraft, resource: Resource, subset: Path): void {
+  const copyItems = (from: Path, to: Path): void =>
+    listAt(resource.body, ...from).forEach((item, i) => draft.append(to, item, fieldOf(resource, ...from, i)));
+  copyItems([...subset, "tolerations"], ["tolerations"]);
+  for (let term = 0; term < Math.max(1, draft.lengthOf(TERMS)); term++) {
+    for (const list of ["matchExpressions", "matchFields"])
+      copyItems([...subset, "nodeSelectorTerm", list], [...TERMS, term, list]);
+  }
+}
+
+export const TEMPLATE_READERS: readonly [string, Reader][] = [
+  ["Rollout.argoproj.io", like("Deployment")],
+  // Its jobs start when there is work, as a CronJob's do when it is time.
+  ["ScaledJob.keda.sh", like("CronJob", "jobTargetRef")],
+  ["Service.serving.knative.dev", knative],
+  ["DeploymentConfig.apps.openshift.io", like("Deployment")],
+  ["CloneSet.apps.kruise.io", like("Deployment")],
+  ["StatefulSet.apps.kruise.io", like("StatefulSet")],
+  ["DaemonSet.apps.kruise.io", like("DaemonSet")],
+  ["BroadcastJob.apps.kruise.io", like("Job")],
+  ["AdvancedCronJob.apps.kruise.io", advancedCronJob],
+  ["UnitedDeployment.apps.kruise.io", unitedDeployment],
+];

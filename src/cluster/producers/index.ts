@@ -1,0 +1,127 @@
+// Every producer, and an index of what they make. docs/references.md lists them for users.
+import { getOrCreate, groupBy, memoize } from "../../kube/collections.ts";
+import { identityOf, type ResourceType } from "../../kube/identity.ts";
+import type { Resource } from "../../kube/resource.ts";
+import { isUnknown, mayEqual } from "../../kube/unknown.ts";
+import type { ProducerConfig } from "../../model/settings.ts";
+import type { View, ViewDefinition } from "../../model/store.ts";
+import type { Cluster } from "../cluster.ts";
+import { certificates } from "./certificates.ts";
+import { copies, copiesOf } from "./copies.ts";
+import { databases } from "./databases.ts";
+import { externalSecrets } from "./external-secrets.ts";
+import { kyverno } from "./kyverno.ts";
+import { platform } from "./platform.ts";
+import type { Producer, Product } from "./product.ts";
+import { secretStores } from "./secret-stores.ts";
+import { templated } from "./template.ts";
+
+const PRODUCERS = [...externalSecrets, ...secretStores, ...certificates, ...databases, copies, ...kyverno, ...platform];
+
+/** The built-in rows with the user's. */
+class Table {
+  private readonly rows: readonly Producer[];
+  private readonly rowsByType = new Map<ResourceType, Producer[]>();
+  private readonly views = new Map<ResourceType, ViewDefinition<ProductIndex>>();
+
+  constructor(configured: readonly ProducerConfig[]) {
+    this.rows = [...PRODUCERS, ...configured.map(templated)];
+  }
+
+  rowsFor(type: ResourceType): Producer[] {
+    const applies = ({ types }: Producer): boolean => (types === "custom" ? type.includes(".") : types.includes(type));
+    return getOrCreate(this.rowsByType, type, () => this.rows.filter(applies));
+  }
+
+  productsOf(resource: Resource): Product[] {
+    const products = this.rowsFor(resource.type).flatMap((row) => [...row.products(resource)].filter((it) => !!it));
+    return products.flatMap((product) => {
+      const { type, namespace, name, annotations } = product;
+      if (!annotations || typeof namespace !== "string") return product;
+      return [product, ...copiesOf(identityOf(type, namespace, name), resource, annotations)];
+    });
+  }
+
+  viewOf(type: ResourceType): ViewDefinition<ProductIndex> {
+    return getOrCreate(this.views, type, () => ({ types: [type], create: () => new ProductIndex(this) }));
+  }
+}
+
+const PATTERNED = "";
+
+class ProductIndex implements View {
+  readonly byProducer = new Map<Resource, Product[]>();
+  private readonly byName = new Map<string, Set<Product>>();
+  private readonly table: Table;
+
+  constructor(table: Table) {
+    this.table = table;
+  }
+
+  add(resource: Resource): void {
+    const products = this.table.productsOf(resource);
+    if (products.length > 0) this.byProducer.set(resource, products);
+    for (const product of products) getOrCreate(this.byName, slotOf(product), () => new Set()).add(product);
+  }
+
+  remove(resource: Resource): void {
+    for (const product of this.byProducer.get(resource) ?? []) {
+      const slot = this.byName.get(slotOf(product));
+      slot?.delete(product);
+      if (slot?.size === 0) this.byName.delete(slotOf(product));
+    }
+    this.byProducer.delete(resource);
+  }
+
+  named(type: ResourceType, name: string): Product[] {
+    if (this.byName.size === 0) return [];
+    const candidates = isUnknown(name)
+      ? [...this.byProducer.values()].flat()
+      : [...(this.byName.get(name) ?? []), ...(this.byName.get(PATTERNED) ?? [])];
+    return candidates.filter((product) => product.type === type && mayEqual(product.name, name));
+  }
+}
+
+const slotOf = ({ name }: Product): string => (isUnknown(name) ? PATTERNED : name);
+
+const tableOf = memoize((configured: readonly ProducerConfig[]) => new Table(configured));
+
+const indexesOf = memoize((cluster: Cluster): ProductIndex[] => {
+  const table = tableOf(cluster.settings.producers);
+  const written = new ProductIndex(table);
+  for (const resource of [...cluster.applied, ...cluster.roots.flatMap((root) => root.declarations)])
+    written.add(resource);
+  const live = cluster.snapshot?.objects;
+  if (!live) return [written];
+  const types = live.types().filter((type) => table.rowsFor(type).length > 0);
+  return [written, ...types.map((type) => live.view(table.viewOf(type)))];
+});
+
+/** A live producer that a manifest replaces, or that the change deletes, makes nothing. */
+function isCurrent(cluster: Cluster, { by }: Product): boolean {
+  return by.source === "manifest" || cluster.find(by) === by;
+}
+
+/** The products, in any namespace, whose name may be this one. Obstacles are not yet considered. */
+export function productsNamed(cluster: Cluster, type: ResourceType, name: string): Product[] {
+  return indexesOf(cluster)
+    .flatMap((index) => index.named(type, name))
+    .filter((product) => isCurrent(cluster, product));
+}
+
+/** Everything that the manifests' producers make. Obstacles are not yet considered. */
+export const productsOf = memoize((cluster: Cluster): Product[] =>
+  [...(indexesOf(cluster)[0]?.byProducer.values() ?? [])].flat(),
+);
+
+const productsByNamespace = memoize((cluster: Cluster) => groupBy(productsOf(cluster), ({ namespace }) => namespace));
+
+export function productsIn(cluster: Cluster, namespace: string | undefined): readonly Product[] {
+  return productsByNamespace(cluster).get(namespace) ?? [];
+}
+
+/** Whether a row says what this resource makes, so that nothing else need be expected of it. */
+export function isKnownProducer({ settings }: Cluster, resource: Resource): boolean {
+  const rows = tableOf(settings.producers).rowsFor(resource.type);
+  return rows.some((row) => row.types !== "custom" || [...row.products(resource)].some(Boolean));
+}

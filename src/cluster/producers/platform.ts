@@ -1,0 +1,72 @@
+// What Kubernetes itself, eksctl and OpenShift make from other objects.
+import { numberAt, type Path, textAt, valueAt } from "../../kube/json.ts";
+import { is, type Resource } from "../../kube/resource.ts";
+import { itemsAt, namedAt, onlyIf, OWN_NAME, type Producer, type Product, type Traits } from "./product.ts";
+
+const CLAIM = "PersistentVolumeClaim";
+const MOST_ORDINALS = 100;
+
+const statefulSetClaims: Producer = {
+  types: ["StatefulSet", "StatefulSet.apps.kruise.io"],
+  *products(resource) {
+    const first = numberAt(resource.body, "spec", "ordinals", "start") ?? 0;
+    const replicas = Math.min(numberAt(resource.body, "spec", "replicas") ?? 1, MOST_ORDINALS);
+    for (const template of itemsAt(resource, "spec", "volumeClaimTemplates")) {
+      const path = [...template, "metadata", "name"];
+      for (let i = first; i < first + replicas; i++) {
+        yield namedAt(resource, path, {
+          type: CLAIM,
+          name: `${textAt(resource.body, ...path) ?? ""}-${resource.name}-${i}`,
+        });
+      }
+    }
+  },
+};
+
+const tokenSecret: Producer = {
+  types: ["Secret"],
+  *products(resource) {
+    if (!is(resource, "Secret") || resource.body.type !== "kubernetes.io/service-account-token") return;
+    yield namedAt(resource, OWN_NAME, { fills: true, keys: ["token", "ca.crt", "namespace", "service-ca.crt"] });
+  },
+};
+
+const eksctl: Producer = {
+  types: ["ClusterConfig.eksctl.io"],
+  *products(resource) {
+    for (const path of itemsAt(resource, "iam", "serviceAccounts")) {
+      const condition = onlyIf(!valueAt(resource.body, ...path, "roleOnly"), {
+        reason: "makes only the IAM role, because roleOnly is set",
+        help: "remove roleOnly, or define the ServiceAccount",
+      });
+      yield* accountAndNamespace(resource, [...path, "metadata"], "name", condition);
+    }
+    for (const path of itemsAt(resource, "iam", "podIdentityAssociations")) {
+      const condition = onlyIf(!!valueAt(resource.body, ...path, "createServiceAccount"), {
+        reason: "makes it only with createServiceAccount: true",
+        help: "add this to the association, or define the ServiceAccount:\ncreateServiceAccount: true",
+      });
+      yield* accountAndNamespace(resource, path, "serviceAccountName", condition);
+    }
+  },
+};
+
+function accountAndNamespace(
+  resource: Resource,
+  path: Path,
+  nameField: string,
+  condition: Traits,
+): (Product | undefined)[] {
+  const namespace = textAt(resource.body, ...path, "namespace") ?? "default";
+  return [
+    namedAt(resource, [...path, nameField], { type: "ServiceAccount", namespace, ...condition }),
+    namedAt(resource, [...path, "namespace"], { type: "Namespace", namespace: undefined, ...condition }),
+  ];
+}
+
+const namespaceRequests: Producer = {
+  types: ["Project.project.openshift.io", "ProjectRequest.project.openshift.io", "SubnamespaceAnchor.hnc.x-k8s.io"],
+  products: (resource) => [namedAt(resource, OWN_NAME, { type: "Namespace", namespace: undefined })],
+};
+
+export const platform: readonly Producer[] = [statefulSetClaims, tokenSecret, eksctl, namespaceRequests];

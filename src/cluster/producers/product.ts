@@ -1,0 +1,81 @@
+// The shape that every producer shares: a resource goes in, the objects that its controller makes come out.
+import type { Identity, ResourceType } from "../../kube/identity.ts";
+import { listAt, objectAt, type Path, textAt } from "../../kube/json.ts";
+import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
+import type { Answer } from "../../kube/unknown.ts";
+import type { Cluster } from "../cluster.ts";
+
+/** Why a producer does not make an object or key that it seems to. */
+export interface Obstacle {
+  /** Follows the producer's name: "makes it only with destination.create: true". */
+  readonly reason: string;
+  readonly help: string;
+  readonly at?: Field;
+  /** The input cannot tell whether the condition holds. */
+  readonly unsure?: boolean;
+}
+
+export type NamespaceTest = (namespace: string, cluster: Cluster) => Answer;
+
+/** An object that a controller makes some time after its producer is applied. */
+export interface Product {
+  readonly by: Resource;
+  /** The producer's field that names it. */
+  readonly at: Field;
+  readonly type: ResourceType;
+  readonly name: string;
+  readonly namespace: string | undefined | NamespaceTest;
+  /** Left out, they are unknown. */
+  readonly keys?: readonly string[];
+  /** It also has the keys of this object. */
+  readonly keysFrom?: Identity;
+  /** It adds keys to an object that something else must make. */
+  readonly fills?: boolean;
+  /** Where the producer holds the annotations that the product gets. */
+  readonly annotations?: Path;
+  readonly obstacle?: (cluster: Cluster, namespace: string | undefined) => Obstacle | undefined;
+  readonly keyObstacle?: (cluster: Cluster, key: string) => Obstacle | undefined;
+}
+
+export interface Producer {
+  /** "custom" is every custom resource. */
+  readonly types: readonly ResourceType[] | "custom";
+  products(resource: Resource): Iterable<Product | undefined>;
+}
+
+export type Traits = Partial<Omit<Product, "by">>;
+
+export const OWN_NAME: Path = ["metadata", "name"];
+
+/** A Secret in the producer's namespace, unless `traits` say otherwise, with the name that stands at `path`. */
+export function namedAt(by: Resource, path: Path, traits: Traits = {}): Product | undefined {
+  const name = traits.name ?? textAt(by.body, ...path);
+  return name ? { by, at: fieldOf(by, ...path), type: "Secret", namespace: by.namespace, ...traits, name } : undefined;
+}
+
+export function suffixed(by: Resource, suffix: string, traits: Traits = {}): Product | undefined {
+  return namedAt(by, OWN_NAME, { ...traits, name: by.name + suffix });
+}
+
+/** The first of these paths that holds some text, else the resource's own name. */
+export function firstSet({ body }: Resource, ...paths: Path[]): Path {
+  return paths.find((path) => textAt(body, ...path)) ?? OWN_NAME;
+}
+
+export function onlyIf(holds: boolean, obstacle: Obstacle): Traits {
+  return holds ? {} : { obstacle: () => obstacle };
+}
+
+/** The path of each item of a list. */
+export function itemsAt({ body }: Resource, ...path: Path): Path[] {
+  return listAt(body, ...path).map((_, i) => [...path, i]);
+}
+
+export function keysAt(root: unknown, ...path: Path): string[] {
+  return Object.keys(objectAt(root, ...path));
+}
+
+/** One field of each item of a list. */
+export function pluck(items: readonly unknown[], ...path: Path): string[] {
+  return items.flatMap((item) => textAt(item, ...path) ?? []);
+}

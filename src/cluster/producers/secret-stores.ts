@@ -1,0 +1,149 @@
+// Controllers that decrypt a Secret or fetch it from a vault.
+import { memoize } from "../../kube/collections.ts";
+import { listAt, textAt, valueAt } from "../../kube/json.ts";
+import { annotationOf, fieldOf, type Resource } from "../../kube/resource.ts";
+import { snippet } from "../../kube/snippet.ts";
+import { mayEqual } from "../../kube/unknown.ts";
+import type { Cluster } from "../cluster.ts";
+import { secretProviderMounts } from "../references.ts";
+import { appliedWorkloads, runningWorkloads } from "../workloads.ts";
+import { itemsAt, keysAt, namedAt, type Obstacle, onlyIf, OWN_NAME, pluck, type Producer } from "./product.ts";
+import { templated } from "./template.ts";
+
+const sealedSecret: Producer = {
+  types: ["SealedSecret.bitnami.com"],
+  products: (resource) => [
+    namedAt(resource, OWN_NAME, {
+      keys: [...keysAt(resource.body, "spec", "encryptedData"), ...keysAt(resource.body, "spec", "template", "data")],
+      annotations: ["spec", "template", "metadata", "annotations"],
+      obstacle: (cluster) => brokenSeal(cluster, resource),
+    }),
+  ],
+};
+
+/** kubeseal records the name and namespace that it sealed for in the template, which Kustomize leaves alone. */
+function brokenSeal(cluster: Cluster, resource: Resource): Obstacle | undefined {
+  const hasScope = (scope: string): boolean => annotationOf(resource, `sealedsecrets.bitnami.com/${scope}`) === "true";
+  const root = cluster.rootOf(resource);
+  if (hasScope("cluster-wide") || (root?.applier !== "kustomize" && root?.applier !== "flux" && !root?.bases?.length)) {
+    return undefined;
+  }
+  const sealedFor = (field: string): string | undefined => textAt(resource.body, "spec", "template", "metadata", field);
+  const [name = resource.name, namespace = resource.namespace] = [sealedFor("name"), sealedFor("namespace")];
+  const isRenamed = name !== resource.name && resource.name.includes(name) && !hasScope("namespace-wide");
+  if (!isRenamed && namespace === resource.namespace) return undefined;
+  return {
+    reason: `seems to be sealed for ${namespace ?? ""}/${name}, and cannot be decrypted under another name or namespace`,
+    help: `seal it again: kubeseal --namespace ${resource.namespace ?? ""} --name ${resource.name}`,
+    at: fieldOf(resource, "spec", "template", "metadata", isRenamed ? "name" : "namespace"),
+    unsure: true,
+  };
+}
+
+const sopsSecret: Producer = {
+  types: ["SopsSecret.isindir.github.com"],
+  products: (resource) =>
+    itemsAt(resource, "spec", "secretTemplates").map((path) =>
+      namedAt(resource, [...path, "name"], {
+        keys: ["data", "stringData"].flatMap((map) => keysAt(resource.body, ...path, map)),
+        annotations: [...path, "annotations"],
+      }),
+    ),
+};
+
+const secretProviderClass: Producer = {
+  types: ["SecretProviderClass.secrets-store.csi.x-k8s.io"],
+  products: (resource) =>
+    itemsAt(resource, "spec", "secretObjects").map((path) =>
+      namedAt(resource, [...path, "secretName"], {
+        keys: pluck(listAt(resource.body, ...path, "data"), "key"),
+        obstacle: (cluster) => (isMounted(cluster, resource) ? undefined : neverMounted(cluster, resource)),
+      }),
+    ),
+};
+
+const mountedByManifests = memoize((cluster: Cluster) => appliedWorkloads(cluster).flatMap(secretProviderMounts));
+
+function isMounted(cluster: Cluster, { namespace, name }: Resource): boolean {
+  const isThis = ({ target }: ReturnType<typeof secretProviderMounts>[number]): boolean =>
+    target.namespace === namespace && mayEqual(target.name, name);
+  return (
+    mountedByManifests(cluster).some(isThis) || runningWorkloads(cluster).flatMap(secretProviderMounts).some(isThis)
+  );
+}
+
+function neverMounted(cluster: Cluster, resource: Resource): Obstacle {
+  const volumeAttributes = { secretProviderClass: resource.name };
+  const volume = {
+    name: "secrets-store",
+    csi: { driver: "secrets-store.csi.k8s.io", readOnly: true, volumeAttributes },
+  };
+  return {
+    reason: "makes it only while some pod mounts the class as a volume, and none does",
+    help: `add this volume to the pod, and mount it in a container:\n${snippet(resource, { volumes: [volume] })}`,
+    unsure: cluster.roots.some(({ releases }) => releases?.some(({ namespace }) => namespace === resource.namespace)),
+  };
+}
+
+const vaultSecrets: Producer = {
+  types: ["VaultStaticSecret", "VaultDynamicSecret", "VaultPKISecret", "HCPVaultSecretsApp"].map(
+    (kind) => `${kind}.secrets.hashicorp.com`,
+  ),
+  products(resource) {
+    const creates = (valueAt(resource.body, "spec", "destination", "create") ?? false) !== false;
+    return [
+      namedAt(resource, ["spec", "destination", "name"], {
+        fills: !creates,
+        annotations: ["spec", "destination", "annotations"],
+        ...onlyIf(creates, {
+          reason: "creates it only with destination.create: true",
+          help: `add this under spec.destination:\n${snippet(resource, { create: true })}`,
+        }),
+      }),
+    ];
+  },
+};
+
+const onePasswordAnnotation: Producer = {
+  types: ["Deployment"],
+  products: (resource) =>
+    [["metadata"], ["spec", "template", "metadata"]]
+      .filter((path) => textAt(resource.body, ...path, "annotations", "operator.1password.io/item-path"))
+      .map((path) => namedAt(resource, [...path, "annotations", "operator.1password.io/item-name"])),
+};
+
+const secretGenerator: Producer = {
+  types: ["Secret"],
+  *products(resource) {
+    const has = (key: string): boolean => !!annotationOf(resource, `secret-generator.v1.mittwald.de/${key}`);
+    if (has("autogenerate") || has("type")) yield namedAt(resource, OWN_NAME, { fills: true });
+  },
+};
+
+export const secretStores: readonly Producer[] = [
+  sealedSecret,
+  sopsSecret,
+  secretProviderClass,
+  vaultSecrets,
+  onePasswordAnnotation,
+  secretGenerator,
+  templated({ kind: "OnePasswordItem.onepassword.com", creates: "Secret", name: "{metadata.name}" }),
+  templated({ kind: "ExternalSecret.kubernetes-client.io", creates: "Secret", name: "{metadata.name}" }),
+  templated({ kind: "AzureKeyVaultSecret.spv.no", creates: "Secret", name: "{spec.output.secret.name}" }),
+  templated({ kind: "AzureKeyVaultSecret.spv.no", creates: "ConfigMap", name: "{spec.output.configMap.name}" }),
+  templated({ kind: "BitwardenSecret.k8s.bitwarden.com", creates: "Secret", name: "{spec.secretName}" }),
+  templated({
+    kind: "DopplerSecret.secrets.doppler.com",
+    creates: "Secret",
+    name: "{spec.managedSecret.name}",
+    namespace: "{spec.managedSecret.namespace}",
+  }),
+  ...["managedSecretReference", "managedKubeSecretReferences"].map((field) =>
+    templated({
+      kind: "InfisicalSecret.secrets.infisical.com",
+      creates: "Secret",
+      name: `{spec.${field}.secretName}`,
+      namespace: `{spec.${field}.secretNamespace}`,
+    }),
+  ),
+];

@@ -1,0 +1,98 @@
+// What the linter cannot see into, and so may make an object that nothing visible provides.
+import { groupBy, memoize } from "../../kube/collections.ts";
+import { type Identity, nameOf } from "../../kube/identity.ts";
+import { isList, isObject } from "../../kube/json.ts";
+import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
+import { groupOf } from "../../kube/schema.ts";
+import { isUnknown, mayEqual } from "../../kube/unknown.ts";
+import type { RemoteRelease } from "../../model/root.ts";
+import { whyUnlisted } from "../../model/snapshot.ts";
+import type { Cluster } from "../cluster.ts";
+import { isKnownProducer } from "../producers/index.ts";
+import { releasesOf } from "../workloads.ts";
+import { runTimeMaker } from "./makers.ts";
+
+export interface Doubt {
+  /** A clause that names the likely provider: "Job a/b may create it at run time". */
+  readonly reason: string;
+  readonly by?: Resource;
+  readonly at?: Field;
+  readonly release?: RemoteRelease;
+  readonly help?: string | undefined;
+}
+
+/** The likeliest explanation first. */
+export function doubtAbout(cluster: Cluster, target: Identity): Doubt | undefined {
+  if (isUnknown(target.name) || isUnknown(target.namespace)) return { reason: "its placeholder is filled in later" };
+  const unlisted = whyUnlisted(cluster.snapshot, target.type, target.namespace);
+  return (
+    runTimeMaker(cluster, target) ??
+    namesake(cluster, target) ??
+    unseenInstall(cluster, target) ??
+    (unlisted !== undefined && !cluster.removed.find(target)
+      ? { reason: `it may exist already: ${unlisted}` }
+      : undefined)
+  );
+}
+
+/** A remote chart or an unread part of a root. For a cluster-scoped target, wherever it is installed. */
+export function unseenInstall(cluster: Cluster, { type, namespace, name }: Identity): Doubt | undefined {
+  const where = type === "Namespace" ? name : namespace;
+  const reaches = (other: string): boolean => where === undefined || other === "*" || mayEqual(other, where);
+  // A chart is installed into a namespace that must be there first.
+  const releases = type === "Namespace" ? [] : releasesOf(cluster).filter((release) => reaches(release.namespace));
+  const isLike = ({ releaseName, chart }: RemoteRelease): boolean => name.includes(releaseName) || name.includes(chart);
+  const release = releases.find(isLike) ?? releases[0];
+  if (release) {
+    const others = releases.length > 1 && !isLike(release) ? ", or another remote chart," : "";
+    const reason = `the remote chart ${release.chart} (release ${release.releaseName})${others} may make it`;
+    return { reason, by: release.resource, at: fieldOf(release.resource, "metadata", "name"), release };
+  }
+  const root = cluster.roots.find(({ unseenNamespaces }) => unseenNamespaces?.some(reaches));
+  return root && { reason: `a part of ${root.name} that could not be read may make it` };
+}
+
+/** Groups whose resources route, watch, scale or deliver, and make nothing that a pod could need. */
+const INERT_GROUPS =
+  /(^|\.)(fluxcd\.io|istio\.io|traefik\.io|containo\.us|cilium\.io|projectcalico\.org|keda\.sh|karpenter\.sh|karpenter\.k8s\.aws|kyverno\.io|gatekeeper\.sh|linkerd\.io|cert-manager\.io|external-secrets\.io|autoscaling\.k8s\.io|route\.openshift\.io|image\.openshift\.io|apps\.openshift\.io|apps\.kruise\.io|snapshot\.storage\.k8s\.io|externaldns\.k8s\.io|cloud\.google\.com|networking\.gke\.io|elbv2\.k8s\.aws)$/;
+const INERT_KINDS =
+  /^(\w+Monitor|Probe|PrometheusRule|ScrapeConfig|AlertmanagerConfig|GrafanaDashboard|KafkaTopic|\w+Route|\w+Policy|ReferenceGrant|Rollout|Application|ApplicationSet|AppProject|AnalysisTemplate)$/;
+
+function isOpaque({ type, kind, apiVersion }: Resource): boolean {
+  return type.includes(".") && !INERT_KINDS.test(kind) && !INERT_GROUPS.test(groupOf(apiVersion));
+}
+
+const writtenOperands = memoize((cluster: Cluster) =>
+  groupBy(cluster.applied.filter(isOpaque), ({ namespace }) => namespace),
+);
+
+/** The custom resources in a namespace from which an operator may make other objects. */
+export function operandsIn(cluster: Cluster, namespace: string | undefined): Resource[] {
+  const live = cluster.snapshot?.objects;
+  const liveTypes = live?.types().filter((type) => type.includes(".")) ?? [];
+  return [
+    ...(writtenOperands(cluster).get(namespace) ?? []),
+    ...liveTypes
+      .flatMap((type) => live?.inNamespace(type, namespace) ?? [])
+      .filter((it) => isOpaque(it) && cluster.find(it) === it),
+  ];
+}
+
+function namesake(cluster: Cluster, { type, namespace, name }: Identity): Doubt | undefined {
+  if (namespace === undefined) return undefined;
+  const delimited = (text: string): string => `-${text.replaceAll(".", "-")}-`;
+  // The tables of producers leave out the Services that operators make.
+  const by = [...operandsIn(cluster, namespace), ...(writtenOperands(cluster).get(undefined) ?? [])].find(
+    (operand) =>
+      (delimited(name).includes(delimited(operand.name)) || namesAsOutput(operand.body, name, false)) &&
+      (type === "Service" || !isKnownProducer(cluster, operand)),
+  );
+  return by && { reason: `the operator of ${nameOf(by)} may make it`, by, at: fieldOf(by, "metadata", "name") };
+}
+
+const OUTPUT_FIELD = /target|destination|output|write|generate|export|managed|connectionSecret|^secretName$/i;
+
+function namesAsOutput(value: unknown, name: string, isOutput: boolean): boolean {
+  if (!isObject(value) && !isList(value)) return isOutput && value === name;
+  return Object.entries(value).some(([key, inner]) => namesAsOutput(inner, name, isOutput || OUTPUT_FIELD.test(key)));
+}

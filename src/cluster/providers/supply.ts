@@ -1,0 +1,140 @@
+// Whether anything provides an object: a manifest, the snapshot, a producer, the platform or the config.
+import picomatch from "picomatch";
+import { getOrCreate, groupBy, memoize } from "../../kube/collections.ts";
+import { type Identity, keyOf, nameOf } from "../../kube/identity.ts";
+import type { Resource } from "../../kube/resource.ts";
+import { type Answer, every, isUnknown, mayEqual, textEquals } from "../../kube/unknown.ts";
+import type { Root } from "../../model/root.ts";
+import type { Cluster } from "../cluster.ts";
+import { productsNamed } from "../producers/index.ts";
+import type { Obstacle, Product } from "../producers/product.ts";
+import { type Doubt, doubtAbout } from "./doubts.ts";
+import { type Installer, isFree, isImpliedBySnapshot, namespaceInstallers } from "./platform.ts";
+
+export interface Provided {
+  readonly status: "provided";
+  readonly object?: Resource;
+  /** Those that make it, and those that add keys to it. */
+  readonly products: readonly Product[];
+  /** For a Namespace: the installs that create it on their own. */
+  readonly installers: readonly Installer[];
+  /** It is there before the apply, whatever else defines it. */
+  readonly exists: boolean;
+}
+
+export type Supply =
+  | Provided
+  /** A placeholder or a broken file stands in the way of an answer. */
+  | { readonly status: "undecided"; readonly why?: string }
+  /** Something that the linter cannot see into may make it. */
+  | { readonly status: "doubtful"; readonly doubt: Doubt }
+  | { readonly status: "missing"; readonly withheld?: { readonly product: Product; readonly obstacle: Obstacle } };
+
+const supplies = memoize((_: Cluster) => new Map<string, Supply>());
+
+export function supplyOf(cluster: Cluster, target: Identity): Supply {
+  return getOrCreate(supplies(cluster), keyOf(target), () => findSupply(cluster, target));
+}
+
+function findSupply(cluster: Cluster, target: Identity): Supply {
+  const object = cluster.find(target);
+  const offers = offersFor(cluster, target);
+  const products = offers
+    .filter((it) => it.match === "yes" && (!it.obstacle || it.product.fills))
+    .map((it) => it.product);
+  const installers = target.type === "Namespace" ? namespaceInstallers(cluster, target.name) : [];
+  const exists = object?.source === "snapshot" || !!object?.live || existsElsewhere(cluster, target);
+  if (exists || object || installers.length > 0 || products.some(({ fills }) => !fills)) {
+    return { status: "provided", object, products, installers, exists };
+  }
+  if (isUnreadable(cluster, target)) return { status: "undecided" };
+
+  const possible = offers.find(({ product, obstacle }) => !product.fills && !obstacle);
+  const lookalike = possible?.product.by ?? placeholderMatch(cluster, target);
+  if (lookalike && (!possible || typeof possible.product.namespace !== "function")) {
+    return {
+      status: "undecided",
+      why: `${nameOf(target)}: a placeholder hides whether ${nameOf(lookalike)} provides it`,
+    };
+  }
+  const unsure = possible ?? offers.find(({ obstacle }) => obstacle?.unsure);
+  if (unsure) {
+    const { by, at } = unsure.product;
+    const { reason = "may make it, if it selects this namespace", help, at: cause = at } = unsure.obstacle ?? {};
+    return { status: "doubtful", doubt: { reason: `${nameOf(by)} ${reason}`, by, at: cause, help } };
+  }
+  const { product, obstacle } = offers.find((offer) => offer.obstacle) ?? {};
+  const withheld = product && obstacle && { product, obstacle };
+  const doubt = doubtAbout(cluster, target);
+  return doubt ? { status: "doubtful", doubt } : { status: "missing", withheld };
+}
+
+interface Offer {
+  readonly product: Product;
+  readonly match: Answer;
+  readonly obstacle: Obstacle | undefined;
+}
+
+function offersFor(cluster: Cluster, { type, namespace, name }: Identity): Offer[] {
+  return productsNamed(cluster, type, name).flatMap((product) => {
+    const here =
+      typeof product.namespace === "function"
+        ? product.namespace(namespace ?? "", cluster)
+        : textEquals(product.namespace ?? "", namespace ?? "");
+    const match = every([here, textEquals(product.name, name)], (value) => value);
+    return match === "no" ? [] : { product, match, obstacle: product.obstacle?.(cluster, namespace) };
+  });
+}
+
+const externalMatcher = memoize((patterns: readonly string[]) => picomatch([...patterns], { dot: true }));
+
+/** The entry of `external:` that would cover it. */
+export function externalEntry({ kind, namespace, name }: Identity): string {
+  return [kind, ...(namespace === undefined ? [] : [namespace]), name].join("/");
+}
+
+export function isExternal({ settings: { external } }: Cluster, target: Identity): boolean {
+  if (external.length === 0) return false;
+  const isListed = externalMatcher(external);
+  const { kind, namespace, name } = target;
+  return isListed(externalEntry(target)) || (namespace === undefined && isListed(`${kind}/*/${name}`));
+}
+
+const expectations = memoize(({ roots }: Cluster) =>
+  groupBy(
+    roots.flatMap(({ expected = [] }) => expected),
+    ({ identity }) => keyOf(identity),
+  ),
+);
+
+/** The places in which Terraform reads the object, or adds keys to it. */
+export function expectationsOf(cluster: Cluster, target: Identity): Root["expected"] {
+  return expectations(cluster).get(keyOf(target));
+}
+
+function existsElsewhere(cluster: Cluster, target: Identity): boolean {
+  const isOnlyExpected =
+    !!expectationsOf(cluster, target) && !cluster.covers(target.type) && !cluster.manifests.find(target);
+  return isFree(target) || isExternal(cluster, target) || isImpliedBySnapshot(cluster, target) || isOnlyExpected;
+}
+
+const unreadable = memoize(({ roots }: Cluster) =>
+  roots.flatMap(({ problems }) =>
+    problems.flatMap(({ rule, target }) => (rule === "duplicate-key" ? [] : (target ?? []))),
+  ),
+);
+
+/** The file that defines it has its own finding. */
+function isUnreadable(cluster: Cluster, { type, name }: Identity): boolean {
+  return unreadable(cluster).some((broken) => broken.type === type && mayEqual(broken.name, name));
+}
+
+const hasPlaceholder = ({ namespace, name }: Identity): boolean => isUnknown(name) || isUnknown(namespace);
+const withPlaceholders = memoize((cluster: Cluster) => cluster.applied.filter(hasPlaceholder));
+
+function placeholderMatch(cluster: Cluster, target: Identity): Resource | undefined {
+  return (hasPlaceholder(target) ? cluster.all(target.type) : withPlaceholders(cluster)).find(
+    ({ type, namespace = "", name }) =>
+      type === target.type && mayEqual(name, target.name) && mayEqual(namespace, target.namespace ?? ""),
+  );
+}

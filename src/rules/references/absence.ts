@@ -1,0 +1,48 @@
+// The wording that every rule shares for an object that nothing provides.
+import type { Cluster } from "../../cluster/cluster.ts";
+import { externalEntry, type Supply } from "../../cluster/providers/supply.ts";
+import { type Identity, nameOf } from "../../kube/identity.ts";
+import type { Problem } from "../../model/problem.ts";
+import { nearMiss } from "./near-miss.ts";
+
+export type Absent = Extract<Supply, { status: "missing" | "doubtful" }>;
+
+export function isAbsent(supply: Supply): supply is Absent {
+  return supply.status === "missing" || supply.status === "doubtful";
+}
+
+export interface Absence extends Required<Pick<Problem, "help" | "label" | "details" | "related" | "target">> {
+  /** Ends a message: "which nothing provides". */
+  readonly clause: string;
+}
+
+export function describeAbsence(cluster: Cluster, target: Identity, supply: Absent): Absence {
+  const place = target.namespace === undefined ? "" : ` in namespace ${target.namespace}`;
+  const label = `no ${target.kind} of this name${place}`;
+  const listIt = `list it in .k8s-placement-lint.yaml:\nexternal: [${JSON.stringify(externalEntry(target))}]`;
+  if (supply.status === "missing" && supply.withheld) {
+    const { product, obstacle } = supply.withheld;
+    const related = [{ at: obstacle.at ?? product.at, message: "this does not create it" }];
+    const details = [`${nameOf(product.by)} ${obstacle.reason}`];
+    return { clause: "which is never created", label, target, details, related, help: obstacle.help };
+  }
+  const miss = nearMiss(cluster, target);
+  const details = miss ? [miss.fact] : [];
+  const related = miss?.at ? [{ at: miss.at, message: "the nearest match" }] : [];
+  if (supply.status === "doubtful") {
+    const { reason, at, help } = supply.doubt;
+    if (at?.resource?.source === "manifest") related.push({ at, message: "this may provide it" });
+    const clause = `which no manifest defines; ${reason}`;
+    return { clause, label, target, details, related, help: help ?? miss?.help ?? `if that is so, ${listIt}` };
+  }
+  const orSnapshot = cluster.snapshot ? "" : "pass a --snapshot that has it, or ";
+  const isLookedFor = !cluster.snapshot || cluster.covers(target.type);
+  return {
+    clause: cluster.removed.find(target) ? "which this change removes" : "which nothing provides",
+    label,
+    target,
+    details: isLookedFor ? details : [...details, `the snapshot holds no ${target.kind} at all`],
+    related,
+    help: miss?.help ?? `define the ${target.kind}; if it is made elsewhere, ${orSnapshot}${listIt}`,
+  };
+}

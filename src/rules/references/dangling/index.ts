@@ -1,0 +1,82 @@
+import type { Cluster } from "../../../cluster/cluster.ts";
+import { supplyOf } from "../../../cluster/providers/supply.ts";
+import { memoize, unique } from "../../../kube/collections.ts";
+import { keyOf, nameOf } from "../../../kube/identity.ts";
+import { fieldOf, is, isUnknownAt, type Resource } from "../../../kube/resource.ts";
+import { isUnknown } from "../../../kube/unknown.ts";
+import { listOf } from "../../../kube/wording.ts";
+import type { Problem } from "../../../model/problem.ts";
+import type { Rule } from "../../rule.ts";
+import { isRefused } from "../../validation/refused.ts";
+import { describeAbsence } from "../absence.ts";
+import { judgedReferences } from "../judged.ts";
+import { type Pointer, pointersOf } from "./names.ts";
+import { selectorFaults } from "./selectors.ts";
+
+const pointerFaults = memoize((cluster: Cluster) => {
+  const problems = new Map<string, Problem>();
+  const undecided: Resource[] = [];
+  for (const pointer of pointersOf(cluster)) {
+    const { from, at, target, verb, effect } = pointer;
+    const supply = supplyOf(cluster, target);
+    let problem: Problem | undefined;
+    if (supply.status === "provided") problem = missingPort(pointer, supply.object);
+    else if (supply.status !== "missing") undecided.push(from);
+    else if (!isReportedForPods(cluster).has(keyOf(target))) {
+      const { clause, details, ...absence } = describeAbsence(cluster, target, supply);
+      const name = target.namespace === from.namespace ? `${target.kind} ${target.name}` : nameOf(target);
+      problem = {
+        ...absence,
+        at,
+        message: `${nameOf(from)} ${verb} ${name}, ${clause}`,
+        details: [...details, effect],
+      };
+    }
+    if (problem && !problems.has(problem.message)) problems.set(problem.message, problem);
+  }
+  return { problems: [...problems.values()], undecided };
+});
+
+/** One cause gives one finding, and a pod's is the graver. */
+const isReportedForPods = memoize((cluster: Cluster) => {
+  const missing = judgedReferences(cluster).filter(({ supply }) => supply.status === "missing");
+  return new Set(missing.map(({ reference }) => keyOf(reference.target)));
+});
+
+function missingPort({ from, target, port, effect }: Pointer, service: Resource | undefined): Problem | undefined {
+  if (!port || !service || !is(service, "Service") || isUnknownAt(fieldOf(service, "spec", "ports"))) return undefined;
+  const { ports = [], type } = service.body.spec ?? {};
+  const exposes = ports.some(
+    ({ name, port: number }) => name === port.value || number === port.value || isUnknown(name),
+  );
+  if (exposes || ports.length === 0 || type === "ExternalName" || isUnknown(String(port.value))) return undefined;
+  const meant = ports.find(({ targetPort }) => targetPort === port.value) ?? ports[0];
+  return {
+    at: port.at,
+    message: `${nameOf(from)} routes to port ${port.value} of Service ${target.name}, which has no such port`,
+    label: `it has ${listOf(ports.map(({ name, port: number = 0 }) => (name ? `${number} (${name})` : String(number))))}`,
+    details: [effect],
+    help: `use a port of the Service, not of its pods, such as number ${meant?.port ?? 80}`,
+    target,
+    key: `port ${port.value}`,
+  };
+}
+
+export const danglingReference: Rule = {
+  id: "dangling-reference",
+  severity: "warning",
+  summary: "A Service, Ingress, HPA, PDB or role binding points at nothing.",
+  description:
+    "The apply succeeds, but the object has no effect: a selector matches no pod, or a name matches no Service, " +
+    "port, certificate, workload, role, ServiceAccount or SecretProviderClass.",
+  check: (cluster) =>
+    [...pointerFaults(cluster).problems, ...selectorFaults(cluster).problems].filter(
+      ({ at }) => !at.resource || !isRefused(at.resource),
+    ),
+  coverage(cluster) {
+    const names = unique([...pointerFaults(cluster).undecided, ...selectorFaults(cluster).undecided].map(nameOf));
+    return {
+      notChecked: names.length > 0 ? [`the targets of ${listOf(names, 3)}: they may come from outside the input`] : [],
+    };
+  },
+};

@@ -1,0 +1,127 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import {
+  CRD,
+  definedType,
+  type Definition,
+  definitionIdentity,
+  definitionOf,
+} from "../../cluster/providers/definitions.ts";
+import { unseenInstall } from "../../cluster/providers/doubts.ts";
+import { externalEntry, isExternal } from "../../cluster/providers/supply.ts";
+import { groupBy, memoize } from "../../kube/collections.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { valueAt } from "../../kube/json.ts";
+import { fieldOf, type Resource } from "../../kube/resource.ts";
+import { groupOf } from "../../kube/schema.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import { listOf, nearestSpelling } from "../../kube/wording.ts";
+import type { Problem } from "../../model/problem.ts";
+import type { Rule } from "../rule.ts";
+import { isRefused } from "../validation/refused.ts";
+import { othersAffected, platformCoverage } from "./platform.ts";
+
+/** Groups that an extension API server serves, with no CRD. */
+const AGGREGATED =
+  /^((apps|authorization|build|image|oauth|project|quota|route|security|template|user)\.openshift\.io|projectcalico\.org|(.+\.)?metrics\.k8s\.io)$/;
+
+/** Resources that have an operator, and so its CRDs, installed. */
+const INSTALLERS = [
+  "Subscription.operators.coreos.com",
+  "Provider.pkg.crossplane.io",
+  "CompositeResourceDefinition.apiextensions.crossplane.io",
+  "ConstraintTemplate.templates.gatekeeper.sh",
+  "HelmChart.helm.cattle.io",
+];
+
+const versionOf = ({ apiVersion }: Resource): string => apiVersion.slice(apiVersion.lastIndexOf("/") + 1);
+
+function servedVersions({ body }: Definition): string[] {
+  return (body.spec?.versions ?? []).flatMap(({ name, served }) => (served === false ? [] : (name ?? [])));
+}
+
+function isServed(cluster: Cluster, resource: Resource): boolean {
+  const definition = definitionOf(cluster, resource.type);
+  if (definition) {
+    const served = servedVersions(definition);
+    return !definition.body.spec?.versions?.length || served.includes(versionOf(resource)) || served.some(isUnknown);
+  }
+  const group = groupOf(resource.apiVersion);
+  const target = definitionIdentity(cluster, resource);
+  return (
+    AGGREGATED.test(group) ||
+    isUnknown(resource.apiVersion + resource.kind) ||
+    cluster
+      .all("APIService")
+      .some(({ name, body }) => name === `${versionOf(resource)}.${group}` && hasService(body)) ||
+    (!!cluster.snapshot?.objects.has(resource.type) && !cluster.removed.find(target)) ||
+    isExternal(cluster, target)
+  );
+}
+
+/** Every CRD has an APIService too, but only an extension server's names a Service. */
+const hasService = (body: unknown): boolean => valueAt(body, "spec", "service") !== undefined;
+
+const unserved = memoize((cluster: Cluster) => {
+  const custom = cluster.applied.filter(({ type }) => type.includes("."));
+  return [...groupBy(custom, ({ apiVersion, kind }) => `${apiVersion} ${kind}`).values()].filter(
+    ([first]) => !isServed(cluster, first),
+  );
+});
+
+export const missingCrd: Rule = {
+  id: "missing-crd",
+  severity: "error",
+  summary: "A custom resource is of a kind or version that the cluster does not serve.",
+  description:
+    'The apply fails with "no matches for kind". A missing definition is judged only against a snapshot that covers ' +
+    "CustomResourceDefinitions, and is a warning where a remote chart or an operator may install it.",
+  *check(cluster) {
+    for (const instances of unserved(cluster)) {
+      const [first] = instances;
+      const definition = definitionOf(cluster, first.type);
+      const target = definitionIdentity(cluster, first);
+      if (isRefused(first) || (!definition && !cluster.covers(CRD) && !cluster.removed.find(target))) continue;
+      yield {
+        ...(definition ? wrongVersion(cluster, first, definition) : undefinedKind(cluster, first)),
+        target,
+        details: othersAffected(instances.length),
+        kubernetes: `no matches for kind "${first.kind}" in version "${first.apiVersion}"`,
+      };
+    }
+  },
+  coverage(cluster) {
+    const undefinedKinds = unserved(cluster).filter(([{ type }]) => !definitionOf(cluster, type));
+    return platformCoverage(
+      cluster,
+      CRD,
+      undefinedKinds.map(([{ kind }]) => kind),
+    );
+  },
+};
+
+function wrongVersion(cluster: Cluster, resource: Resource, definition: Definition): Problem {
+  const served = servedVersions(definition);
+  const upgrade = definition.source === "snapshot" ? unseenInstall(cluster, definition) : undefined;
+  return {
+    at: fieldOf(resource, "apiVersion"),
+    message: `${nameOf(resource)} uses version ${versionOf(resource)}, which ${definition.name} does not serve${upgrade ? `; ${upgrade.reason}` : ""}`,
+    label: served.length > 0 ? `it serves ${listOf(served)}` : "it serves no version",
+    severity: upgrade && "warning",
+    help: `use a version that is served, and check its fields:\napiVersion: ${groupOf(resource.apiVersion)}/${served.at(-1) ?? "v1"}`,
+  };
+}
+
+function undefinedKind(cluster: Cluster, resource: Resource): Problem {
+  const target = definitionIdentity(cluster, resource);
+  const installer = INSTALLERS.flatMap((type) => cluster.manifests.all(type)).find((it) => it.type !== resource.type);
+  const doubt = unseenInstall(cluster, target)?.reason ?? (installer && `${nameOf(installer)} may install it`);
+  const spelt = nearestSpelling(resource.type, cluster.all(CRD).map(definedType));
+  const install = `install the operator that defines ${resource.kind} first; if that is done elsewhere, list it in .k8s-placement-lint.yaml:\nexternal: ["${externalEntry(target)}"]`;
+  return {
+    at: fieldOf(resource, "kind"),
+    message: `${nameOf(resource)} is of a kind that the cluster does not have${doubt ? `; ${doubt}` : ""}`,
+    label: `no CustomResourceDefinition for ${resource.type}`,
+    severity: doubt ? "warning" : undefined,
+    help: spelt === undefined ? install : `did you mean ${spelt.replace(".", " in group ")}?`,
+  };
+}

@@ -1,0 +1,160 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import { keysAt } from "../../cluster/producers/product.ts";
+import { keysOf, type KeyVerdict, verdictOnKey, writtenKeys } from "../../cluster/providers/keys.ts";
+import { runTimeMaker } from "../../cluster/providers/makers.ts";
+import { unseenInstall } from "../../cluster/providers/doubts.ts";
+import type { Provided } from "../../cluster/providers/supply.ts";
+import type { Reference } from "../../cluster/references.ts";
+import { groupBy, memoize, unique } from "../../kube/collections.ts";
+import { keyOf, nameOf } from "../../kube/identity.ts";
+import { objectAt } from "../../kube/json.ts";
+import { type Field, fieldOf, isNullKey, type Resource } from "../../kube/resource.ts";
+import { listOf, nearestSpelling } from "../../kube/wording.ts";
+import type { Problem } from "../../model/problem.ts";
+import type { Rule } from "../rule.ts";
+import { isRefused } from "../validation/refused.ts";
+import { gravest, type Judged, judgedReferences } from "./judged.ts";
+
+interface KeyUse extends Judged {
+  readonly supply: Provided;
+  readonly key: string;
+  readonly at: Field;
+  readonly verdict: KeyVerdict | { readonly status: keyof typeof UNREADABLE };
+}
+
+/** Ways in which a key that is written is not there for the pod. */
+const UNREADABLE = {
+  binary: {
+    details: ["the key is under binaryData, and an environment variable reads only data"],
+    help: "move the key to data, or mount it as a file",
+  },
+  null: {
+    details: ["the key has no value, and kubectl apply drops such a key"],
+    help: 'give the key a value; for an empty one, write ""',
+  },
+};
+
+function unreadable(
+  cluster: Cluster,
+  { use }: Reference,
+  holder: Resource,
+  key: string,
+): keyof typeof UNREADABLE | undefined {
+  if (use === "env" && Object.hasOwn(objectAt(holder.body, "binaryData"), key)) return "binary";
+  const applier = cluster.rootOf(holder)?.applier;
+  return isNullKey(holder, key) && (applier === "kubectl" || applier === "kustomize") ? "null" : undefined;
+}
+
+const unmetKeys = memoize((cluster: Cluster): KeyUse[] => {
+  const unmet: KeyUse[] = [];
+  for (const judged of judgedReferences(cluster)) {
+    const { reference, supply } = judged;
+    if (supply.status !== "provided") continue;
+    for (const { key, at } of reference.keys) {
+      const status = supply.object && unreadable(cluster, reference, supply.object, key);
+      const verdict = status ? { status } : verdictOnKey(cluster, reference.target, supply, key);
+      if (verdict.status === "present" || (supply.object && isRefused(supply.object))) continue;
+      unmet.push({ ...judged, supply, key, at, verdict });
+    }
+  }
+  return unmet;
+});
+
+export const missingKey: Rule = {
+  id: "missing-key",
+  severity: "error",
+  summary: "A pod needs a key that its ConfigMap or Secret does not have.",
+  description:
+    "An env entry or a volume's items name a key that is not there, so the pod stays in CreateContainerConfigError " +
+    "or ContainerCreating. Correct the key, add it, or mark the reference optional.",
+  *check(cluster) {
+    const identify = ({ workload, reference, key }: KeyUse): string =>
+      [keyOf(workload.resource), keyOf(reference.target), key].join("\n");
+    for (const uses of groupBy(unmetKeys(cluster), identify).values()) {
+      const use = gravest(uses);
+      if (use.verdict.status !== "undecided") yield problemOf(cluster, use);
+    }
+  },
+  coverage(cluster) {
+    const open = unmetKeys(cluster).filter(
+      ({ verdict, supply }) => verdict.status === "undecided" && (supply.object ?? !supply.exists),
+    );
+    const names = unique(open.map(({ reference }) => nameOf(reference.target)));
+    const [first] = open;
+    const why =
+      names.length === 1 && first?.verdict.status === "undecided" ? first.verdict.why : "the input does not list them";
+    return { notChecked: names.length > 0 ? [`the keys of ${listOf(names)}: ${why}`] : [] };
+  },
+};
+
+function problemOf(cluster: Cluster, use: KeyUse): Problem {
+  const { workload, reference, key, at, excuse } = use;
+  const { target } = reference;
+  const { help, details, related, isSure } = causeOf(cluster, use);
+  return {
+    at,
+    message: `${nameOf(workload.resource)} needs the key "${key}", which ${target.kind} ${target.name} ${isSure ? "does" : "may"} not have`,
+    label: isSure ? "no such key" : "this key may be absent",
+    severity: excuse !== undefined || !isSure ? "warning" : undefined,
+    details: [...details, ...(excuse === undefined ? [] : [excuse])],
+    related: related.filter((entry) => entry.at.resource?.source === "manifest"),
+    kubernetes: reference.volume?.mounts.length === 0 ? undefined : kubeletText(reference, key),
+    help,
+    target,
+    key,
+  };
+}
+
+type Cause = Required<Pick<Problem, "help" | "details" | "related">> & { readonly isSure: boolean };
+
+function causeOf(cluster: Cluster, use: KeyUse): Cause {
+  const { reference, supply, key, verdict } = use;
+  const { target } = reference;
+  if (verdict.status === "withheld") {
+    const { product, obstacle } = verdict;
+    const related = [{ at: product.at, message: "it is made here" }];
+    return {
+      help: obstacle.help,
+      details: [`${nameOf(product.by)} ${obstacle.reason}`],
+      related,
+      isSure: !obstacle.unsure,
+    };
+  }
+  const { object, products } = supply;
+  const definedAt = object?.source === "manifest" ? fieldOf(object, "metadata", "name") : products[0]?.at;
+  const related = definedAt ? [{ at: definedAt, message: "it is defined here" }] : [];
+  if (verdict.status === "binary" || verdict.status === "null")
+    return { ...UNREADABLE[verdict.status], related, isSure: true };
+  const { known } = keysOf(cluster, target);
+  const isStub = !!object && writtenKeys(object).length === 0;
+  const filler =
+    runTimeMaker(cluster, target, ["update", "patch"]) ?? (isStub ? unseenInstall(cluster, target) : undefined);
+  const spelt = nearestSpelling(key, known);
+  const holder = spelt === undefined ? otherHolder(cluster, use) : undefined;
+  const owner = definedAt?.resource ?? target;
+  const fix = holder
+    ? `take it from ${holder}, which has it`
+    : `add the key to ${nameOf(owner)}, or mark this reference optional: true`;
+  return {
+    help: spelt === undefined ? fix : `did you mean "${spelt}"?`,
+    details: [known.length > 0 ? `it has ${listOf(known, 8)}` : "it has no keys", ...(filler ? [filler.reason] : [])],
+    related,
+    isSure: !filler,
+  };
+}
+
+/** Another ConfigMap or Secret in the namespace that has the key. */
+function otherHolder(cluster: Cluster, { reference: { target }, key }: KeyUse): string | undefined {
+  const holders = ["ConfigMap", "Secret"]
+    .flatMap((type) => cluster.inNamespace(type, target.namespace))
+    .filter(({ body }) => ["data", "stringData"].some((map) => keysAt(body, map).includes(key)));
+  const [only] = holders;
+  return only && holders.length === 1 && keyOf(only) !== keyOf(target) ? `${only.kind} ${only.name}` : undefined;
+}
+
+function kubeletText({ target: { kind, namespace = "", name }, volume }: Reference, key: string): string {
+  if (!volume) return `couldn't find key ${key} in ${kind} ${namespace}/${name}`;
+  const fault =
+    kind === "Secret" ? "references non-existent secret key" : "configmap references non-existent config key";
+  return `MountVolume.SetUp failed for volume "${volume.name}" : ${fault}: ${key}`;
+}

@@ -1,0 +1,53 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import { requiredNamespace } from "../../cluster/providers/definitions.ts";
+import { supplyOf } from "../../cluster/providers/supply.ts";
+import { releasesOf } from "../../cluster/workloads.ts";
+import { groupBy, memoize } from "../../kube/collections.ts";
+import { identityOf, nameOf } from "../../kube/identity.ts";
+import { fieldOf, type Resource } from "../../kube/resource.ts";
+import type { Rule } from "../rule.ts";
+import { describeAbsence, isAbsent } from "./absence.ts";
+import { othersAffected, platformCoverage } from "./platform.ts";
+
+/** Each namespace that nothing provides, with the objects and releases that go into it. */
+const unprovided = memoize((cluster: Cluster) => {
+  const tenants: { namespace: string | undefined; resource: Resource }[] = [
+    ...cluster.applied.map((resource) => ({ namespace: requiredNamespace(cluster, resource), resource })),
+    ...releasesOf(cluster),
+  ];
+  return [...groupBy(tenants, ({ namespace }) => namespace)].flatMap(([name, members]) => {
+    const target = identityOf("Namespace", undefined, name ?? "");
+    const supply = name === undefined ? undefined : supplyOf(cluster, target);
+    return supply && isAbsent(supply) ? { target, supply, members } : [];
+  });
+});
+
+export const missingNamespace: Rule = {
+  id: "missing-namespace",
+  severity: "error",
+  summary: "An object goes into a namespace that the cluster does not have.",
+  description:
+    "The API server refuses every object in it. It is reported once for each namespace, and only against a snapshot " +
+    "that covers Namespaces.",
+  *check(cluster) {
+    for (const { target, supply, members } of unprovided(cluster)) {
+      if (!cluster.covers("Namespace") && !cluster.removed.find(target)) continue;
+      const { clause, details, ...absence } = describeAbsence(cluster, target, supply);
+      const { resource } = members[0];
+      yield {
+        ...absence,
+        at: fieldOf(resource, "metadata", "namespace"),
+        message: `${nameOf(resource)} goes into namespace ${target.name}, ${clause}`,
+        details: [...details, ...othersAffected(new Set(members.map((member) => member.resource)).size)],
+        severity: supply.status === "doubtful" ? "warning" : undefined,
+        kubernetes: `namespaces "${target.name}" not found`,
+      };
+    }
+  },
+  coverage: (cluster) =>
+    platformCoverage(
+      cluster,
+      "Namespace",
+      unprovided(cluster).map(({ target }) => target.name),
+    ),
+};

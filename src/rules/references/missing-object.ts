@@ -1,0 +1,177 @@
+// The rules for a pod's reference to an object that nothing provides. They differ only in data.
+import type { Cluster } from "../../cluster/cluster.ts";
+import { supplyOf } from "../../cluster/providers/supply.ts";
+import type { Reference } from "../../cluster/references.ts";
+import { releasesOf } from "../../cluster/workloads.ts";
+import { groupBy, unique } from "../../kube/collections.ts";
+import { identityOf, keyOf, nameOf } from "../../kube/identity.ts";
+import { fieldOf } from "../../kube/resource.ts";
+import { count, listOf } from "../../kube/wording.ts";
+import type { Problem } from "../../model/problem.ts";
+import type { Coverage, Rule } from "../rule.ts";
+import { describeAbsence, isAbsent } from "./absence.ts";
+import { gravest, type Judged, judgedReferences } from "./judged.ts";
+import { platformCoverage } from "./platform.ts";
+
+interface Family extends Omit<Rule, "check" | "coverage" | "severity"> {
+  readonly type: string;
+  /** The platform provides it, so only a snapshot can show that it is missing. */
+  readonly isPlatform?: true;
+  readonly isPullSecret?: boolean;
+  /** What the cluster would print. */
+  says(reference: Reference): string | undefined;
+}
+
+function notFound(what: string): Family["says"] {
+  return ({ target, volume, use }) => {
+    if (use === "driver" || volume?.mounts.length === 0) return undefined;
+    const text = `${what} "${target.name}" not found`;
+    return volume ? `MountVolume.SetUp failed for volume "${volume.name}" : ${text}` : text;
+  };
+}
+
+const OTHER_PROVIDERS =
+  "Providers are the manifests, the snapshot, the custom resources that are known to make one, and `external` in " +
+  "the config file. It is a warning where something that cannot be seen into may make it.";
+
+const FAMILIES: readonly Family[] = [
+  {
+    id: "missing-configmap",
+    type: "ConfigMap",
+    summary: "A pod needs a ConfigMap that nothing provides in its namespace.",
+    description: `The pod stays in CreateContainerConfigError or ContainerCreating. ${OTHER_PROVIDERS}`,
+    says: notFound("configmap"),
+  },
+  {
+    id: "missing-secret",
+    type: "Secret",
+    summary: "A pod needs a Secret that nothing provides in its namespace.",
+    description: `The pod stays in CreateContainerConfigError or ContainerCreating. ${OTHER_PROVIDERS}`,
+    says: notFound("secret"),
+  },
+  {
+    id: "missing-pvc",
+    type: "PersistentVolumeClaim",
+    summary: "A pod needs a PersistentVolumeClaim that nothing provides in its namespace.",
+    description: `The pod stays Pending, even if no container mounts the volume. ${OTHER_PROVIDERS}`,
+    says: ({ target }) => `persistentvolumeclaim "${target.name}" not found`,
+  },
+  {
+    id: "missing-service-account",
+    type: "ServiceAccount",
+    summary: "A pod names a ServiceAccount that nothing provides in its namespace.",
+    description: `The API server refuses the pod, so its controller has none to show. ${OTHER_PROVIDERS}`,
+    says: ({ target: { namespace = "", name } }) =>
+      `error looking up service account ${namespace}/${name}: serviceaccount "${name}" not found`,
+  },
+  {
+    id: "missing-priority-class",
+    type: "PriorityClass",
+    isPlatform: true,
+    summary: "A pod names a PriorityClass that the cluster does not have.",
+    description: "The API server refuses the pod. It is judged only against a snapshot that covers PriorityClasses.",
+    says: ({ target }) => `no PriorityClass with name ${target.name} was found`,
+  },
+  {
+    id: "missing-runtime-class",
+    type: "RuntimeClass",
+    isPlatform: true,
+    summary: "A pod names a RuntimeClass that the cluster does not have.",
+    description: "The API server refuses the pod. It is judged only against a snapshot that covers RuntimeClasses.",
+    says: ({ target }) => `pod rejected: RuntimeClass "${target.name}" not found`,
+  },
+  {
+    id: "missing-pull-secret",
+    type: "Secret",
+    isPullSecret: true,
+    summary: "An imagePullSecrets entry has no provider.",
+    description:
+      "The kubelet still tries the pull without it, which works only if the image is public or the node has its " +
+      "own credentials.",
+    says: ({ target }) =>
+      `Unable to retrieve some image pull secrets (${target.name}); attempting to pull the image may not succeed.`,
+  },
+];
+
+function unmet(cluster: Cluster, { type, isPullSecret = false }: Family): Judged[] {
+  return judgedReferences(cluster).filter(
+    ({ reference: { target, use }, supply }) =>
+      supply.status !== "provided" && target.type === type && (use === "pullSecret") === isPullSecret,
+  );
+}
+
+function* problems(cluster: Cluster, family: Family): Iterable<Problem> {
+  const pairOf = ({ workload, reference }: Judged): string => `${keyOf(workload.resource)}\n${keyOf(reference.target)}`;
+  for (const uses of groupBy(unmet(cluster, family), pairOf).values()) {
+    const { workload, reference, supply, excuse } = gravest(uses);
+    const { target, at } = reference;
+    if (!isAbsent(supply) || (family.isPlatform && !cluster.covers(family.type) && !cluster.removed.find(target)))
+      continue;
+    // A release's values name what its chart does not make.
+    const isOwnChart = supply.status === "doubtful" && supply.doubt.release?.resource === workload.resource;
+    const { clause, details, ...absence } = describeAbsence(
+      cluster,
+      target,
+      isOwnChart ? { status: "missing" } : supply,
+    );
+    const others = uses.length > 1 ? [`it is named in ${count(uses.length - 1, "other place")} too`] : [];
+    const verb = family.isPullSecret ? "pulls images with" : "needs";
+    yield {
+      ...absence,
+      at,
+      message: `${nameOf(workload.resource)} ${verb} ${target.kind} ${target.name}, ${clause}`,
+      details: [...details, ...others, ...(excuse === undefined ? [] : [excuse])],
+      severity: excuse !== undefined || supply.status === "doubtful" ? "warning" : undefined,
+      kubernetes: family.says(reference),
+    };
+  }
+  if (family.isPullSecret) yield* accountPullSecrets(cluster);
+}
+
+function* accountPullSecrets(cluster: Cluster): Iterable<Problem> {
+  for (const account of cluster.manifests.all("ServiceAccount")) {
+    for (const [i, { name }] of (account.body.imagePullSecrets ?? []).entries()) {
+      const target = identityOf("Secret", account.namespace, name ?? "");
+      const supply = supplyOf(cluster, target);
+      if (!name || !isAbsent(supply)) continue;
+      const { clause, ...absence } = describeAbsence(cluster, target, supply);
+      const message = `${nameOf(account)} pulls images with Secret ${name}, ${clause}`;
+      yield { ...absence, at: fieldOf(account, "imagePullSecrets", i, "name"), message };
+    }
+  }
+}
+
+function coverage(cluster: Cluster, family: Family): Coverage {
+  const open = unmet(cluster, family);
+  if (family.isPlatform && !cluster.covers(family.type)) {
+    return platformCoverage(
+      cluster,
+      family.type,
+      open.map(({ reference }) => reference.target.name),
+    );
+  }
+  const hidden = unique(
+    open.flatMap(({ supply, reference }) =>
+      supply.status === "undecided" && supply.why ? nameOf(reference.target) : [],
+    ),
+  );
+  const notChecked = hidden.length > 0 ? [`references to ${listOf(hidden)}: a placeholder stands in a name`] : [];
+  return { checked: ["references"], notChecked: [...notChecked, ...unseenReleases(cluster)] };
+}
+
+function unseenReleases(cluster: Cluster): string[] {
+  const names = releasesOf(cluster).map(({ releaseName }) => releaseName);
+  if (names.length === 0) return [];
+  return [
+    `the templates of ${count(names.length, "release")} (${listOf(unique(names), 3)}): a remote chart shows only its values`,
+  ];
+}
+
+export const missingObjectRules: readonly Rule[] = FAMILIES.map((family) => ({
+  id: family.id,
+  severity: family.isPullSecret ? "warning" : "error",
+  summary: family.summary,
+  description: family.description,
+  check: (cluster) => problems(cluster, family),
+  coverage: (cluster) => coverage(cluster, family),
+}));

@@ -1,0 +1,133 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import { DEFAULT_CLASS_ANNOTATION, defaultClass, requestedClass } from "../../cluster/providers/claims.ts";
+import { unseenInstall } from "../../cluster/providers/doubts.ts";
+import { isExternal, supplyOf } from "../../cluster/providers/supply.ts";
+import { appliedWorkloads } from "../../cluster/workloads.ts";
+import type { PersistentVolumeClaim } from "../../kube/api.ts";
+import { memoize } from "../../kube/collections.ts";
+import { identityOf, nameOf } from "../../kube/identity.ts";
+import { childOf, type Field, fieldOf, isUnknownAt, type Resource } from "../../kube/resource.ts";
+import { snippet } from "../../kube/snippet.ts";
+import { listOf } from "../../kube/wording.ts";
+import type { Workload } from "../../kube/workload.ts";
+import type { Problem } from "../../model/problem.ts";
+import type { Rule } from "../rule.ts";
+import { describeAbsence, isAbsent } from "./absence.ts";
+import { excuseOf } from "./judged.ts";
+import { platformCoverage } from "./platform.ts";
+
+interface Request {
+  readonly owner: Resource;
+  readonly claim: PersistentVolumeClaim;
+  readonly at: Field;
+  readonly excuse?: string | undefined;
+}
+
+function templatesOf(cluster: Cluster, workload: Workload): Request[] {
+  const { resource: owner, namespace, replicas } = workload;
+  const excuse = excuseOf(workload);
+  const isMade = (template: string | undefined, ordinal: number): boolean =>
+    !!cluster.get("PersistentVolumeClaim", namespace, `${template ?? ""}-${owner.name}-${ordinal}`);
+  const templates = workload.claimTemplates.filter(
+    ({ claim: { metadata } }) => !isMade(metadata?.name, 0) || !isMade(metadata?.name, replicas - 1),
+  );
+  const ephemeral = (workload.spec.volumes ?? []).flatMap(({ ephemeral }, i) => {
+    const claim = ephemeral?.volumeClaimTemplate;
+    return claim ? { claim, at: workload.at("volumes", i, "ephemeral", "volumeClaimTemplate") } : [];
+  });
+  return [...templates, ...ephemeral].map((template) => ({ ...template, owner, excuse }));
+}
+
+/** The claims that only a class could satisfy, and for which there is none. */
+const unsatisfied = memoize((cluster: Cluster): Request[] => {
+  const requests: Request[] = [
+    ...cluster.manifests
+      .all("PersistentVolumeClaim")
+      .map((owner) => ({ owner, claim: owner.body, at: fieldOf(owner) })),
+    ...appliedWorkloads(cluster).flatMap((workload) => templatesOf(cluster, workload)),
+  ];
+  return requests.filter(({ owner, claim, at }) => {
+    const { name, path } = requestedClass(claim);
+    if (claim.spec?.volumeName || name === "" || isUnknownAt(childOf(at, ...path))) return false;
+    const hasClass = name === undefined ? hasDefault(cluster) : !isAbsent(supplyOf(cluster, classNamed(name)));
+    const { classes, reserved } = hasClass ? { classes: undefined, reserved: undefined } : staticVolumes(cluster);
+    return !hasClass && !classes?.has(name ?? "") && !reserved?.has(`${owner.namespace ?? ""}/${owner.name}`);
+  });
+});
+
+const classNamed = (name: string): ReturnType<typeof identityOf> => identityOf("StorageClass", undefined, name);
+const hasDefault = memoize((cluster: Cluster) => !!defaultClass(cluster) || isExternal(cluster, classNamed("*")));
+
+/** A PersistentVolume binds by the name of its class, or by naming the claim, with no StorageClass. */
+const staticVolumes = memoize((cluster: Cluster) => {
+  const specs = cluster.all("PersistentVolume").map(({ body }) => ({ ...body.spec, name: requestedClass(body).name }));
+  return {
+    classes: new Set(specs.map(({ name = "" }) => name)),
+    reserved: new Set(specs.map(({ claimRef }) => `${claimRef?.namespace ?? ""}/${claimRef?.name ?? ""}`)),
+  };
+});
+
+export const missingStorageClass: Rule = {
+  id: "missing-storage-class",
+  severity: "error",
+  summary: "A claim names a StorageClass that the cluster does not have, or names none where there is no default.",
+  description:
+    "The claim stays Pending, and so does each pod that uses it. It is judged only against a snapshot that covers " +
+    "StorageClasses. A PersistentVolume that carries the class's name is enough.",
+  *check(cluster) {
+    for (const request of unsatisfied(cluster)) {
+      const { name } = requestedClass(request.claim);
+      if (!cluster.covers("StorageClass") && !cluster.removed.get("StorageClass", undefined, name ?? "")) continue;
+      const problem = name === undefined ? noDefault(cluster, request) : noSuchClass(cluster, request, name);
+      const { excuse, claim, owner } = request;
+      const key = claim === owner.body ? undefined : claim.metadata?.name;
+      yield excuse === undefined
+        ? { ...problem, key }
+        : { ...problem, key, severity: "warning", details: [...(problem.details ?? []), excuse] };
+    }
+  },
+  coverage(cluster) {
+    const names = unsatisfied(cluster).map(({ claim }) => requestedClass(claim).name ?? "(default)");
+    return platformCoverage(cluster, "StorageClass", names);
+  },
+};
+
+function classesLine(cluster: Cluster): string {
+  const names = cluster.all("StorageClass").map(({ name }) => name);
+  return `the cluster has ${names.length > 0 ? listOf(names, 8) : "no StorageClass"}`;
+}
+
+function noSuchClass(cluster: Cluster, { owner, claim, at }: Request, name: string): Problem {
+  const supply = supplyOf(cluster, classNamed(name));
+  const { clause, ...absence } = describeAbsence(
+    cluster,
+    classNamed(name),
+    isAbsent(supply) ? supply : { status: "missing" },
+  );
+  return {
+    ...absence,
+    at: childOf(at, ...requestedClass(claim).path),
+    message: `${nameOf(owner)} asks for StorageClass ${name}, ${clause}`,
+    details: [classesLine(cluster)],
+    severity: supply.status === "doubtful" ? "warning" : undefined,
+    kubernetes: `storageclass.storage.k8s.io "${name}" not found`,
+  };
+}
+
+function noDefault(cluster: Cluster, { owner, at }: Request): Problem {
+  const doubt = unseenInstall(cluster, classNamed(""));
+  const storageClassName = cluster.all("StorageClass")[0]?.name;
+  const markOne = `annotate a StorageClass with ${DEFAULT_CLASS_ANNOTATION}: "true"`;
+  return {
+    at: { ...childOf(at, "spec"), part: "key" },
+    message: `${nameOf(owner)} asks for the default StorageClass, and the cluster has none${doubt ? `; ${doubt.reason}` : ""}`,
+    label: "no storageClassName",
+    details: [classesLine(cluster)],
+    severity: doubt && "warning",
+    kubernetes: "no persistent volumes available for this claim and no storage class is set",
+    help:
+      storageClassName === undefined
+        ? `create and ${markOne}`
+        : `${markOne}, or name one in the claim's spec:\n${snippet(at, { storageClassName })}`,
+  };
+}

@@ -1,0 +1,140 @@
+// What the author probably meant: another spelling, namespace or kind, or a name that Kustomize changed.
+import { getOrCreate, groupBy, memoize, unique } from "../../kube/collections.ts";
+import { type Identity, identityOf, nameOf } from "../../kube/identity.ts";
+import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import { listOf, nearestSpelling } from "../../kube/wording.ts";
+import type { Cluster } from "../../cluster/cluster.ts";
+import { productsIn, productsNamed } from "../../cluster/producers/index.ts";
+
+export interface NearMiss {
+  readonly fact: string;
+  readonly help: string;
+  /** Where the candidate is written, if in a manifest. */
+  readonly at?: Field | undefined;
+}
+
+interface Candidate extends Identity {
+  readonly at: Field | undefined;
+  readonly by?: Resource;
+}
+
+const TWINS = new Map([
+  ["ConfigMap", "Secret"],
+  ["Secret", "ConfigMap"],
+  ["PersistentVolumeClaim", "PersistentVolume"],
+  ["Role", "ClusterRole"],
+  ["Deployment", "StatefulSet"],
+  ["StatefulSet", "Deployment"],
+]);
+
+/** Kustomize's hash avoids vowels and the digits that look like them. */
+const HASH = /-[2456789bcdfghkmt]{10}$/;
+
+export function nearMiss(cluster: Cluster, target: Identity): NearMiss | undefined {
+  if (isUnknown(target.name)) return undefined;
+  const neighbours = candidatesIn(cluster, target.type, target.namespace);
+  return (
+    hashed(cluster, target) ??
+    namedAfterProducer(target, neighbours) ??
+    otherKind(cluster, target) ??
+    otherNamespace(cluster, target) ??
+    otherSpelling(target, neighbours)
+  );
+}
+
+function candidateOf(resource: Resource): Candidate {
+  const { type, kind, namespace, name, source } = resource;
+  return { type, kind, namespace, name, at: source === "manifest" ? fieldOf(resource, "metadata", "name") : undefined };
+}
+
+function candidatesIn(cluster: Cluster, type: string, namespace: string | undefined): Candidate[] {
+  const products = productsIn(cluster, namespace).filter(
+    (it) => it.type === type && !it.fills && !it.obstacle?.(cluster, namespace),
+  );
+  return [
+    ...cluster.inNamespace(type, namespace).map(candidateOf),
+    ...products.map(({ name, at, by }) => ({ ...identityOf(type, namespace, name), at, by })),
+  ];
+}
+
+const indexes = memoize((_: Cluster) => new Map<string, Map<string, Resource[]>>());
+
+/** The objects of a type with this name in any namespace, once a hash suffix is taken off. */
+function everywhere(cluster: Cluster, { type, name }: Identity): Resource[] {
+  const index = (): Map<string, Resource[]> => groupBy(cluster.all(type), (it) => it.name.replace(HASH, ""));
+  return getOrCreate(indexes(cluster), type, index).get(name.replace(HASH, "")) ?? [];
+}
+
+function hashed(cluster: Cluster, target: Identity): NearMiss | undefined {
+  const generated = everywhere(cluster, target).filter(
+    (it) => it.source === "manifest" && it.name !== target.name && HASH.test(it.name),
+  );
+  const found = generated.find(({ namespace }) => namespace === target.namespace) ?? generated[0];
+  if (!found) return undefined;
+  const isHere = found.namespace === target.namespace;
+  return {
+    fact: `Kustomize generates ${nameOf(found)}, and rewrites only references ${isHere ? "of built-in kinds in the same build" : "in the same namespace"}`,
+    help: isHere
+      ? "turn the hash off for this generator, or teach Kustomize the field with a nameReference configuration:\noptions:\n  disableNameSuffixHash: true"
+      : `give the generator the pod's namespace:\nnamespace: ${target.namespace ?? ""}`,
+    at: candidateOf(found).at,
+  };
+}
+
+function namedAfterProducer({ name }: Identity, neighbours: readonly Candidate[]): NearMiss | undefined {
+  const found = neighbours.find(({ by }) => by?.name === name);
+  return found && rename(found);
+}
+
+function otherKind(cluster: Cluster, { type, kind, namespace, name }: Identity): NearMiss | undefined {
+  const twin = TWINS.get(type) ?? "";
+  const found = [namespace, undefined]
+    .flatMap((where) => candidatesIn(cluster, twin, where))
+    .find((it) => it.name === name);
+  if (!found) return undefined;
+  const help =
+    twin === "PersistentVolume"
+      ? `a pod mounts a claim, not a volume: define a PersistentVolumeClaim with volumeName: ${name}`
+      : `refer to it as a ${twin}, or define a ${kind} of that name`;
+  return { fact: `${nameOf(found)} has that name, but is not a ${kind}`, help, at: found.at };
+}
+
+function otherNamespace(cluster: Cluster, target: Identity): NearMiss | undefined {
+  const { type, kind, namespace, name } = target;
+  const found: Pick<Candidate, "namespace" | "at">[] = [
+    ...everywhere(cluster, target)
+      .filter((it) => it.name === name)
+      .map(candidateOf),
+    ...productsNamed(cluster, type, name).flatMap((it) =>
+      typeof it.namespace === "string" && it.name === name ? { namespace: it.namespace, at: it.at } : [],
+    ),
+  ].filter((it) => it.namespace !== namespace);
+  const namespaces = unique(found.flatMap((it) => it.namespace ?? []));
+  if (namespaces.length === 0) return undefined;
+  return {
+    fact: `there is one in ${namespaces.length > 1 ? "namespaces" : "namespace"} ${listOf(namespaces)}, but a ${kind} serves only its own namespace`,
+    help: `define it in namespace ${namespace ?? ""} too, or put both objects in one namespace`,
+    at: found[0]?.at,
+  };
+}
+
+function otherSpelling({ name }: Identity, neighbours: readonly Candidate[]): NearMiss | undefined {
+  const spelt = nearestSpelling(
+    name,
+    neighbours.map((it) => it.name),
+  );
+  const isAffixed = (long: string, short: string): boolean =>
+    long.endsWith(`-${short}`) || long.startsWith(`${short}-`);
+  const affixed = neighbours.filter((it) => isAffixed(it.name.replace(HASH, ""), name) || name.endsWith(`-${it.name}`));
+  const found = neighbours.find((it) => it.name === spelt) ?? (affixed.length === 1 ? affixed[0] : undefined);
+  return found && rename(found);
+}
+
+function rename(found: Candidate): NearMiss {
+  return {
+    fact: found.by ? `${nameOf(found.by)} makes ${nameOf(found)}` : `there is a ${nameOf(found)}`,
+    help: `did you mean "${found.name}"?`,
+    at: found.at,
+  };
+}

@@ -1,0 +1,18 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import { unique } from "../../kube/collections.ts";
+import { count, listOf } from "../../kube/wording.ts";
+import type { Coverage } from "../rule.ts";
+
+/** The summary's line for names of a platform kind that only a snapshot could confirm. */
+export function platformCoverage(cluster: Cluster, kind: string, names: readonly string[]): Coverage {
+  if (names.length === 0 || cluster.covers(kind)) return {};
+  const reason = cluster.snapshot
+    ? (cluster.snapshot.unlisted.get(kind) ?? `the snapshot has no ${kind}`)
+    : "there is no snapshot";
+  return { notChecked: [`whether the cluster has ${kind} ${listOf(unique(names))}: ${reason}`] };
+}
+
+/** For a cause that is reported once, on the first object that it breaks. */
+export function othersAffected(total: number): string[] {
+  return total > 1 ? [`it breaks ${count(total - 1, "more object")} in the same way`] : [];
+}
