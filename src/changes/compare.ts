@@ -71,6 +71,12 @@ const LIKENESSES: readonly Likeness[] = [
   (detection) => [objectOf(detection), detection.problem.message],
   (detection) => [objectOf(detection), lineOf(detection)],
   objectOf,
+  (detection) => {
+    // A template may put a version or a random part into a name.
+    const { resource } = detection.problem.at;
+    const name = resource?.origin.locate(["metadata", "name"]).excerpt;
+    return name?.includes("{{") ? [resource?.origin.file, name] : undefined;
+  },
   // What belongs to no object, such as a syntax error, in a file that was renamed.
   (detection) => (detection.problem.at.resource ? undefined : [lineOf(detection)]),
   ({ rule }) => (REPORTED_ON_THE_FIRST.has(rule) ? [] : undefined),

@@ -110,7 +110,11 @@ function findingOf(
   roots: readonly string[],
   fingerprint: string,
 ): Finding {
-  const { at, message, help, label, details, kubernetes, target, related, heals } = problem;
+  const { at, message, help, label, details, kubernetes, target, related = [], heals } = problem;
+  const positions = [
+    ...related.map((entry) => ({ message: entry.message, ...locationOf(entry.at), ...(entry.removed && { removed: entry.removed }) })),
+    ...(at.origin.through?.(at.path) ?? []).map((step) => ({ message: step.message, ...step.location })),
+  ];
   const finding: Finding = {
     rule,
     severity,
@@ -122,9 +126,7 @@ function findingOf(
     label,
     details: details?.length ? details : undefined,
     kubernetes,
-    related: related?.length
-      ? related.map(({ at, message, removed }) => ({ message, ...locationOf(at), ...(removed && { removed }) }))
-      : undefined,
+    related: positions.length > 0 ? positions : undefined,
     heals,
     cluster: cluster.settings.name,
     roots: roots.length > 0 ? roots : undefined,

@@ -11,6 +11,7 @@ import { withTemporaryDirectory } from "../process.ts";
 import { basePaths } from "./base-paths.ts";
 import { checkOut } from "./checkout.ts";
 import type { Revision } from "./revision.ts";
+import { withoutVolatile } from "./volatile.ts";
 
 /** The base revision, written at the repository's own absolute path under a temporary root, so all names agree. */
 export interface Mirror {
@@ -142,8 +143,9 @@ async function loadBase(
   };
   const base: LoadOptions = { cwd, settings, snapshot, onProgress, readStdin: () => Promise.resolve("") };
   const paths = await basePaths(base, head, mirror);
+  const load = (): Promise<Environment> => loadEnvironment({ ...base, settings: { ...settings, paths } });
   try {
-    return paths.length === 0 ? empty : await loadEnvironment({ ...base, settings: { ...settings, paths } });
+    return paths.length === 0 ? empty : await withoutVolatile(await load(), head, load);
   } catch (error) {
     // Such as a directory that had no manifests yet.
     if (error instanceof UsageError) return empty;
