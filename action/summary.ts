@@ -2,17 +2,19 @@ import { summary } from "@actions/core";
 import type { Examination } from "../src/findings/summary.ts";
 import type { Report, SourcePosition } from "../src/model/report.ts";
 import { markdown } from "../src/report/markdown.ts";
-import { pathAsUri } from "../src/report/plain.ts";
 import { text } from "../src/report/markup.ts";
+import { pathAsUri } from "../src/report/plain.ts";
+import { placementTables } from "./placement-table.ts";
 
 /** A larger summary is not shown at all. */
 const MOST_BYTES = 1000 * 1000;
 
 /** `report` is the examination's, with paths from the top of the repository. */
 export function jobSummary(report: Report, examination: Examination, notice: string | undefined): string {
+  const tables = placementTables(examination);
   return markdown(report, {
     notices: notice === undefined ? [] : [`> [!WARNING]\n> ${text(notice)}`],
-    sections: [],
+    sections: Buffer.byteLength(tables.join("")) < MOST_BYTES / 2 ? tables : [],
     mostBytes: MOST_BYTES,
     linkTo,
   });

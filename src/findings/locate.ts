@@ -112,7 +112,11 @@ function findingOf(
 ): Finding {
   const { at, message, help, label, details, kubernetes, target, related = [], heals } = problem;
   const positions = [
-    ...related.map((entry) => ({ message: entry.message, ...locationOf(entry.at), ...(entry.removed && { removed: entry.removed }) })),
+    ...related.map((entry) => ({
+      message: entry.message,
+      ...locationOf(entry.at),
+      ...(entry.removed && { removed: entry.removed }),
+    })),
     ...(at.origin.through?.(at.path) ?? []).map((step) => ({ message: step.message, ...step.location })),
   ];
   const finding: Finding = {

@@ -35,15 +35,24 @@ describe("what is new", () => {
     const settings = configMap("settings", { A: "1" });
     const reading = (...keys) =>
       deployment("web", {
-        containers: [container({ env: keys.map((key) => ({ name: key, valueFrom: { configMapKeyRef: { name: "settings", key } } })) })],
+        containers: [
+          container({
+            env: keys.map((key) => ({ name: key, valueFrom: { configMapKeyRef: { name: "settings", key } } })),
+          }),
+        ],
       });
-    const report = await lintChange({ "a.yaml": [settings, reading("OLD")] }, { "a.yaml": [settings, reading("NEW", "OLD")] });
+    const report = await lintChange(
+      { "a.yaml": [settings, reading("OLD")] },
+      { "a.yaml": [settings, reading("NEW", "OLD")] },
+    );
     expect(report.findings.map(({ excerpt }) => excerpt.trim())).toEqual(["key: NEW"]);
   });
 
   test("a fault that got worse, and not one that got better", async () => {
     const idle = deployment("web", envFrom("gone"), { replicas: 0 });
-    expect(brief(await lintChange({ "a.yaml": idle }, { "a.yaml": broken }))).toEqual(["error missing-configmap Deployment/web"]);
+    expect(brief(await lintChange({ "a.yaml": idle }, { "a.yaml": broken }))).toEqual([
+      "error missing-configmap Deployment/web",
+    ]);
     expect(brief(await lintChange({ "a.yaml": broken }, { "a.yaml": idle }))).toEqual([]);
   });
 
@@ -59,13 +68,19 @@ describe("what is new", () => {
 
   test("a fault whose suppression is removed", async () => {
     const metadata = { annotations: { "suppress.k8s-placement-lint/missing-configmap": "made by hand" } };
-    const report = await lintChange({ "a.yaml": deployment("web", envFrom("gone"), { metadata }) }, { "a.yaml": broken });
+    const report = await lintChange(
+      { "a.yaml": deployment("web", envFrom("gone"), { metadata }) },
+      { "a.yaml": broken },
+    );
     expect(brief(report)).toEqual(["error missing-configmap Deployment/web"]);
   });
 
   test("a suppression that the change leaves with nothing to hide", async () => {
     const metadata = { annotations: { "suppress.k8s-placement-lint/missing-configmap": "made by hand" } };
-    const files = { "b.yaml": deployment("web", envFrom("gone"), { metadata }), "c.yaml": deployment("api", {}, { metadata }) };
+    const files = {
+      "b.yaml": deployment("web", envFrom("gone"), { metadata }),
+      "c.yaml": deployment("api", {}, { metadata }),
+    };
     const report = await lintChange(files, { "a.yaml": configMap("gone") });
     expect(brief(report)).toEqual(["warning unused-suppression Deployment/web"]);
   });
@@ -73,7 +88,9 @@ describe("what is new", () => {
   test("what is taken off external", async () => {
     const files = { "a.yaml": broken, [CONFIG]: { external: ["ConfigMap/default/gone"] } };
     const report = await lintChange(files, { [CONFIG]: { external: [] } });
-    expect(report.findings[0].details).toContain("this change takes ConfigMap/default/gone off external in the config file");
+    expect(report.findings[0].details).toContain(
+      "this change takes ConfigMap/default/gone off external in the config file",
+    );
   });
 
   test.each([
@@ -87,7 +104,12 @@ describe("what is new", () => {
 
   test("only in the cluster that it breaks", async () => {
     const config = { clusters: { dev: { paths: ["dev"] }, prod: { paths: ["prod"] } } };
-    const files = { [CONFIG]: config, "dev/web.yaml": broken, "prod/web.yaml": broken, "prod/a.yaml": configMap("gone") };
+    const files = {
+      [CONFIG]: config,
+      "dev/web.yaml": broken,
+      "prod/web.yaml": broken,
+      "prod/a.yaml": configMap("gone"),
+    };
     const { findings } = await lintChange(files, (cwd) => remove(cwd, "prod/a.yaml"));
     expect(findings.map(({ cluster, file }) => [cluster, file])).toEqual([["prod", "prod/web.yaml"]]);
   });
@@ -109,7 +131,11 @@ describe("paths on the command line", () => {
   });
 
   test("a shell glob sees a deleted directory", async () => {
-    const apps = { "a/flags.yaml": configMap("flags"), "b/web.yaml": files["app/web.yaml"], "c/c.yaml": configMap("c") };
+    const apps = {
+      "a/flags.yaml": configMap("flags"),
+      "b/web.yaml": files["app/web.yaml"],
+      "c/c.yaml": configMap("c"),
+    };
     const report = await lintChange(apps, (cwd) => remove(cwd, "a"), { paths: ["b", "c"] });
     expect(brief(report)).toEqual(["error missing-configmap Deployment/web"]);
   });
@@ -120,7 +146,9 @@ describe("paths on the command line", () => {
   });
 
   test("a file that moved to another directory has nothing new", async () => {
-    const report = await lintChange(files, (cwd) => rename(cwd, "app/legacy.yaml", "old.yaml"), { paths: ["old.yaml"] });
+    const report = await lintChange(files, (cwd) => rename(cwd, "app/legacy.yaml", "old.yaml"), {
+      paths: ["old.yaml"],
+    });
     expect([brief(report), report.summary.base.existing]).toEqual([[], 1]);
   });
 
@@ -162,7 +190,9 @@ describe("what the snapshot still has", () => {
   });
 
   test("the last key, once removed, is gone", async () => {
-    expect(brief(await lintChange(files(), { "a.yaml": configMap("flags") }))).toEqual(["error missing-key Deployment/web"]);
+    expect(brief(await lintChange(files(), { "a.yaml": configMap("flags") }))).toEqual([
+      "error missing-key Deployment/web",
+    ]);
   });
 
   test("deleting a workload with its config breaks nothing", async () => {
@@ -173,7 +203,9 @@ describe("what the snapshot still has", () => {
   });
 
   test("a file that no longer parses has deleted nothing", async () => {
-    expect(brief(await lintChange(files(), (cwd) => edit(cwd, "a.yaml", "BETA:", "BETA: a:")))).toEqual(["error parse-error"]);
+    expect(brief(await lintChange(files(), (cwd) => edit(cwd, "a.yaml", "BETA:", "BETA: a:")))).toEqual([
+      "error parse-error",
+    ]);
   });
 
   describe("of an ExternalSecret", () => {
@@ -214,7 +246,9 @@ describe("a pool that changes", () => {
     ],
     "a.yaml": configMap("other"),
   });
-  const becomes = (...pools) => ({ [CONFIG]: { nodePools: [...pools, { name: "general", labels: { pool: "general" }, zones: ["a"] }] } });
+  const becomes = (...pools) => ({
+    [CONFIG]: { nodePools: [...pools, { name: "general", labels: { pool: "general" }, zones: ["a"] }] },
+  });
 
   test("keeps its nodes when it only gains a label", async () => {
     const pinned = files({ nodeSelector: { "kubernetes.io/hostname": "batch-1" } });
@@ -246,7 +280,10 @@ describe("the changed line", () => {
     const tolerations = [{ key: "dedicated", operator: "Exists" }];
     const report = await lintChange(
       { [CONFIG]: pools(3), "a.yaml": deployment("train", { tolerations }) },
-      { [CONFIG]: pools(4), "a.yaml": deployment("train", { containers: [container({ image: "example.com/app:2" })] }) },
+      {
+        [CONFIG]: pools(4),
+        "a.yaml": deployment("train", { containers: [container({ image: "example.com/app:2" })] }),
+      },
     );
     expect(causes(report)).toEqual(["this change removes spec.tolerations from Deployment default/train"]);
   });

@@ -63,7 +63,9 @@ test("a changed template restarts the pods, unless they wait to be deleted; more
 
   const onDelete = { kind: "DaemonSet", updateStrategy: { type: "OnDelete" } };
   const later = deployment("agent", changed, onDelete);
-  expect(await after(settings({ A: "2" }), deployment("agent", podSpec, onDelete), { later })).toEqual(["warning stale-config DaemonSet/agent"]);
+  expect(await after(settings({ A: "2" }), deployment("agent", podSpec, onDelete), { later })).toEqual([
+    "warning stale-config DaemonSet/agent",
+  ]);
 });
 
 test.each([

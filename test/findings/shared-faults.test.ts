@@ -28,16 +28,25 @@ function overlay(root, faults, { line = 7, excerpt = "name: settings" } = {}) {
   }));
 }
 
-const shown = (...detections) => toFindings(detections.flat(), true).map(({ message, roots }) => `${message}: ${roots}`);
+const shown = (...detections) =>
+  toFindings(detections.flat(), true).map(({ message, roots }) => `${message}: ${roots}`);
 
 test("a fault of a base is reported once, however its overlays rename things", () => {
   const dev = overlay("dev", [{ name: "dev-web", target: "dev-settings" }]);
-  expect(shown(dev, overlay("prod", [{ name: "prod-web", target: "prod-settings" }]))).toEqual(["dev-web dev-settings: dev,prod"]);
+  expect(shown(dev, overlay("prod", [{ name: "prod-web", target: "prod-settings" }]))).toEqual([
+    "dev-web dev-settings: dev,prod",
+  ]);
 });
 
 test("two faults at one position stay two, each with the roots that have it", () => {
-  expect(shown(overlay("dev", [{ key: "A" }]), overlay("prod", [{ key: "B" }, { key: "A" }]))).toEqual(["web A: dev,prod", "web B: prod"]);
-  expect(shown(overlay("dev", [{ name: "a" }]), overlay("prod", [{ name: "b" }, { name: "a" }]))).toEqual(["a: dev,prod", "b: prod"]);
+  expect(shown(overlay("dev", [{ key: "A" }]), overlay("prod", [{ key: "B" }, { key: "A" }]))).toEqual([
+    "web A: dev,prod",
+    "web B: prod",
+  ]);
+  expect(shown(overlay("dev", [{ name: "a" }]), overlay("prod", [{ name: "b" }, { name: "a" }]))).toEqual([
+    "a: dev,prod",
+    "b: prod",
+  ]);
 });
 
 test("a template line that gives each release another name is a fault for each", () => {
@@ -48,7 +57,10 @@ test("a template line that gives each release another name is a fault for each",
 
 test("a fingerprint outlasts a moved line and a new hash suffix, and is unique", () => {
   const prints = (...detections) => toFindings(detections.flat()).map(({ fingerprint }) => fingerprint);
-  const [here, moved] = [overlay("dev", [{ target: "settings-b2c4d5f6g7" }]), overlay("dev", [{ target: "settings-h8k9m2t4b5" }], { line: 20 })];
+  const [here, moved] = [
+    overlay("dev", [{ target: "settings-b2c4d5f6g7" }]),
+    overlay("dev", [{ target: "settings-h8k9m2t4b5" }], { line: 20 }),
+  ];
   expect(prints(moved)).toEqual(prints(here));
   expect(new Set(prints(here, moved)).size).toBe(2);
 });

@@ -8,7 +8,8 @@ const CONFIG = ".k8s-placement-lint.yaml";
 const RULE = "missing-configmap";
 const broken = (name, metadata) => deployment(name, envFrom("gone"), { metadata });
 const annotated = (rule, reason) => ({ annotations: { [`suppress.k8s-placement-lint/${rule}`]: reason } });
-const messages = ({ findings }) => findings.filter(({ rule }) => rule === "unused-suppression").map(({ message }) => message);
+const messages = ({ findings }) =>
+  findings.filter(({ rule }) => rule === "unused-suppression").map(({ message }) => message);
 
 describe("an annotation", () => {
   test("hides one rule for one object, and is counted", async () => {
@@ -58,8 +59,12 @@ describe("a comment", () => {
   });
 
   test("of several rules is judged for each", async () => {
-    const report = await lintFiles({ "a.yaml": web("name: gone", `name: gone ${COMMENT.replace(RULE, `duplicate-key, ${RULE}`)}`) });
-    expect(report.findings.map(({ message }) => message)).toEqual(["the comment that suppresses duplicate-key hides nothing"]);
+    const report = await lintFiles({
+      "a.yaml": web("name: gone", `name: gone ${COMMENT.replace(RULE, `duplicate-key, ${RULE}`)}`),
+    });
+    expect(report.findings.map(({ message }) => message)).toEqual([
+      "the comment that suppresses duplicate-key hides nothing",
+    ]);
   });
 
   test("after a Secret's value is reported without it", async () => {
@@ -99,7 +104,9 @@ describe("a config entry", () => {
 
   test("is not condemned by a run that could not check its rule", async () => {
     expect(messages(await lintFiles(files({ rule: "unschedulable" })))).toEqual([]);
-    expect(messages(await lintFiles(files({ rule: "unschedulable" }, { nodePools: [{ name: "all" }] })))).toHaveLength(1);
+    expect(messages(await lintFiles(files({ rule: "unschedulable" }, { nodePools: [{ name: "all" }] })))).toHaveLength(
+      1,
+    );
   });
 
   test("is in use if any cluster needs it", async () => {
@@ -112,20 +119,35 @@ describe("the config file", () => {
   test.each([
     ["warning", { errors: 0, warnings: 1, notes: 0 }],
     ["note", { errors: 0, warnings: 0, notes: 1 }],
-    ["off", { errors: 0, warnings: 0, notes: 0, notChecked: expect.arrayContaining([`${RULE}: turned off in the config file`]) }],
+    [
+      "off",
+      {
+        errors: 0,
+        warnings: 0,
+        notes: 0,
+        notChecked: expect.arrayContaining([`${RULE}: turned off in the config file`]),
+      },
+    ],
   ])("can make a rule %s", async (severity, summary) => {
     const report = await lintFiles({ [CONFIG]: `rules: {${RULE}: ${severity}}\n`, "a.yaml": broken("web") });
     expect(report.summary).toMatchObject(summary);
   });
 
   test("can raise a warning, unused-suppression included", async () => {
-    const files = { [CONFIG]: { rules: { "unused-suppression": "error" } }, "a.yaml": configMap("a", {}, annotated(RULE, "why")) };
+    const files = {
+      [CONFIG]: { rules: { "unused-suppression": "error" } },
+      "a.yaml": configMap("a", {}, annotated(RULE, "why")),
+    };
     expect(brief(await lintFiles(files))).toEqual(["error unused-suppression ConfigMap/a"]);
   });
 
   test("lints each of its clusters apart, with its own settings, and labels the findings", async () => {
     const clusters = { dev: { rules: { [RULE]: "warning" } }, prod: {}, staging: { snapshot: ["staging.yaml"] } };
-    const files = { [CONFIG]: { paths: ["app"], clusters }, "app/web.yaml": broken("web"), "staging.yaml": configMap("gone") };
+    const files = {
+      [CONFIG]: { paths: ["app"], clusters },
+      "app/web.yaml": broken("web"),
+      "staging.yaml": configMap("gone"),
+    };
     const { findings } = await lintFiles(files);
     expect(findings.map(({ cluster, severity }) => `${cluster} ${severity}`)).toEqual(["prod error", "dev warning"]);
     expect(findings[0].fingerprint).not.toBe(findings[1].fingerprint);

@@ -50,9 +50,19 @@ test("sarif has what code scanning requires", async () => {
   for (const { shortDescription, fullDescription, help } of tool.driver.rules) {
     for (const { text } of [shortDescription, fullDescription, help]) expect(text).toMatch(/^.{1,1024}$/s);
   }
-  expect(results.map(({ ruleIndex, level }) => `${level} ${tool.driver.rules[ruleIndex].id}`)).toEqual(["error missing-configmap", "warning missing-configmap"]);
+  expect(results.map(({ ruleIndex, level }) => `${level} ${tool.driver.rules[ruleIndex].id}`)).toEqual([
+    "error missing-configmap",
+    "warning missing-configmap",
+  ]);
   expect(results[0]).toMatchObject({
-    locations: [{ physicalLocation: { artifactLocation: { uri: "manifests/web.yaml" }, region: { startLine: line, startColumn: column } } }],
+    locations: [
+      {
+        physicalLocation: {
+          artifactLocation: { uri: "manifests/web.yaml" },
+          region: { startLine: line, startColumn: column },
+        },
+      },
+    ],
     relatedLocations: [{ physicalLocation: { artifactLocation: { uri: "manifests/00-flags.yaml" } } }],
     partialFingerprints: { primaryLocationLineHash: fingerprint },
   });
@@ -83,18 +93,27 @@ test("gitlab gives a Code Quality entry for each finding", async () => {
 test("junit fails the cases that fail the run, and has a case even when all is well", async () => {
   const report = await changeReport();
   const failures = async (options) => (await print("junit", report, options)).match(/<failure /g).length;
-  expect([await failures(), await failures({ failOn: "warning" }), await failures({ failOn: "never" })]).toEqual([1, 2, 1]);
+  expect([await failures(), await failures({ failOn: "warning" }), await failures({ failOn: "never" })]).toEqual([
+    1, 2, 1,
+  ]);
   expect(await print("junit", report)).toContain('<testsuites name="k8s-placement-lint" tests="3" failures="1"');
-  expect(await print("junit", await lintFiles({ "a.yaml": configMap("a") }))).toMatch(/tests="1" failures="0"[^]*<testcase /);
+  expect(await print("junit", await lintFiles({ "a.yaml": configMap("a") }))).toMatch(
+    /tests="1" failures="0"[^]*<testcase /,
+  );
 });
 
 test("markdown tells what is new, what is hidden and why, and stays within a size", async () => {
   const report = await changeReport();
   const text = await print("markdown", report);
-  expect(text).toMatch(/^## ❌ k8s-placement-lint: 1 error, 1 warning from this change\n\n.*Not shown: 1 finding that HEAD/);
+  expect(text).toMatch(
+    /^## ❌ k8s-placement-lint: 1 error, 1 warning from this change\n\n.*Not shown: 1 finding that HEAD/,
+  );
   expect(text).toContain("this change deletes ConfigMap default/flags");
 
-  const cut = markdown({ ...report, findings: Array.from({ length: 5000 }, () => ({ ...report.findings[0] })) }, { mostBytes: 50_000 });
+  const cut = markdown(
+    { ...report, findings: Array.from({ length: 5000 }, () => ({ ...report.findings[0] })) },
+    { mostBytes: 50_000 },
+  );
   expect(Buffer.byteLength(cut)).toBeLessThanOrEqual(50_000);
   expect(cut).toMatch(/\d+ findings did not fit here/);
 });
@@ -102,18 +121,30 @@ test("markdown tells what is new, what is hidden and why, and stays within a siz
 test("paths for CI systems start at the top of the repository", async () => {
   const cwd = join(repository(SHOP), "manifests");
   const report = await lint({ cwd });
-  expect([report, withRepositoryPaths(report, cwd)].map(({ findings }) => findings[0].file)).toEqual(["legacy.yaml", "manifests/legacy.yaml"]);
+  expect([report, withRepositoryPaths(report, cwd)].map(({ findings }) => findings[0].file)).toEqual([
+    "legacy.yaml",
+    "manifests/legacy.yaml",
+  ]);
 });
 
 describe("text from a manifest stays text", () => {
-  const ODD = '\n::notice::a\r##[group]b \x1b[31m\x9b\0\ufffe\ud800 %0A,:</pre><b a="1">&lt; ]]> ``` | [c](https://example.com) @d **e**';
+  const ODD =
+    '\n::notice::a\r##[group]b \x1b[31m\x9b\0\ufffe\ud800 %0A,:</pre><b a="1">&lt; ]]> ``` | [c](https://example.com) @d **e**';
 
   async function printOdd(name) {
     const { summary } = await lintFiles({ "a.yaml": configMap("a") });
     const position = { file: ODD, line: 1, column: 1, excerpt: ODD, message: ODD };
     const texts = { help: ODD + ODD, label: ODD, details: [ODD], kubernetes: ODD, cluster: ODD, roots: [ODD] };
     const resource = { kind: ODD, name: ODD };
-    const finding = { rule: "missing-key", severity: "error", fingerprint: "0", ...position, ...texts, resource, related: [position] };
+    const finding = {
+      rule: "missing-key",
+      severity: "error",
+      fingerprint: "0",
+      ...position,
+      ...texts,
+      resource,
+      related: [position],
+    };
     const clusters = [{ name: ODD, roots: [{ name: ODD, applier: "kubectl", resources: 1 }] }];
     return print(name, {
       version: 1,
@@ -123,14 +154,19 @@ describe("text from a manifest stays text", () => {
     });
   }
 
-  test.each(Object.keys(FORMATS))("%s has no terminal escape and no workflow command of the manifest's", async (name) => {
-    const text = await printOdd(name);
-    expect(text.replaceAll("\n", "")).not.toMatch(/\p{Cc}|##\[/u);
-    expect(text.match(/^\s*::\w+/gm)).toEqual(name === "github" ? ["::error"] : null);
-  });
+  test.each(Object.keys(FORMATS))(
+    "%s has no terminal escape and no workflow command of the manifest's",
+    async (name) => {
+      const text = await printOdd(name);
+      expect(text.replaceAll("\n", "")).not.toMatch(/\p{Cc}|##\[/u);
+      expect(text.match(/^\s*::\w+/gm)).toEqual(name === "github" ? ["::error"] : null);
+    },
+  );
 
   test("github's properties end where they should", async () => {
-    expect(await printOdd("github")).toMatch(/^::error file=[^,:]*%250A%2C%3A[^,:]*,line=1,col=1,endColumn=1,title=missing-key::/);
+    expect(await printOdd("github")).toMatch(
+      /^::error file=[^,:]*%250A%2C%3A[^,:]*,line=1,col=1,endColumn=1,title=missing-key::/,
+    );
   });
 
   test("junit has only its own tags and entities", async () => {

@@ -16,7 +16,8 @@ export async function withoutVolatile(
 ): Promise<Environment> {
   const current = renderedConfig(head);
   const differs = ([key, { body }]: [string, Resource]): boolean =>
-    current.has(key) && MAPS.some((map) => !isDeepStrictEqual(valueAt(body, map), valueAt(current.get(key)?.body, map)));
+    current.has(key) &&
+    MAPS.some((map) => !isDeepStrictEqual(valueAt(body, map), valueAt(current.get(key)?.body, map)));
   if (![...renderedConfig(base)].some(differs)) return base;
   const again = renderedConfig(await loadAgain());
 
