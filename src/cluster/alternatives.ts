@@ -1,0 +1,108 @@
+// Which roots cannot share a cluster.
+import { getOrCreate, memoize } from "../kube/collections.ts";
+import { isUnknown } from "../kube/unknown.ts";
+import { workloadKeys } from "../model/applications.ts";
+import type { Root } from "../model/root.ts";
+
+/** The root and each one above it, nearest first. */
+export const lineageOf = memoize((root: Root): readonly Root[] =>
+  root.parent ? [root, ...lineageOf(root.parent)] : [root],
+);
+
+const topOf = (root: Root): Root => lineageOf(root).at(-1) ?? root;
+const stepsOf = memoize((root: Root): string[] => (root.directory ?? "").split("/"));
+
+/** For each root that has any, its alternatives. */
+export function alternativesOf(roots: readonly Root[]): Map<Root, Set<Root>> {
+  const alternatives = new Map<Root, Set<Root>>();
+  const part = (a: Root, b: Root): void => {
+    if (lineageOf(a).includes(b) || lineageOf(b).includes(a)) return;
+    getOrCreate(alternatives, a, () => new Set()).add(b);
+    getOrCreate(alternatives, b, () => new Set()).add(a);
+  };
+
+  for (const [a, b] of pairsSharing(roots, (root) => workloadKeys(root.resources))) {
+    part(a, b);
+    // Two trees of applications that deploy the same thing are two clusters, all through.
+    if (a.parent && b.parent && topOf(a) !== topOf(b) && a.applier === "flux" && b.applier === "flux")
+      part(topOf(a), topOf(b));
+  }
+  for (const [a, b] of pairsSharing(roots, (root) => root.bases ?? [])) if (!areDeployedTogether(a, b)) part(a, b);
+
+  const rivals = rivalLabels(alternatives);
+  const labels = new Map(roots.map((root) => [root, labelsOf(root).filter((label) => rivals.has(label))]));
+  const areRivals = (mine: readonly string[], theirs: readonly string[]): boolean =>
+    mine.some((a) => !theirs.includes(a) && theirs.some((b) => !mine.includes(b) && rivals.get(a)?.has(b)));
+  for (const [a, b] of pairsOf(roots.filter((root) => labels.get(root)?.length))) {
+    if (areRivals(labels.get(a) ?? [], labels.get(b) ?? []) && !areDeployedTogether(a, b)) part(a, b);
+  }
+  for (const [a, b] of pairsOf(
+    roots.filter(({ destination }) => destination !== undefined && !isUnknown(destination)),
+  )) {
+    if (a.destination !== b.destination) part(a, b);
+  }
+  return alternatives;
+}
+
+/** Applications that one Flux tree or one app of apps declares are in one cluster, whatever bases they share. */
+function areDeployedTogether(a: Root, b: Root): boolean {
+  if (!a.declaredBy || !b.declaredBy) return false;
+  const above = lineageOf(a).find((root) => lineageOf(b).includes(root));
+  const homeOf = ({ declaredBy }: Root): string | undefined => declaredBy?.origin.file.replace(/[^/]*$/, "");
+  if (!above) return false;
+  const [mine = a, theirs = b] = [a, b].map((root) => lineageOf(root).find(({ parent }) => parent === above));
+  return (
+    above.declaredBy !== undefined ||
+    (mine.applier === "flux" && (above.applier !== "kubectl" || homeOf(mine) === homeOf(theirs)))
+  );
+}
+
+function* pairsOf(roots: readonly Root[]): Generator<[Root, Root]> {
+  for (const [i, a] of roots.entries()) for (const b of roots.slice(i + 1)) yield [a, b];
+}
+
+function* pairsSharing(roots: readonly Root[], keysOf: (root: Root) => readonly string[]): Generator<[Root, Root]> {
+  const holders = new Map<string, Root[]>();
+  for (const root of roots) {
+    const earlier = new Set<Root>();
+    for (const key of new Set(keysOf(root))) {
+      const others = getOrCreate(holders, key, () => []);
+      for (const other of others) earlier.add(other);
+      others.push(root);
+    }
+    for (const other of earlier) yield [other, root];
+  }
+}
+
+const ENVIRONMENTS_DIRECTORY = /^(overlays?|envs?|environments?|clusters?|stages?|regions?)$/;
+const ENVIRONMENT =
+  /(^|[^a-z])(dev(elop(ment)?)?|test(ing)?|qa|uat|stag(e|ing)|(pre|non)?prod(uction)?|prd|stg)($|[^a-z])/;
+
+/** Each directory that it lies in, by its path (with a final slash) and by its name. */
+function labelsOf(root: Root): string[] {
+  const steps = stepsOf(root);
+  return steps.flatMap((step, i) => [step, `${steps.slice(0, i + 1).join("/")}/`]);
+}
+
+/**
+ * If web/dev and web/prod are alternatives, so is everything below them. If dev and prod are plainly environments,
+ * so is everything that is named after them, such as db/dev and web/prod.
+ */
+function rivalLabels(alternatives: ReadonlyMap<Root, ReadonlySet<Root>>): Map<string, Set<string>> {
+  const rivals = new Map<string, Set<string>>();
+  for (const [root, others] of alternatives) {
+    const mine = stepsOf(root);
+    for (const theirs of [...others].map(stepsOf).filter(({ length }) => length === mine.length)) {
+      const [i, ...more] = mine.flatMap((step, at) => (step === theirs[at] ? [] : at));
+      if (i === undefined || more.length > 0) continue;
+      const [a = "", b = ""] = [mine[i], theirs[i]];
+      const pathTo = (steps: readonly string[]): string => `${steps.slice(0, i + 1).join("/")}/`;
+      const areEnvironments =
+        ENVIRONMENTS_DIRECTORY.test(mine[i - 1] ?? "") || (ENVIRONMENT.test(a) && ENVIRONMENT.test(b));
+      getOrCreate(rivals, areEnvironments ? a : pathTo(mine), () => new Set()).add(
+        areEnvironments ? b : pathTo(theirs),
+      );
+    }
+  }
+  return rivals;
+}

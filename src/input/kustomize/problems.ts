@@ -1,0 +1,141 @@
+// Why a build failed or was incomplete, at the line that a person would edit.
+import { basename, sep } from "node:path";
+import { textAt, textsAt } from "../../kube/json.ts";
+import type { Field } from "../../kube/resource.ts";
+import type { InputProblem } from "../../model/problem.ts";
+import type { LoadContext } from "../context.ts";
+import { fieldAt } from "../manifests.ts";
+import { reachOf } from "../rendering/reach.ts";
+import { safeToQuote, scalarsBelow, withoutExcerpt } from "../rendering/secrecy.ts";
+import { mayHoldSecret } from "../yaml/mask.ts";
+import { fieldIn, matchesOf } from "./file.ts";
+import { type Layer, layersIn, type Link, REMOTE } from "./layers.ts";
+
+type PlacedLink = Link & { readonly at: Field };
+
+function linksIn(top: Layer): PlacedLink[] {
+  return layersIn(top).flatMap(({ kustomization, links }) =>
+    links.map((link) => ({ ...link, at: fieldIn(kustomization, ...link.path) })),
+  );
+}
+
+/** What was left out of the build. */
+export function refusals(top: Layer): InputProblem[] {
+  return linksIn(top).flatMap((link) => {
+    if (link.kind !== "refused") return [];
+    const name = /\s/.test(link.written)
+      ? `this entry of ${String(link.path[0])}`
+      : link.written.replace(/\/\/[^/@]*@/, "//");
+    return {
+      rule: "unchecked",
+      at: link.at,
+      message: `${name} was not checked, because ${link.why}`,
+      help:
+        link.why === REMOTE
+          ? "pass --allow-remote to fetch it, or copy it into the repository"
+          : "to check all of it, build it yourself and pipe the output in with -",
+      key: name,
+    };
+  });
+}
+
+export function buildFailure(cause: string, at: Field, help: string): InputProblem {
+  return { rule: "parse-error", at, message: `kustomize build fails: ${cause}`, help, key: cause };
+}
+
+/** What is sure to fail, and must not be handed to kustomize because what it names was not looked at. */
+export function brokenKustomization(top: Layer): InputProblem | undefined {
+  const fault = layersIn(top).find((layer) => layer.kustomization.fault)?.kustomization.fault;
+  if (fault) return buildFailure(fault.reason, fault.at, "correct the file");
+  const cycle = linksIn(top).find((link) => link.kind === "cycle");
+  return cycle && buildFailure(`cycle detected: ${cycle.written} leads back here`, cycle.at, "remove this entry");
+}
+
+export function explainFailure(stderr: string, top: Layer, temporary: string, context: LoadContext): InputProblem {
+  const reach = reachOf(context);
+  const links = linksIn(top);
+  const said = safeToQuote(shorten(stderr, temporary, context), secretsIn(top, links, context));
+  const withDetails = (problem: InputProblem): InputProblem => ({ ...problem, details: [`kustomize: ${said}`] });
+
+  const missing = links.find((link) => link.kind === "missing");
+  if (missing && /no such file|cannot find|must resolve/i.test(stderr)) {
+    return withDetails(
+      buildFailure(`${missing.written} does not exist`, missing.at, "correct the path, or remove this entry"),
+    );
+  }
+  const mentioned = links.filter((link) => link.kind === "file" && stderr.includes(basename(link.target)));
+  for (const link of mentioned) {
+    const isYaml = link.kind === "file" && !/generator/i.test(String(link.path[0]));
+    const [fault] = isYaml ? reach.parse(link.target).faults : [];
+    if (!fault) continue;
+    const cause = `${fault.location.file} is not valid YAML: ${fault.reason}`;
+    // A patch does not say that it is for a Secret.
+    const place = link.role === "resource" ? fault.location : withoutExcerpt(fault.location);
+    return withDetails(buildFailure(cause, fieldAt(place), "correct the syntax at or just above this line"));
+  }
+  const at =
+    patchNamedIn(said, links, context) ?? mentioned.at(-1)?.at ?? fieldIn(layerNamedIn(stderr, top).kustomization);
+  return buildFailure(said, at, adviceFor(said));
+}
+
+function adviceFor(said: string): string {
+  if (said.includes("is not in or below"))
+    return "move the file below this kustomization, or list a directory that has a kustomization of its own";
+  if (said.includes("already registered id"))
+    return "include the object once, or turn the second definition into a patch";
+  if (/no (resource )?matches/.test(said))
+    return "give the patch the kind, name and namespace of an object in the build";
+  if (said.includes("unable to find one of")) return "add a kustomization.yaml to that directory, or list its files";
+  return "correct what kustomize names; nothing in this kustomization is applied until it builds";
+}
+
+/** Kustomize wraps its error once for each layer; the innermost says what is wrong. */
+function shorten(stderr: string, temporary: string, context: LoadContext): string {
+  const error = stderr.slice(Math.max(0, stderr.search(/^error: /im))).replace(/^error: /i, "");
+  const innermost = error.split(/recursed accumulation of (?:path|component) '[^']*': /).at(-1) ?? error;
+  return innermost
+    .replace(/accumulating (resources|components): |accumulation err='|accumulateDirectory: "?/g, "")
+    .replace(/': must build at directory: .*(file is not directory|no such file or directory)\s*$/s, "")
+    .replace(/(\.\/)?(\.\.\/)+(?=\w)/g, (dots: string, _a, _b, offset: number, text: string) => {
+      // A way out of the temporary directory is an absolute path in disguise.
+      return text.startsWith(context.cwd.slice(1), offset + dots.length) ? "/" : dots;
+    })
+    .replaceAll(temporary, ".")
+    .replaceAll(context.cwd + sep, "");
+}
+
+function layerNamedIn(stderr: string, top: Layer): Layer {
+  const position = ({ kustomization }: Layer): number => stderr.lastIndexOf(`${kustomization.directory}'`);
+  return layersIn(top).reduce((best, layer) => (position(layer) > position(best) ? layer : best), top);
+}
+
+/** The patch file whose object the message names, as in `Deployment.v1.apps/web.[noNs]`. */
+function patchNamedIn(said: string, links: readonly PlacedLink[], context: LoadContext): Field | undefined {
+  const documents = links.flatMap((link) =>
+    link.kind === "file" && /^patches/i.test(String(link.path[0])) ? reachOf(context).parse(link.target).documents : [],
+  );
+  const named = documents.find(({ document: { value } }) => {
+    const [kind, name] = [textAt(value, "kind"), textAt(value, "metadata", "name")];
+    return /patch/.test(said) && said.includes(`${kind ?? "?"}.`) && said.includes(`/${name ?? "?"}.`);
+  });
+  return named && { origin: named.document, path: ["metadata", "name"] };
+}
+
+function* secretsIn(top: Layer, links: readonly PlacedLink[], context: LoadContext): Generator<string> {
+  const reach = reachOf(context);
+  for (const { kustomization } of layersIn(top)) {
+    for (const { value } of matchesOf(kustomization.value, "secretGenerator.*")) {
+      yield* textsAt(value, "literals").map((literal) => literal.slice(literal.indexOf("=") + 1));
+    }
+  }
+  for (const link of links) {
+    if (link.kind !== "file") continue;
+    const text = reach.tryRead(link.target)?.text ?? "";
+    if (/^secretGenerator$/i.test(String(link.path[0]))) yield* [text, ...text.split(/[=\n]/)];
+    else if (mayHoldSecret(text)) {
+      for (const { document } of reach.parse(link.target).documents) {
+        if (document.isSensitive()) yield* scalarsBelow(document.value, /^(data|stringData)$/);
+      }
+    }
+  }
+}

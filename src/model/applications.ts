@@ -1,0 +1,24 @@
+// The objects that stand for something deployed, by which two roots are seen to be alternatives.
+import { keyOf } from "../kube/identity.ts";
+import { valueAt } from "../kube/json.ts";
+import type { Resource } from "../kube/resource.ts";
+import { WORKLOAD_KINDS } from "../kube/workload.ts";
+
+export const FLUX_KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
+export const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
+export const APPLICATION = "Application.argoproj.io";
+export const APPLICATION_SET = "ApplicationSet.argoproj.io";
+
+const DECLARERS = new Set([FLUX_KUSTOMIZATION, HELM_RELEASE, APPLICATION, APPLICATION_SET]);
+
+/** Whether the object tells a controller to apply something else. */
+export function isDeclarer({ type }: Resource): boolean {
+  return DECLARERS.has(type);
+}
+
+/** The keys of the workloads among these, and of the applications, which stand for theirs. */
+export function workloadKeys(resources: readonly Resource[]): string[] {
+  const makesPods = ({ type, body }: Resource): boolean =>
+    WORKLOAD_KINDS.includes(type) || valueAt(body, "spec", "template", "spec", "containers") !== undefined;
+  return resources.filter((it) => it.body.metadata?.name !== undefined && (makesPods(it) || isDeclarer(it))).map(keyOf);
+}
