@@ -1,3 +1,64 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import { groupBy, unique } from "../../kube/collections.ts";
+import { keyOf, nameOf } from "../../kube/identity.ts";
+import { listOf } from "../../kube/wording.ts";
+import type { Problem } from "../../model/problem.ts";
+import { analyseOrder, type Fault } from "../../order/analysis.ts";
+import { scheduleOf } from "../../order/schedule.ts";
+import { othersAffected } from "../references/platform.ts";
 import type { Rule } from "../rule.ts";
+import { isRefused } from "../validation/refused.ts";
+import { dependsOnProblems } from "./depends-on.ts";
+import { needOf, problemOf } from "./faults.ts";
 
-export const orderRules: readonly Rule[] = [];
+const isMild = ({ outcome }: Fault): boolean => outcome === "heals" || outcome === "races";
+
+/** A late Namespace or CRD is one cause however many objects it breaks; a late ConfigMap is one for each workload. */
+function causeOf(fault: Fault): string {
+  const { consumer, target, blocks, reference } = needOf(fault);
+  return blocks === "creation" && !reference ? keyOf(target) : `${keyOf(consumer.resource)}\n${keyOf(target)}`;
+}
+
+function* orderProblems(cluster: Cluster): Iterable<Problem> {
+  const { faults } = analyseOrder(cluster);
+  const refused = new Set(
+    faults.filter(({ outcome }) => outcome === "fails").map((fault) => needOf(fault).consumer.resource),
+  );
+  const shown = faults.filter((fault) => {
+    const { resource } = needOf(fault).consumer;
+    return !isMild(fault) || (!refused.has(resource) && !isRefused(resource));
+  });
+  for (const group of groupBy(shown, causeOf).values()) {
+    const grave = group.filter((fault) => !isMild(fault));
+    const problem = problemOf(cluster, grave[0] ?? group[0]);
+    const affected = new Set((grave.length > 0 ? grave : group).map((fault) => needOf(fault).consumer.resource));
+    yield { ...problem, details: [...(problem.details ?? []), ...othersAffected(affected.size)] };
+  }
+}
+
+const applyOrder: Rule = {
+  id: "apply-order",
+  severity: "error",
+  summary: "An object is needed before the applier sends it.",
+  description:
+    "It is an error if the apply fails, as with an object ahead of its Namespace, or deadlocks, as with a Helm hook or " +
+    "an Argo CD wave that waits for something sent after it. It is a warning if a controller retries until it works. " +
+    "Order is judged for the snapshot, or without one for a first install.",
+  check: (cluster) => [...orderProblems(cluster), ...dependsOnProblems(cluster)],
+  coverage(cluster) {
+    const { plans } = scheduleOf(cluster);
+    const hidden = unique(analyseOrder(cluster).undecided.map(({ consumer }) => nameOf(consumer.resource)));
+    const unordered = cluster.roots.some(({ applier, resources }) => applier === "none" && resources.length > 0);
+    return {
+      checked: plans.length > 0 ? ["apply order"] : [],
+      notChecked: [
+        ...(unordered ? ['apply order: the applier is "none"'] : []),
+        ...(hidden.length > 0
+          ? [`the order of ${listOf(hidden)}: a Terraform plan does not show every reference`]
+          : []),
+      ],
+    };
+  },
+};
+
+export const orderRules: readonly Rule[] = [applyOrder];

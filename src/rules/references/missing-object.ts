@@ -175,3 +175,8 @@ export const missingObjectRules: readonly Rule[] = FAMILIES.map((family) => ({
   check: (cluster) => problems(cluster, family),
   coverage: (cluster) => coverage(cluster, family),
 }));
+
+/** What the cluster prints while the reference's target is absent. */
+export function clusterSays(reference: Reference): string | undefined {
+  return FAMILIES.find(({ type }) => type === reference.target.type)?.says(reference);
+}

@@ -1,0 +1,156 @@
+// An Argo CD sync: phases, waves within them, and a wait for health after each but the last.
+import type { Cluster } from "../cluster/cluster.ts";
+import { CRD, definedType } from "../cluster/providers/definitions.ts";
+import { compareText, groupBy, memoize } from "../kube/collections.ts";
+import { nameOf } from "../kube/identity.ts";
+import { textsAt, valueAt } from "../kube/json.ts";
+import { is, type Resource } from "../kube/resource.ts";
+import type { Root } from "../model/root.ts";
+import {
+  annotate,
+  annotationField,
+  HELM_DELETE_POLICY,
+  HELM_HOOK,
+  HELM_WEIGHT,
+  helmRank,
+  integerIn,
+  listIn,
+} from "./hooks.ts";
+import { type Gate, type Lateness, Plan, type Send, type SendOptions } from "./plan.ts";
+
+const HOOK = "argocd.argoproj.io/hook";
+const WAVE = "argocd.argoproj.io/sync-wave";
+const DELETE_POLICY = "argocd.argoproj.io/hook-delete-policy";
+const SYNC_OPTIONS = "argocd.argoproj.io/sync-options";
+const SKIP_DRY_RUN = "SkipDryRunOnMissingResource=true";
+const APPLICATION = "Application.argoproj.io";
+
+const PHASES = ["PreSync", "Sync", "PostSync"];
+const HELM_PHASES = new Map([
+  ["pre-install", "PreSync"],
+  ["pre-upgrade", "PreSync"],
+  ["post-install", "PostSync"],
+  ["post-upgrade", "PostSync"],
+]);
+
+/** Kinds whose health Argo CD checks, and which can wait on another object. */
+const CHECKED = new Set([
+  ...["Pod", "Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "Job", "PersistentVolumeClaim"],
+  ...["HorizontalPodAutoscaler", "Rollout.argoproj.io", "DeploymentConfig.apps.openshift.io"],
+  ...["ExternalSecret.external-secrets.io", "Certificate.cert-manager.io", "Cluster.postgresql.cnpg.io"],
+  ...["Service.serving.knative.dev", "Prometheus.monitoring.coreos.com", "CloneSet.apps.kruise.io"],
+]);
+
+function phasesOf(resource: Resource): string[] {
+  const own = listIn(resource, HOOK);
+  if (own.length > 0) return PHASES.filter((phase) => own.includes(phase));
+  const events = listIn(resource, HELM_HOOK).filter((event) => event !== "crd-install");
+  return events.length > 0
+    ? PHASES.filter((phase) => events.some((event) => HELM_PHASES.get(event) === phase))
+    : ["Sync"];
+}
+
+const waveOf = (resource: Resource): number => integerIn(resource, WAVE) ?? integerIn(resource, HELM_WEIGHT) ?? 0;
+const rankOf = ({ kind }: Resource): number => helmRank(kind === "PriorityClass" ? "" : kind);
+
+/** An Application is healthy at once, unless argocd-cm gives it a health check. */
+const checksApplications = memoize((cluster: Cluster) =>
+  cluster
+    .all("ConfigMap")
+    .some(
+      ({ name, body }) =>
+        name === "argocd-cm" && /argoproj\.io[_/]Application\b/.test(JSON.stringify(valueAt(body, "data") ?? "")),
+    ),
+);
+
+export function argoPlan(cluster: Cluster, root: Root): Plan {
+  const plan = new Plan(
+    { name: root.name, installer: root, declaration: root.declaredBy },
+    { tool: "Argo CD", retries: true, gate, advise },
+  );
+  const namespaces = new Set(root.resources.map(({ namespace }) => namespace));
+  const types = new Set(root.resources.map(({ type }) => type));
+  const isPulledForward = (resource: Resource): boolean =>
+    is(resource, CRD)
+      ? types.has(definedType(resource))
+      : resource.type === "Namespace" && namespaces.has(resource.name);
+
+  const prerequisites = plan.addStep("ahead of its first user");
+  const dryRun = plan.addStep("");
+  const tasks = root.resources.flatMap((resource) => {
+    const phases = phasesOf(resource);
+    if (phases.length === 0)
+      plan.unsent.set(resource, {
+        text: "it is a hook that a sync does not create",
+        at: annotationField(resource, HOOK, HELM_HOOK),
+      });
+    else if (isPulledForward(resource)) prerequisites.send(resource);
+    else return phases.map((phase) => ({ resource, phase, wave: waveOf(resource) }));
+    return [];
+  });
+  tasks.sort(
+    (a, b) =>
+      PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase) ||
+      a.wave - b.wave ||
+      rankOf(a.resource) - rankOf(b.resource) ||
+      compareText(a.resource.name, b.resource.name),
+  );
+  const waves = [
+    ...groupBy(tasks, ({ phase, wave }) => (phase === "Sync" ? `wave ${wave}` : `wave ${wave} of ${phase}`)),
+  ];
+  waves.forEach(([wave, members], i) => {
+    const step = plan.addStep(`in ${wave}`);
+    for (const { resource } of members) {
+      const isChecked = CHECKED.has(resource.type) || (resource.type === APPLICATION && checksApplications(cluster));
+      const text = `Argo CD does not leave ${wave} until ${nameOf(resource)} is healthy`;
+      const wait =
+        isChecked && i < waves.length - 1
+          ? { text, at: annotationField(resource, HOOK, HELM_HOOK, WAVE, HELM_WEIGHT) }
+          : undefined;
+      step.send(resource, { wait, deletion: deletionOf(resource) });
+    }
+  });
+  return plan;
+
+  function gate({ resource }: Send, { type }: Lateness["target"]): Gate | undefined {
+    const options = [
+      ...listIn(resource, SYNC_OPTIONS),
+      ...textsAt(root.declaredBy?.body, "spec", "syncPolicy", "syncOptions"),
+    ];
+    if (type !== CRD || options.includes(SKIP_DRY_RUN)) return undefined;
+    return {
+      step: dryRun,
+      reason: "Argo CD checks every kind before the first wave, and fails the whole sync for one that is unknown",
+      help: `let the sync go ahead without the definition:\n${annotate(resource, { [SYNC_OPTIONS]: SKIP_DRY_RUN })}`,
+    };
+  }
+}
+
+function deletionOf(resource: Resource): SendOptions["deletion"] {
+  const isDeleted =
+    listIn(resource, DELETE_POLICY).includes("HookSucceeded") ||
+    listIn(resource, HELM_DELETE_POLICY).includes("hook-succeeded");
+  if (!isDeleted || !annotationField(resource, HOOK, HELM_HOOK)) return undefined;
+  return {
+    text: "Argo CD deletes it once the sync has succeeded",
+    at: annotationField(resource, DELETE_POLICY, HELM_DELETE_POLICY),
+  };
+}
+
+function advise({ consumer: { resource: user }, provider: { resource: needed }, isBinding }: Lateness): string {
+  const phaseOf = (resource: Resource): string => phasesOf(resource)[0] ?? "Sync";
+  const move = (moved: Resource, phase: string, wave: number): string =>
+    annotate(moved, { ...(phase !== phaseOf(moved) && { [HOOK]: phase }), [WAVE]: String(wave) });
+  if (isBinding) {
+    if (phaseOf(user) !== phaseOf(needed)) return `create ${nameOf(user)} in the phase and wave of ${nameOf(needed)}`;
+    return `put ${nameOf(user)} in the wave of its first pod:\n${move(user, phaseOf(user), waveOf(needed))}`;
+  }
+  if (phaseOf(user) === "Sync" && phaseOf(needed) !== "Sync") {
+    return `remove the hook annotation from ${nameOf(needed)}, and give it an earlier wave:\n${move(needed, phaseOf(needed), waveOf(user) - 1)}`;
+  }
+  const how =
+    phaseOf(user) === phaseOf(needed)
+      ? "an earlier wave"
+      : `an earlier wave of ${phaseOf(user)}, since a wave alone does not put it ahead of a hook`;
+  return `give ${nameOf(needed)} ${how}:\n${move(needed, phaseOf(user), waveOf(user) - 1)}`;
+}

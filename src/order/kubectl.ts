@@ -1,0 +1,84 @@
+// kubectl apply, with -f or -k: one object after another, with no sorting of its own and no waiting.
+import { posix } from "node:path";
+import { CRD } from "../cluster/providers/definitions.ts";
+import { compareText } from "../kube/collections.ts";
+import { nameOf } from "../kube/identity.ts";
+import type { Root } from "../model/root.ts";
+import { type Lateness, Plan } from "./plan.ts";
+
+export function kubectlPlan(root: Root): Plan {
+  const isKustomize = root.applier === "kustomize";
+  const plan = new Plan(
+    { name: root.name, installer: root },
+    {
+      tool: "kubectl",
+      retries: false,
+      followsFiles: !isKustomize,
+      gate: ({ step }, { type }) =>
+        type === CRD
+          ? {
+              step,
+              reason:
+                "kubectl looks up every kind before it sends anything, so a definition in the same apply is too late",
+              help: `move the CustomResourceDefinitions to a ${isKustomize ? "kustomization" : "directory"} of their own and apply it first; lint the two in that order:\nk8s-placement-lint crds ${quoted(root.name)}`,
+            }
+          : undefined,
+      advise: isKustomize ? reorderKustomization : reorderFiles,
+    },
+  );
+  const step = plan.addStep("");
+  for (const resource of root.resources) step.send(resource);
+  return plan;
+}
+
+/** Kustomize's own order puts these ahead of every workload, so they are late only if sorting is off. */
+const SORTED_FIRST = new Set([
+  "Namespace",
+  "ServiceAccount",
+  "ConfigMap",
+  "Secret",
+  "PriorityClass",
+  "PersistentVolumeClaim",
+]);
+
+function reorderKustomization({ consumer, provider }: Lateness): string {
+  const listFirst = `list ${provider.resource.origin.file} before ${consumer.resource.origin.file} under resources`;
+  return SORTED_FIRST.has(provider.resource.type)
+    ? `remove sortOptions from the kustomization, so that it sorts by kind, or ${listFirst}`
+    : `${listFirst}, and keep that order in the kustomization:\nsortOptions:\n  order: fifo`;
+}
+
+function reorderFiles({ consumer, provider }: Lateness): string {
+  const [early, late] = [consumer.resource.origin.file, provider.resource.origin.file];
+  if (early === late) return `move ${nameOf(provider.resource)} above ${nameOf(consumer.resource)} in ${late}`;
+  if (compareFiles(late, early) < 0) return `name ${late} before ${early} on the command line`;
+  const [folder, base] = [posix.dirname(late), posix.basename(late).replace(/^\d+[-_]/, "")];
+  const [earlyParts, lateParts] = [early.split("/"), late.split("/")];
+  const shared = earlyParts
+    .slice(
+      0,
+      earlyParts.findIndex((part, i) => part !== lateParts[i]),
+    )
+    .join("/");
+  const inFront = [folder, shared].map((directory) => posix.join(directory, `00-${base}`));
+  // "-" sorts before ".", so this name comes just ahead of the other and stays behind whatever that one follows.
+  const justBefore = `${early.replace(/\.\w+$/, "")}-${base}`;
+  const mayLead = provider.resource.namespace === undefined || !namespaceSentBefore(provider);
+  const name = (mayLead ? inFront : []).find((path) => compareFiles(path, early) < 0) ?? justBefore;
+  return `kubectl goes by file name, so rename ${late} to sort before ${early}:\ngit mv ${quoted(late)} ${quoted(name)}`;
+}
+
+function namespaceSentBefore({ step, index, resource }: Lateness["provider"]): boolean {
+  return step.sends.some(
+    (send) => send.index < index && send.resource.type === "Namespace" && send.resource.name === resource.namespace,
+  );
+}
+
+/** As kubectl walks a tree: by bytes, a directory at a time. */
+function compareFiles(a: string, b: string): number {
+  return compareText(a.replaceAll("/", "\0"), b.replaceAll("/", "\0"));
+}
+
+function quoted(path: string): string {
+  return /^[\w./][\w./-]*$/.test(path) ? path : `'${path.replace(/^-/, "./-").replaceAll("'", `'\\''`)}'`;
+}

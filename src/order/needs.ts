@@ -1,0 +1,101 @@
+// What each object needs from the others that the apply sends, and what it cannot do until it has it.
+import type { Cluster } from "../cluster/cluster.ts";
+import { issuerOf } from "../cluster/producers/certificates.ts";
+import { requestedClass } from "../cluster/providers/claims.ts";
+import { definitionOf, requiredNamespace } from "../cluster/providers/definitions.ts";
+import { type Reference, referencesOf } from "../cluster/references.ts";
+import { appliedWorkloads, releaseWorkloads } from "../cluster/workloads.ts";
+import { groupBy, memoize } from "../kube/collections.ts";
+import { type Identity, identityOf, typeOf } from "../kube/identity.ts";
+import { textAt } from "../kube/json.ts";
+import { type Field, fieldOf, is, type Resource } from "../kube/resource.ts";
+import type { Workload } from "../kube/workload.ts";
+import type { Send } from "./plan.ts";
+
+export interface Need {
+  readonly consumer: Send;
+  readonly target: Identity;
+  readonly at: Field;
+  /** Without it the API server refuses the consumer, or the consumer does not become ready. */
+  readonly blocks: "creation" | "readiness";
+  readonly reference?: Reference;
+  readonly workload?: Workload;
+  /** If it is merely late, nobody would notice. */
+  readonly isQuiet?: boolean;
+  /** Why the need is not certain. */
+  readonly doubt?: string | undefined;
+}
+
+const workloadsByResource = memoize((cluster: Cluster) =>
+  groupBy(appliedWorkloads(cluster), ({ resource }) => resource),
+);
+
+export function workloadsSentBy(cluster: Cluster, { resource, release, awaits }: Send): readonly Workload[] {
+  if (release) return releaseWorkloads(release);
+  return awaits || cluster.rootOf(resource)?.releases?.some((it) => it.resource === resource)
+    ? []
+    : (workloadsByResource(cluster).get(resource) ?? []);
+}
+
+const ADMISSION = new Set(["serviceAccount", "priorityClass", "runtimeClass"]);
+
+export function* needsOf(cluster: Cluster, consumer: Send): Iterable<Need> {
+  const { resource, release, awaits } = consumer;
+  const isObject = !release && !awaits;
+  const namespace = isObject ? requiredNamespace(cluster, resource) : release?.namespace;
+  if (namespace !== undefined) {
+    const target = identityOf("Namespace", undefined, namespace);
+    yield { consumer, target, at: fieldOf(resource, "metadata", "namespace"), blocks: "creation" };
+  }
+  const definition = isObject && resource.type.includes(".") ? definitionOf(cluster, resource.type) : undefined;
+  if (definition) yield { consumer, target: definition, at: fieldOf(resource, "kind"), blocks: "creation" };
+
+  for (const workload of workloadsSentBy(cluster, consumer)) {
+    if (workload.idle) continue;
+    for (const reference of referencesOf(cluster, workload)) {
+      const { target, at, use, optional, volume } = reference;
+      if (optional || use === "pullSecret" || (volume?.mounts.length === 0 && use !== "claim")) continue;
+      const blocks = resource.type === "Pod" && ADMISSION.has(use) ? "creation" : "readiness";
+      yield {
+        consumer,
+        target,
+        at,
+        blocks,
+        reference,
+        workload,
+        isQuiet: workload.controller === "CronJob",
+        doubt: workload.inferred,
+      };
+    }
+  }
+  for (const pointer of awaits ?? (isObject ? controllerNeeds(resource) : [])) {
+    yield { ...pointer, consumer, blocks: "readiness", isQuiet: true };
+  }
+}
+
+/** What the controllers of other kinds wait for. */
+function controllerNeeds(resource: Resource): Pick<Need, "target" | "at">[] {
+  const { type, body, namespace } = resource;
+  if (is(resource, "PersistentVolumeClaim")) {
+    const { name, path } = requestedClass(resource.body);
+    return name && !resource.body.spec?.volumeName
+      ? [{ target: identityOf("StorageClass", undefined, name), at: fieldOf(resource, ...path) }]
+      : [];
+  }
+  if (is(resource, "HorizontalPodAutoscaler")) {
+    const { apiVersion = "apps/v1", kind = "", name = "" } = resource.body.spec?.scaleTargetRef ?? {};
+    return [
+      {
+        target: identityOf(typeOf(apiVersion, kind), namespace, name),
+        at: fieldOf(resource, "spec", "scaleTargetRef", "name"),
+      },
+    ];
+  }
+  if (type === "Certificate.cert-manager.io")
+    return [{ target: issuerOf(resource), at: fieldOf(resource, "spec", "issuerRef", "name") }];
+  if (type !== "ExternalSecret.external-secrets.io") return [];
+  const kind = textAt(body, "spec", "secretStoreRef", "kind") ?? "SecretStore";
+  const name = textAt(body, "spec", "secretStoreRef", "name") ?? "";
+  const target = identityOf(`${kind}.external-secrets.io`, kind === "SecretStore" ? namespace : undefined, name);
+  return [{ target, at: fieldOf(resource, "spec", "secretStoreRef", "name") }];
+}

@@ -1,0 +1,107 @@
+// Where in the order the object that meets a need comes into being.
+import type { Cluster } from "../cluster/cluster.ts";
+import { keysOf, writtenKeys } from "../cluster/providers/keys.ts";
+import { CRD } from "../cluster/providers/definitions.ts";
+import type { Installer } from "../cluster/providers/platform.ts";
+import { type Provided, type Supply, supplyOf } from "../cluster/providers/supply.ts";
+import { memoize } from "../kube/collections.ts";
+import type { Identity } from "../kube/identity.ts";
+import type { Resource } from "../kube/resource.ts";
+import type { Need } from "./needs.ts";
+import type { Reason, Send } from "./plan.ts";
+import { scheduleOf } from "./schedule.ts";
+
+export interface Source {
+  readonly send: Send;
+  /** The send is of a producer, which must be ready; else the object is there once it is sent. */
+  readonly isProducer?: boolean;
+}
+
+export interface Sources {
+  /** Any one of them would do. */
+  readonly any: readonly Source[];
+  /** Where there is none: why the object that is defined is never sent. */
+  readonly unsent?: Reason | undefined;
+  readonly doubt?: string;
+}
+
+const cache = memoize((_: Cluster) => new Map<Supply, Sources | undefined>());
+
+/** Undefined where order plays no part: the object is there already, or nothing provides it. */
+export function sourcesOf(cluster: Cluster, need: Need): Sources | undefined {
+  const supply = supplyOf(cluster, need.target);
+  if (supply.status === "provided" && isThereAlready(cluster, need, supply)) return undefined;
+  const known = cache(cluster);
+  if (!known.has(supply)) known.set(supply, findSources(cluster, need.target, supply));
+  return known.get(supply);
+}
+
+function isThereAlready(
+  cluster: Cluster,
+  { consumer, target, reference }: Need,
+  { object, exists }: Provided,
+): boolean {
+  const hasKeys = (keys: readonly string[]): boolean => reference?.keys.every(({ key }) => keys.includes(key)) ?? true;
+  const { before } = cluster;
+  if (before && consumer.step.options.upgradeOnly && supplyOf(before, target).status === "provided") {
+    const { known, open } = keysOf(before, target);
+    return open !== undefined || hasKeys(known);
+  }
+  if (!exists || !object?.live) return exists;
+  if (
+    scheduleOf(cluster)
+      .sendsOf(object)
+      .some(({ deletion }) => deletion)
+  )
+    return false;
+  const liveKeys = writtenKeys(object.live);
+  return (liveKeys.length === 0 && target.type === "Secret") || !hasKeys(writtenKeys(object)) || hasKeys(liveKeys);
+}
+
+function findSources(cluster: Cluster, target: Identity, supply: Supply): Sources | undefined {
+  const schedule = scheduleOf(cluster);
+  if (supply.status === "doubtful") {
+    const { by, release, reason } = supply.doubt;
+    // Of several remote charts, any may be the one.
+    const any = by && !release ? schedule.sendsOf(by).map((send) => ({ send })) : [];
+    return any.length > 0 ? { any, doubt: reason } : undefined;
+  }
+  if (supply.status !== "provided") return undefined;
+  const producers = supply.products.filter(({ fills }) => !fills).map(({ by }) => by);
+  const unsentReason = (resource: Resource): Reason | undefined =>
+    schedule.plans.find(({ unsent }) => unsent.has(resource))?.unsent.get(resource);
+  const definitions = cluster.definitionsOf(target);
+  const makers = [...definitions, ...producers];
+  // What is in no plan was applied by other means, such as eksctl.
+  if (makers.some((resource) => schedule.sendsOf(resource).length === 0 && !unsentReason(resource))) return undefined;
+  const installs = supply.installers.map((installer) => namespaceCreation(cluster, installer));
+  if (installs.includes(undefined)) return undefined;
+  const any: Source[] = [
+    ...definitions.flatMap((resource) => schedule.sendsOf(resource)).map((send) => ({ send })),
+    ...producers.flatMap((resource) =>
+      schedule.sendsOf(resource).map((send) => ({ send, isProducer: resource.type.includes(".") })),
+    ),
+    ...installs.flatMap((send) => (send ? { send } : [])),
+  ];
+  if (any.length > 0) return isBootstrapped(cluster, target, any) ? undefined : { any };
+  return makers[0] && { any, unsent: unsentReason(makers[0]) };
+}
+
+/** An install that creates its own namespace does so before anything else. */
+function namespaceCreation(cluster: Cluster, installer: Installer): Send | undefined {
+  const { plans, steps } = scheduleOf(cluster);
+  const plan = plans.find((candidate) => candidate.installer === installer);
+  const resource = plan?.declaration ?? ("resources" in installer ? installer.resources[0] : installer.resource);
+  const step = plan?.start ?? steps.find(({ sends }) => sends.some(({ release }) => release === installer));
+  return step && resource && { resource, step, index: -2 };
+}
+
+/** Flux and Argo CD often manage their own namespace and kinds, which were put there when they were installed. */
+function isBootstrapped(cluster: Cluster, { type, name }: Identity, sources: readonly Source[]): boolean {
+  if (!sources.some(({ send }) => send.step.plan.declaration)) return false;
+  if (type === CRD)
+    return /\.toolkit\.fluxcd\.io$|^(applications|applicationsets|appprojects)\.argoproj\.io$/.test(name);
+  const isTop = ({ declaration, parent }: Send["step"]["plan"]): boolean =>
+    declaration?.namespace === name && !parent?.declaration;
+  return type === "Namespace" && scheduleOf(cluster).plans.some(isTop);
+}

@@ -1,0 +1,47 @@
+// The fix for a late object. Within one install its applier knows it; between two it is one of these.
+import { nameOf } from "../../kube/identity.ts";
+import { snippet } from "../../kube/snippet.ts";
+import type { Link } from "../../order/analysis.ts";
+import { HELM_RELEASE, KUSTOMIZATION } from "../../order/flux.ts";
+import type { Plan } from "../../order/plan.ts";
+
+export function adviceFor({ need: { consumer, target }, source: { send: provider }, relation, gate }: Link): string {
+  const [mine, theirs] = [consumer.step.plan, provider.step.plan];
+  const isBinding = consumer.resource === target;
+  if (mine === theirs) {
+    return (
+      gate?.help ?? mine.behaviour.advise({ consumer, provider, target, isBinding, isReversed: relation === "after" })
+    );
+  }
+  if (isBinding) return `apply ${nameOf(target)} together with ${nameOf(provider.resource)}, or do not wait for it`;
+  const needed = nameOf(provider.index < 0 ? target : provider.resource);
+  if (mine.declaration?.type === "Application.argoproj.io") {
+    const createNamespace = snippet(mine.declaration, { syncPolicy: { syncOptions: ["CreateNamespace=true"] } });
+    if (target.type === "Namespace")
+      return `define the Namespace in ${mine.name} too or, if it is the destination, add this to the Application's spec:\n${createNamespace}`;
+    return gate?.help ?? `move ${needed} to ${mine.name}, in an earlier wave than ${nameOf(consumer.resource)}`;
+  }
+  const [dependent, dependency] = fluxPair(mine, theirs);
+  if (dependent?.declaration && dependency?.declaration && dependent !== dependency) {
+    const [waiting, awaited] = [dependent.declaration, dependency.declaration];
+    if (relation === "after")
+      return `move ${needed} to ${nameOf(waiting)} or to one that it depends on, or remove the dependsOn that holds back ${nameOf(awaited)}`;
+    const entry = {
+      name: awaited.name,
+      ...(awaited.namespace !== waiting.namespace && { namespace: awaited.namespace }),
+    };
+    const andWait = dependency === theirs ? "" : `set wait: true on ${nameOf(awaited)}, and `;
+    return `${andWait}add this to the spec of ${nameOf(waiting)}:\n${snippet(waiting, { dependsOn: [entry] })}`;
+  }
+  if (theirs.declaration)
+    return gate?.help ?? `move ${needed} to ${mine.name}, or to something that is applied before it`;
+  return `apply ${theirs.name} before ${mine.name}, and name them in that order`;
+}
+
+/** dependsOn joins two HelmReleases or two Kustomizations, never one of each. */
+function fluxPair(mine: Plan, theirs: Plan): [Plan | undefined, Plan | undefined] {
+  if ([mine, theirs].every(({ declaration }) => declaration?.type === HELM_RELEASE)) return [mine, theirs];
+  const kustomizationOf = (plan: Plan | undefined): Plan | undefined =>
+    !plan || plan.declaration?.type === KUSTOMIZATION ? plan : kustomizationOf(plan.parent);
+  return [kustomizationOf(mine), kustomizationOf(theirs)];
+}

@@ -1,0 +1,52 @@
+// Faults in Flux's dependsOn itself: a cycle, or an entry that names nothing.
+import type { Cluster } from "../../cluster/cluster.ts";
+import { supplyOf } from "../../cluster/providers/supply.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { snippet } from "../../kube/snippet.ts";
+import { nearestSpelling } from "../../kube/wording.ts";
+import type { Problem } from "../../model/problem.ts";
+import { analyseOrder } from "../../order/analysis.ts";
+import { scheduleOf } from "../../order/schedule.ts";
+import { explained } from "./faults.ts";
+
+export function* dependsOnProblems(cluster: Cluster): Iterable<Problem> {
+  for (const [first, ...rest] of analyseOrder(cluster).cycles) {
+    if (!first?.at?.resource) continue;
+    const { details, related } = explained(rest);
+    yield {
+      at: first.at,
+      message: `Flux deadlocks: ${nameOf(first.at.resource)} waits for itself, through dependsOn`,
+      label: "this closes a cycle",
+      details: [first.text, ...details],
+      related,
+      key: first.text,
+      help: "remove this entry, or another link of the chain",
+    };
+  }
+  for (const { target, at } of scheduleOf(cluster).looseEnds) {
+    const { status } = supplyOf(cluster, target);
+    if (!at.resource || status === "provided" || status === "undecided") continue;
+    const all = cluster.all(target.type).filter((it) => it !== at.resource);
+    const elsewhere = all.find(({ name }) => name === target.name);
+    const spelt = nearestSpelling(
+      target.name,
+      all.filter((it) => it.namespace === target.namespace).map((it) => it.name),
+    );
+    // Without a likely slip or a snapshot, it may simply be declared outside the paths that were linted.
+    const isSure = !!(elsewhere ?? spelt ?? cluster.removed.find(target)) || cluster.covers(target.type);
+    const otherwise = `correct the name or remove the entry; dependsOn can name only a ${target.kind}`;
+    yield {
+      at,
+      target,
+      message: `${nameOf(at.resource)} depends on ${nameOf(target)}, which ${isSure ? "does not exist, so it is never applied" : "is not in the input"}`,
+      label: `no such ${target.kind}`,
+      severity: isSure ? "error" : "warning",
+      details: isSure ? [] : ["unless the cluster has it, Flux waits for ever"],
+      help: elsewhere
+        ? `it is in another namespace; add this to the entry:\n${snippet(at, { namespace: elsewhere.namespace })}`
+        : spelt
+          ? `did you mean "${spelt}"?`
+          : otherwise,
+    };
+  }
+}

@@ -1,0 +1,141 @@
+// The wording of each way in which order goes wrong.
+import type { Cluster } from "../../cluster/cluster.ts";
+import { CRD } from "../../cluster/providers/definitions.ts";
+import { unique } from "../../kube/collections.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { fieldOf } from "../../kube/resource.ts";
+import type { Problem } from "../../model/problem.ts";
+import { whyUnlisted } from "../../model/snapshot.ts";
+import type { Fault, Link } from "../../order/analysis.ts";
+import type { Need } from "../../order/needs.ts";
+import type { Reason } from "../../order/plan.ts";
+import { placeOf } from "../../order/schedule.ts";
+import { clusterSays } from "../references/missing-object.ts";
+import { adviceFor } from "./advice.ts";
+
+export const needOf = (fault: Fault): Need => (fault.outcome === "unsent" ? fault.need : fault.link.need);
+
+export function problemOf(cluster: Cluster, fault: Fault): Problem {
+  const need = needOf(fault);
+  const { target, at } = need;
+  const problem = { at, target, key: fault.outcome === "heals" ? "heals" : undefined, ...wordingOf(fault) };
+  const unlisted =
+    fault.outcome === "deleted" ? undefined : whyUnlisted(cluster.snapshot, target.type, target.namespace);
+  const doubt =
+    need.doubt ??
+    ("link" in fault ? fault.link.sources.doubt : undefined) ??
+    (unlisted && `it may exist already: ${unlisted}`);
+  return doubt ? { ...problem, severity: "warning", details: [...(problem.details ?? []), doubt] } : problem;
+}
+
+function wordingOf(fault: Fault): Omit<Problem, "at"> {
+  const need = needOf(fault);
+  const { consumer, target, workload } = need;
+  const [user, tool] = [nameOf(consumer.resource), consumer.step.plan.behaviour.tool];
+  const needed = `${target.kind} ${target.name}`;
+  const isBinding = consumer.resource === target;
+  if (fault.outcome === "unsent") {
+    const reasons = isBinding && consumer.wait ? [consumer.wait, fault.reason] : [fault.reason];
+    return {
+      message: isBinding
+        ? `${tool} waits for ever for ${user} to be bound`
+        : `${user} needs ${needed}, which this apply never creates`,
+      ...explained(reasons),
+      help: isBinding
+        ? "create the claim together with the first pod that mounts it, use a class that binds at once, or turn the wait off"
+        : `make ${needed} an ordinary object, by removing its hook annotation`,
+    };
+  }
+  const { link } = fault;
+  const { provider, when } = arrivalOf(link);
+  const help = fault.outcome === "deleted" ? "" : adviceFor(link);
+  const details = link.gate ? [link.gate.reason] : [];
+  const related =
+    link.source.send.index < 0
+      ? []
+      : [{ at: fieldOf(link.source.send.resource, "metadata", "name"), message: `this is sent ${when}` }];
+  switch (fault.outcome) {
+    case "deleted": {
+      const outlivesDeploy = link.source.send.deletion?.phase === undefined && workload?.controller !== "CronJob";
+      return {
+        message: `${user} needs ${provider}, a hook that is deleted ${outlivesDeploy ? "after the sync, so its next pod will not start" : "before it can be used"}`,
+        severity: outlivesDeploy ? "warning" : "error",
+        ...explained([fault.reason]),
+        kubernetes: refusalOf(need),
+        help: "make it an ordinary object, or keep it: delete it only before the hook is next created (before-hook-creation, BeforeHookCreation)",
+      };
+    }
+    case "deadlocks": {
+      const chain = explained(fault.chain);
+      return {
+        message: isBinding
+          ? `${tool} deadlocks: it waits for ${user} to be bound before it sends the pod that would bind it`
+          : `${tool} deadlocks: ${user} needs ${provider}, which is not sent until that is ${need.blocks === "creation" ? "applied" : "ready"}`,
+        label: isBinding ? "stays Pending" : "not there yet",
+        details: [...chain.details, ...details],
+        related: [...related, ...chain.related],
+        kubernetes: isBinding ? "waiting for first consumer to be created before binding" : refusalOf(need),
+        help,
+      };
+    }
+    case "fails":
+      return {
+        message: `${user} is refused: it needs ${provider}, which is sent ${when}`,
+        label: "not there yet",
+        details,
+        related,
+        kubernetes: refusalOf(need),
+        help,
+      };
+    case "races":
+      return {
+        message: `${user} may be refused: nothing makes ${tool} create ${provider} first`,
+        severity: "warning",
+        details: [
+          "the two are created at the same time; if this one is first the apply fails, and a second apply succeeds",
+        ],
+        related,
+        kubernetes: refusalOf(need),
+        help,
+      };
+    case "heals":
+      return {
+        message: `${user} needs ${provider}, which is sent ${when}; it heals after a retry`,
+        severity: "warning",
+        heals: true,
+        label: link.relation === "after" ? "not there yet" : "may not be there yet",
+        related,
+        kubernetes: refusalOf(need),
+        help,
+      };
+  }
+}
+
+/** The provider's name, and words that follow "sent". */
+function arrivalOf({ need: { consumer, target }, source: { send }, relation, gate }: Link): {
+  provider: string;
+  when: string;
+} {
+  const { resource, step } = send;
+  const isDirect = resource.type === target.type || send.index < 0;
+  const provider = `${target.kind} ${target.name}${isDirect ? "" : ` (from ${resource.kind} ${resource.name})`}`;
+  const place = placeOf(step, consumer.step.plan);
+  if (relation === "unordered") return { provider, when: `${place}, in no fixed order` };
+  if (step !== consumer.step) return { provider, when: `later, ${place}` };
+  const { file } = resource.origin;
+  const from = file === consumer.resource.origin.file ? "" : `, from ${file}`;
+  return { provider, when: gate ? `in the same apply${from}` : `later${from || ", further down the file"}` };
+}
+
+export function explained(reasons: readonly Reason[]): Required<Pick<Problem, "details" | "related">> {
+  return {
+    details: unique(reasons.map(({ text }) => text)),
+    related: reasons.flatMap(({ at }) => (at ? { at, message: "because of this" } : [])),
+  };
+}
+
+function refusalOf({ target, reference, consumer: { resource } }: Need): string | undefined {
+  if (reference) return clusterSays(reference);
+  if (target.type === CRD) return `no matches for kind "${resource.kind}" in version "${resource.apiVersion}"`;
+  return target.type === "Namespace" ? `namespaces "${target.name}" not found` : undefined;
+}
