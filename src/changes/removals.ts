@@ -1,7 +1,7 @@
 // What a change deletes, and whether the applier then deletes it from the cluster.
 import type { Cluster } from "../cluster/cluster.ts";
-import { groupBy, memoize } from "../kube/collections.ts";
-import { keyOf, typeOf } from "../kube/identity.ts";
+import { productsNamed, productsOf } from "../cluster/producers/index.ts";
+import { memoize } from "../kube/collections.ts";
 import { own, textsAt, valueAt } from "../kube/json.ts";
 import { annotationOf, labelsOf, type Resource } from "../kube/resource.ts";
 import type { Root } from "../model/root.ts";
@@ -12,34 +12,35 @@ export interface Removal {
   readonly lingers: boolean;
 }
 
-const OWNED_TYPES = ["Secret", "ConfigMap", "ServiceAccount", "PersistentVolumeClaim"];
-
 export function removalsOf(before: Cluster, after: Cluster): Removal[] {
-  const deleted = before.roots.flatMap((root) => {
+  const isPruned = new Map<Resource, boolean>();
+  for (const root of before.roots) {
     const successor = after.roots.find(({ name }) => name === root.name);
-    return root.resources
-      .filter((resource) => !after.manifests.find(resource) && !isUnread(resource, before, after))
-      .map((resource) => ({ resource, isPruned: prunes(successor ?? root) && !isKept(resource, root) }));
-  });
-  if (deleted.length === 0) return [];
+    for (const resource of root.resources) {
+      if (after.manifests.find(resource) || isUnread(resource, before, after)) continue;
+      isPruned.set(resource, prunes(successor ?? root) && !isKept(resource, root));
+    }
+  }
   const live = after.snapshot?.objects;
-  const owned = groupBy(
-    OWNED_TYPES.flatMap((type) => live?.all(type) ?? []),
-    ownerKeyOf,
-  );
-  return deleted.flatMap(({ resource, isPruned }) =>
-    [resource, ...(owned.get(keyOf(resource)) ?? []).filter((made) => !after.manifests.find(made))].map((gone) => ({
-      resource: gone,
-      lingers: !isPruned && live?.find(gone) !== undefined,
-    })),
+  const deleted = [...isPruned].map(([resource, pruned]) => ({ resource, lingers: !pruned && !!live?.find(resource) }));
+  const orphaned = productsOf(before).flatMap(({ by, type, namespace, name, fills }): Removal | [] => {
+    const made = typeof namespace === "function" || fills ? undefined : live?.get(type, namespace, name);
+    if (!made || after.manifests.find(made) || isUnread(by, before, after) || isStillMade(made, after)) return [];
+    return { resource: made, lingers: isPruned.get(by) === false || outlives(made, by) };
+  });
+  return [...deleted, ...orphaned];
+}
+
+function isStillMade({ type, namespace, name }: Resource, after: Cluster): boolean {
+  return productsNamed(after, type, name).some(
+    (product) => product.by.source === "manifest" && (typeof product.namespace === "function" || product.namespace === namespace),
   );
 }
 
-function ownerKeyOf({ body, namespace }: Resource): string | undefined {
-  const [owner, another] = body.metadata?.ownerReferences ?? [];
-  if (!owner || another) return undefined;
-  const { apiVersion = "", kind = "", name = "" } = owner;
-  return keyOf({ type: typeOf(apiVersion, kind), kind, namespace, name });
+/** Most operators own what they make, so that it is collected with its maker. */
+function outlives(made: Resource, maker: Resource): boolean {
+  const leavesIt = maker.kind === "Certificate" || valueAt(maker.body, "spec", "target", "creationPolicy") === "Orphan";
+  return leavesIt && !made.body.metadata?.ownerReferences?.length;
 }
 
 /** Whether an object of the base is absent now only because its file or root can no longer be read. */

@@ -75,8 +75,10 @@ const OCCASIONAL_RULES = new Set(["stale-config", "stale-snapshot", unusedSuppre
 function isSurelyUnused(views: readonly [Written, ...Written[]]): boolean {
   const id = views[0].suppression.rule;
   const rule = RULES.find((candidate) => candidate.id === id);
-  const couldFire = ({ cluster }: Written): boolean =>
-    cluster.settings.rules[id] !== "off" && !rule?.coverage?.(cluster).notChecked?.length;
+  const couldFire = ({ cluster }: Written): boolean => {
+    const { checked = [], notChecked = [] } = rule?.coverage?.(cluster) ?? {};
+    return cluster.settings.rules[id] !== "off" && (checked.length > 0 || notChecked.length === 0);
+  };
   return !OCCASIONAL_RULES.has(id) && views.every(couldFire) && views.some(isInSight);
 }
 

@@ -76,10 +76,9 @@ test.each([
   expect(await after(settings({ A: "2" }), workload)).toEqual([]);
 });
 
-test("nor has a new workload, or one that the snapshot shows is not running", async () => {
+test("nor has a new workload", async () => {
   const web = deployment("web", envFrom("settings"));
   expect(await after(settings({ A: "2" }), undefined, { later: web })).toEqual([]);
-  expect(await after(settings({ A: "2" }), web, { snapshot: [deployment("other")] })).toEqual([]);
 });
 
 test("a workload that only the snapshot has goes stale too", async () => {

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Cluster } from "../../cluster/cluster.ts";
 import { type Reference, referencesOf } from "../../cluster/references.ts";
 import { workloadsOf } from "../../cluster/workloads.ts";
 import { groupBy, memoize, unique } from "../../kube/collections.ts";
@@ -35,7 +34,7 @@ export const staleConfig: Rule = {
         const config = cluster.manifests.find(reference.target);
         return config ? staleReads(workload, reference, config, changesOf(config)) : [];
       });
-      if (reads.length === 0 || !keepsRunning(cluster, workload, earlierWorkloads.get(keyOf(workload.resource))))
+      if (reads.length === 0 || !keepsRunning(workload, earlierWorkloads.get(keyOf(workload.resource))))
         continue;
       for (const [config, group] of groupBy(reads, (read) => read.config)) {
         if (!isReloaded(workload, config)) yield problemOf(workload, group);
@@ -75,11 +74,10 @@ function staleReads(workload: Workload, reference: Reference, config: Resource, 
 }
 
 /** Whether pods that started before the change are still there after it. */
-function keepsRunning(cluster: Cluster, workload: Workload, earlier: Workload | undefined): boolean {
-  const { resource, controller, spec } = workload;
+function keepsRunning(workload: Workload, earlier: Workload | undefined): boolean {
+  const { controller, spec } = workload;
   const runsToAnEnd = controller === "Job" || controller === "CronJob" || (spec.restartPolicy ?? "Always") !== "Always";
   if (!earlier || earlier.idle || workload.idle || workload.inferred !== undefined || runsToAnEnd) return false;
-  if (cluster.covers(resource.type) && !cluster.snapshot?.objects.find(resource)) return false;
   const templateOf = ({ labels, annotations, spec }: Workload): unknown => ({ labels, annotations, spec });
   return !rollsOut(workload) || isDeepStrictEqual(templateOf(earlier), templateOf(workload));
 }
