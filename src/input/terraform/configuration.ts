@@ -12,6 +12,7 @@ import { ignoreMatcher } from "../walk.ts";
 import { isRegularFile } from "./files.ts";
 import { parseFile } from "./hcl/parse.ts";
 import type { Attribute, Block, Body, HclSyntaxError } from "./hcl/syntax.ts";
+import { LINT_A_PLAN } from "./objects/block.ts";
 import { locationOf, type Site } from "./site.ts";
 
 export interface Configuration {
@@ -113,7 +114,7 @@ export class Configurations {
     for (const name of names.filter((file) => /\.(tf|tofu)\.json$/.test(file))) {
       problems.push({
         ...unreadable(this.context.display(join(directory, name)), "Terraform's JSON syntax is not supported"),
-        help: "lint a plan instead:\nterraform plan -out=tfplan && terraform show -json tfplan > plan.json",
+        help: LINT_A_PLAN,
       });
     }
     return configuration;

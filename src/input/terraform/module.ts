@@ -164,11 +164,11 @@ function once<T>(cache: Map<string, T | undefined>, key: string, compute: () => 
 /** Splits `data.type.name.rest` or `type.name.rest` into what it names and the rest. */
 export function referenceOf(root: string, steps: readonly Step[]): { address: string; rest: readonly Step[] } {
   const names = [root];
-  for (const step of steps.slice(0, root === "data" ? 2 : 1)) {
+  for (const step of steps.slice(0, root === "data" || root === "resource" ? 2 : 1)) {
     if (step.kind !== "attribute") break;
     names.push(step.name);
   }
-  return { address: names.join("."), rest: steps.slice(names.length - 1) };
+  return { address: names.join(".").replace(/^resource\./, ""), rest: steps.slice(names.length - 1) };
 }
 
 const isRepeated = ({ attributes }: Block): boolean => attributes.has("count") || attributes.has("for_each");

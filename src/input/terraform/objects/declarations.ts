@@ -1,8 +1,9 @@
 // Resources outside Kubernetes and calls of remote modules, which are read but never sent.
 import { unique } from "../../../kube/collections.ts";
+import { identityOf } from "../../../kube/identity.ts";
 import { createResource, type Resource } from "../../../kube/resource.ts";
 import type { InputProblem } from "../../../model/problem.ts";
-import { entry, knownBool, knownText, type Obj, object, scalar, type Value, valueIn } from "../eval/value.ts";
+import { entry, knownBool, knownText, type Obj, object, scalar, textOrPlaceholder, type Value, valueIn } from "../eval/value.ts";
 import { fieldAtSite } from "../site.ts";
 import { type AppliedBlock, type BlockInstance, LINT_A_PLAN, type Yield } from "./block.ts";
 import { originOf, toJsonObject } from "./located.ts";
@@ -39,6 +40,7 @@ const INSTALLS = /helm|add-?ons?\b|workload-identity|kubectl|argo|flux|gitops|\/
 /** What a module that cannot be read may put in the cluster. `reachesCluster`: the root has a provider for one. */
 export function unreadModule(block: AppliedBlock, { args, address }: BlockInstance, reachesCluster: boolean): Yield {
   const source = knownText(valueIn(args, "source")) ?? "";
+  if (/kubernetes-engine.*\/modules\/workload-identity/.test(source)) return workloadIdentity(block, args);
   const isLocal = source.startsWith(".");
   const mayInstall =
     isLocal || INSTALLS.test(source) || (!CLOUD_ONLY.test(source) && (reachesCluster || /kube|k8s/i.test(source)));
@@ -55,6 +57,13 @@ export function unreadModule(block: AppliedBlock, { args, address }: BlockInstan
   };
   const namespaces = unique([...namespacesIn(args), ...addOnNamespaces(source, args)]);
   return { problems: [problem], unseenNamespaces: namespaces.length > 0 ? namespaces : ["*"] };
+}
+
+/** Google's module makes, or annotates, one ServiceAccount. */
+function workloadIdentity({ header }: AppliedBlock, args: Obj): Yield {
+  const name = textOrPlaceholder(valueIn(args, "k8s_sa_name") ?? valueIn(args, "name")) ?? "";
+  const identity = identityOf("ServiceAccount", textOrPlaceholder(valueIn(args, "namespace")) ?? "default", name);
+  return { expected: [{ identity, at: fieldAtSite(header), addsKeys: [] }] };
 }
 
 function namespacesIn(value: Value): string[] {

@@ -21,7 +21,7 @@ const fold = (name: string): string => name.replaceAll("_", "").toLowerCase();
 
 const kindsByName = memoize((schema: typeof apiSchema) => {
   const kinds = Object.values(schema.kinds).flatMap((served) => Object.keys(served));
-  return new Map(kinds.map((kind) => [fold(kind), kind]));
+  return new Map([...kinds, "PodSecurityPolicy"].map((kind) => [fold(kind), kind]));
 });
 
 /** The types that are tied to an API version of their day. */
@@ -29,6 +29,8 @@ const OLD_VERSIONS: Readonly<Record<string, string>> = {
   kubernetes_cron_job: "batch/v1beta1",
   kubernetes_ingress: "extensions/v1beta1",
   kubernetes_pod_disruption_budget: "policy/v1beta1",
+  kubernetes_pod_security_policy: "policy/v1beta1",
+  kubernetes_pod_security_policy_v1beta1: "policy/v1beta1",
   kubernetes_csi_driver: "storage.k8s.io/v1beta1",
   kubernetes_certificate_signing_request: "certificates.k8s.io/v1beta1",
   kubernetes_horizontal_pod_autoscaler_v2: "autoscaling/v2",
