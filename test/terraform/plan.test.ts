@@ -5,7 +5,7 @@ import { isUnknown } from "../../src/kube/unknown.ts";
 import { load } from "./support.ts";
 
 // `tofu show -json` of OpenTofu 1.11.5 with the providers kubernetes 3.1.0 and helm 3.1.2, less `planned_values`.
-const PLAN = readFileSync(join(import.meta.dirname, "plan.json"), "utf8");
+const PLAN = readFileSync(join(import.meta.dirname, "fixtures/plan.json"), "utf8");
 
 async function planned(edit = () => {}) {
   const plan = JSON.parse(PLAN);

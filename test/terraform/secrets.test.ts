@@ -45,7 +45,7 @@ resource "helm_release" "agent" {
 ${deployment("web", "node_selector = var.pools\n service_account_name = var.password", { container: reads('"db"', "e") })}`,
   "terraform.tfvars": 'token = "hunter2j"\npools = { "bad pool" = "web" } # hunter2k\n',
 };
-const PLAN = readFileSync(join(import.meta.dirname, "plan.json"), "utf8");
+const PLAN = readFileSync(join(import.meta.dirname, "fixtures/plan.json"), "utf8");
 
 function pathsIn(value, path = []) {
   const children = typeof value === "object" && value !== null ? Object.entries(value) : [];

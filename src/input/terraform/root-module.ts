@@ -6,6 +6,7 @@ import { DependencyFinder, isApplied } from "./dependencies.ts";
 import { Budget, BudgetExceeded, type Scope } from "./eval/scope.ts";
 import { failure, weightOf } from "./eval/value.ts";
 import { RootFiles } from "./files.ts";
+import { chartRenderer } from "./local-chart.ts";
 import { Module } from "./module.ts";
 import { type AppliedBlock, LINT_A_PLAN } from "./objects/block.ts";
 import type { Applied } from "./root.ts";
@@ -79,5 +80,5 @@ export function evaluateRoot(root: Configuration, configurations: Configurations
     ...blocks.map(({ type }) => type),
   ];
   const reachesCluster = providers.some((provider) => /^(kubernetes|kubectl|helm)(_|$)/.test(provider));
-  return { name, blocks, problems: all, edgesComplete: all.length === 0, reachesCluster };
+  return { name, blocks, problems: all, edgesComplete: all.length === 0, reachesCluster, render: chartRenderer(directory, context, consumed) };
 }

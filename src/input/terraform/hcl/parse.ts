@@ -2,6 +2,7 @@
 import type { Node, Parser } from "web-tree-sitter";
 import { type Site, textOf, within } from "../site.ts";
 import { expressionIn } from "./expressions.ts";
+import { faultIn } from "./faults.ts";
 import { deeper, ofType, partsOf, type Reading, siteOf, wordOf } from "./nodes.ts";
 import { type Attribute, type Block, type Body, type Expression, HclSyntaxError } from "./syntax.ts";
 
@@ -58,7 +59,8 @@ function withTree<T>(parser: Parser, reading: Reading, text: string, read: (root
       tree = parser.parse(forTheGrammar(text));
     }
     if (!tree) throw new HclSyntaxError("the parser gave up", reading.site);
-    if (tree.rootNode.hasError) throw faultIn(reading, tree.rootNode);
+    const fault = faultIn(reading, tree.rootNode);
+    if (fault) throw fault;
     return read(tree.rootNode);
   } finally {
     tree?.delete();
@@ -78,41 +80,14 @@ function forTheGrammar(text: string): string {
     });
 }
 
-function faultIn(reading: Reading, root: Node): HclSyntaxError {
-  let node = root;
-  for (let child: Node | undefined = root; child; child = node.children.find((next) => next.hasError)) node = child;
-  const { start, end } = siteOf(reading, node);
-  const fault = (message: string, offset: number): HclSyntaxError =>
-    new HclSyntaxError(message, within(reading.site, offset, offset + 1));
-  const unclosed = lastUnclosed(node.isMissing && node.parent ? node.parent : node);
-  if (unclosed)
-    return fault(`this ${OPENERS.get(unclosed.type)?.name ?? ""} is not closed`, siteOf(reading, unclosed).start);
-  return node.isMissing ? fault("something is missing here", end) : fault("this is not expected here", start);
-}
-
-const OPENERS = new Map([
-  ["block_start", { name: "block", closer: "block_end" }],
-  ["object_start", { name: "brace", closer: "object_end" }],
-  ["tuple_start", { name: "bracket", closer: "tuple_end" }],
-  ["(", { name: "parenthesis", closer: ")" }],
-  ["quoted_template_start", { name: "quote", closer: "quoted_template_end" }],
-  ["template_interpolation_start", { name: "interpolation", closer: "template_interpolation_end" }],
-  ["heredoc_start", { name: "heredoc", closer: "" }],
-]);
-
-function lastUnclosed(parent: Node): Node | undefined {
-  const open: Node[] = [];
-  for (const child of parent.children.filter(({ startIndex, endIndex }) => endIndex > startIndex)) {
-    if (OPENERS.has(child.type)) open.push(child);
-    else if (OPENERS.get(open.at(-1)?.type ?? "")?.closer === child.type) open.pop();
-  }
-  return open.at(-1);
-}
-
 function bodyOf(reading: Reading, node: Node | undefined): Body {
   const attributes = new Map<string, Attribute>();
   const blocks: Block[] = [];
+  let lastRow = -1;
   for (const child of node ? partsOf(node) : []) {
+    // The grammar ignores line ends, and HCL does not.
+    if (child.startPosition.row === lastRow) throw new HclSyntaxError("this needs a line of its own", siteOf(reading, child));
+    lastRow = child.endPosition.row;
     const parts = partsOf(child);
     const [first = child] = parts;
     if (child.type === "block") {

@@ -2,7 +2,7 @@
 import type { Node } from "web-tree-sitter";
 import { type Site, within } from "../site.ts";
 import { deeper, ofType, partsOf, type Reading, required, siteOf } from "./nodes.ts";
-import type { Expression, Loop, TemplatePart } from "./syntax.ts";
+import { type Expression, HclSyntaxError, type Loop, type TemplatePart } from "./syntax.ts";
 
 type ExpressionReader = (reading: Reading, parent: Node, node: Node | undefined) => Expression;
 
@@ -33,6 +33,7 @@ export function templateOf(
 
   function textUpTo(end: number): Pending[] {
     const lines = linesOf(text, position, end);
+    if (!isHeredoc && text.slice(position, end).includes("\n")) throw new HclSyntaxError("this quote is not closed", at);
     const [first] = lines;
     if (first && stripsNext) first.start = first.end - text.slice(first.start, first.end).trimStart().length;
     for (const line of lines) tokens.push(line);
