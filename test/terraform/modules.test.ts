@@ -55,7 +55,9 @@ describe("what is unknown", () => {
   });
 
   test("different expressions give different placeholders, and one expression the same", async () => {
-    const values = await valueOf('[var.a, lower(var.a), upper(var.a), trim(var.a, "x"), trim(var.a, "y"), lower(var.a)]');
+    const values = await valueOf(
+      '[var.a, lower(var.a), upper(var.a), trim(var.a, "x"), trim(var.a, "y"), lower(var.a)]',
+    );
     expect(new Set(values).size).toBe(5);
     expect(values.every(isUnknown) && mayEqual(values[0], "any")).toBe(true);
   });
@@ -81,7 +83,9 @@ describe("variables", () => {
   });
 
   test("a default does not stand in for a file of values that does not parse", async () => {
-    const root = await rootOf('variable "a" { default = 1 }\nresource "probe" "it" { a = var.a }', { "terraform.tfvars": "a = [" });
+    const root = await rootOf('variable "a" { default = 1 }\nresource "probe" "it" { a = var.a }', {
+      "terraform.tfvars": "a = [",
+    });
     expect(specs(root)).toEqual([{ a: "${var.a}" }]);
     expect(root.problems.map(({ rule }) => rule)).toEqual(["parse-error"]);
   });
@@ -161,8 +165,13 @@ describe("modules", () => {
     output "name" { value = var.name }`;
 
   test("a local module is no root, and two may use each other's outputs", async () => {
-    const call = (name, peer) => `module "${name}" {\n source = "../shared"\n name = "${name}"\n peer = module.${peer}.name\n}\n`;
-    const { roots, consumed } = await load({ "prod/main.tf": call("a", "b") + call("b", "a"), "shared/main.tf": MODULE, "shared/word.txt": "hi" });
+    const call = (name, peer) =>
+      `module "${name}" {\n source = "../shared"\n name = "${name}"\n peer = module.${peer}.name\n}\n`;
+    const { roots, consumed } = await load({
+      "prod/main.tf": call("a", "b") + call("b", "a"),
+      "shared/main.tf": MODULE,
+      "shared/word.txt": "hi",
+    });
     expect(roots.map(({ name }) => name)).toEqual(["prod"]);
     expect(specs(roots[0])).toEqual([{ text: "a b hi" }, { text: "b a hi" }]);
     expect(consumed).toEqual(["shared/word.txt"]);
@@ -195,7 +204,8 @@ describe("modules", () => {
 });
 
 describe("the graph", () => {
-  const edges = ({ graph }) => Object.fromEntries(graph.map(({ address, after }) => [address, after.map((edge) => edge.address)]));
+  const edges = ({ graph }) =>
+    Object.fromEntries(graph.map(({ address, after }) => [address, after.map((edge) => edge.address)]));
 
   test("follows locals, variables, outputs and depends_on, and not literal names", async () => {
     const root = await rootOf(
@@ -205,7 +215,10 @@ describe("the graph", () => {
        module "m" {\n source = "./m"\n name = local.name\n depends_on = [a.gate]\n}
        resource "a" "reader" { id = module.m.id }
        resource "a" "last" { depends_on = [module.m] }`,
-      { "m/main.tf": 'variable "name" {}\nresource "b" "user" { name = var.name }\nresource "b" "other" {}\noutput "id" { value = b.user.id }' },
+      {
+        "m/main.tf":
+          'variable "name" {}\nresource "b" "user" { name = var.name }\nresource "b" "other" {}\noutput "id" { value = b.user.id }',
+      },
     );
     expect(edges(root)).toEqual({
       "a.first": [],
@@ -265,8 +278,15 @@ describe("bad input", () => {
 
   test("no function reads outside the repository", async () => {
     const outside = project({ "x.yaml": "apiVersion: v1\nkind: Pod\nmetadata: {name: outsider}" });
-    const reads = [`file("${outside}/x.yaml")`, 'file("link")', 'templatefile("link", {})', `join("", fileset("${outside}", "*"))`];
-    const cwd = project({ "main.tf": reads.map((read, i) => `resource "kubectl_manifest" "m${i}" { yaml_body = ${read} }\n`).join("") });
+    const reads = [
+      `file("${outside}/x.yaml")`,
+      'file("link")',
+      'templatefile("link", {})',
+      `join("", fileset("${outside}", "*"))`,
+    ];
+    const cwd = project({
+      "main.tf": reads.map((read, i) => `resource "kubectl_manifest" "m${i}" { yaml_body = ${read} }\n`).join(""),
+    });
     symlinkSync(join(outside, "x.yaml"), join(cwd, "link"));
     const report = await lint({ cwd });
     expect(report.findings.map(({ rule }) => rule)).toEqual(reads.map(() => "unchecked"));

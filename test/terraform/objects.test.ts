@@ -25,8 +25,19 @@ describe("the provider's resources", () => {
         name = "v"
         secret { default_mode = "0400" }
       }`;
-    const resource = await only(deployment("web", pod, { container: 'liveness_probe {\n tcp_socket { port = "80" }\n}', outer: "wait_for_rollout = false" }));
-    expect(resource).toMatchObject({ type: "Deployment", namespace: "default", name: "web", problems: [], unknown: [] });
+    const resource = await only(
+      deployment("web", pod, {
+        container: 'liveness_probe {\n tcp_socket { port = "80" }\n}',
+        outer: "wait_for_rollout = false",
+      }),
+    );
+    expect(resource).toMatchObject({
+      type: "Deployment",
+      namespace: "default",
+      name: "web",
+      problems: [],
+      unknown: [],
+    });
     expect(resource.body.spec.template.spec).toEqual({
       hostIPC: true,
       nodeSelector: { my_key: "1" },
@@ -39,15 +50,27 @@ describe("the provider's resources", () => {
   });
 
   test.each([
-    ["daemonset", 'spec {\n strategy { type = "OnDelete" }\n}', { kind: "DaemonSet", spec: { updateStrategy: { type: "OnDelete" } } }],
+    [
+      "daemonset",
+      'spec {\n strategy { type = "OnDelete" }\n}',
+      { kind: "DaemonSet", spec: { updateStrategy: { type: "OnDelete" } } },
+    ],
     ["secret_v1", 'data = { a = "b" }\nbinary_data = { c = "ZA==" }', { stringData: { a: "b" }, data: { c: "ZA==" } }],
     ["storage_class", 'storage_provisioner = "p"', { apiVersion: "storage.k8s.io/v1", provisioner: "p" }],
-    ["persistent_volume", 'spec {\n persistent_volume_source {\n nfs { path = "/" }\n}\n}', { spec: { nfs: { path: "/" } } }],
+    [
+      "persistent_volume",
+      'spec {\n persistent_volume_source {\n nfs { path = "/" }\n}\n}',
+      { spec: { nfs: { path: "/" } } },
+    ],
     ["job_v1", "spec {\n template {\n spec {}\n}\n}", { spec: { template: { spec: { restartPolicy: "Never" } } } }],
     ["role_binding", 'subject { kind = "ServiceAccount" }', { subjects: [{ namespace: "default" }] }],
     ["cron_job", "", { apiVersion: "batch/v1beta1" }],
     ["cron_job_v1", "", { apiVersion: "batch/v1" }],
-    ["horizontal_pod_autoscaler_v2", 'spec {\n metric { type = "Pods" }\n}', { apiVersion: "autoscaling/v2", spec: { metrics: [{}] } }],
+    [
+      "horizontal_pod_autoscaler_v2",
+      'spec {\n metric { type = "Pods" }\n}',
+      { apiVersion: "autoscaling/v2", spec: { metrics: [{}] } },
+    ],
   ])("kubernetes_%s", async (type, body, object) => {
     expect(await only(`resource "kubernetes_${type}" "x" {\n${body}\n}`)).toMatchObject({ body: object, problems: [] });
   });
@@ -65,7 +88,9 @@ describe("the provider's resources", () => {
       dynamic "toleration" {\n for_each = var.unset\n content {}\n}`;
     const resource = await only(deployment("web", pod));
     expect(resource.body.spec.template.spec).toMatchObject({ nodeSelector: { a: "b" }, tolerations: [{ key: "a" }] });
-    const unknown = ["nodeSelector", "tolerations", "containers"].map((key) => isUnknownAt(fieldOf(resource, ...POD, key)));
+    const unknown = ["nodeSelector", "tolerations", "containers"].map((key) =>
+      isUnknownAt(fieldOf(resource, ...POD, key)),
+    );
     expect(unknown).toEqual([true, true, false]);
   });
 
@@ -102,10 +127,20 @@ describe("manifests", () => {
   test.each([
     ["a heredoc", kubectl(heredoc), "main.tf: web", "yaml"],
     ["a template", kubectl('templatefile("pod.yaml", { name = "a" })'), "pod.yaml: web", "yaml"],
-    ["an edited file", kubectl('trimspace(replace(file("pod.yaml"), "$${name}", "long-name"))'), "pod.yaml: web", "yaml"],
+    [
+      "an edited file",
+      kubectl('trimspace(replace(file("pod.yaml"), "$${name}", "long-name"))'),
+      "pod.yaml: web",
+      "yaml",
+    ],
     ["yamlencode", kubectl(`yamlencode(${OBJECT})`), 'main.tf: "web"', "hcl"],
     ["an object", `resource "kubernetes_manifest" "x" { manifest = ${OBJECT} }`, 'main.tf: "web"', "hcl"],
-    ["yamldecode", 'resource "kubernetes_manifest" "x" { manifest = yamldecode(file("pod.yaml")) }', "pod.yaml: web", "yaml"],
+    [
+      "yamldecode",
+      'resource "kubernetes_manifest" "x" { manifest = yamldecode(file("pod.yaml")) }',
+      "pod.yaml: web",
+      "yaml",
+    ],
     [
       "kubectl_path_documents",
       `data "kubectl_path_documents" "d" {\n pattern = "./*.yaml"\n vars = { name = "a" }\n}\n${kubectl("each.value\n for_each = data.kubectl_path_documents.d.manifests")}`,
@@ -119,7 +154,8 @@ describe("manifests", () => {
   });
 
   test("kubernetes_manifest converts scalars by the schema", async () => {
-    const manifest = '{ apiVersion = "apps/v1", kind = "Deployment", metadata = { labels = { a = 1 } }, spec = { replicas = "2" } }';
+    const manifest =
+      '{ apiVersion = "apps/v1", kind = "Deployment", metadata = { labels = { a = 1 } }, spec = { replicas = "2" } }';
     const resource = await only(`resource "kubernetes_manifest" "x" { manifest = ${manifest} }`);
     expect(resource).toMatchObject({ problems: [], body: { metadata: { labels: { a: "1" } }, spec: { replicas: 2 } } });
   });
@@ -140,13 +176,16 @@ describe("manifests", () => {
 });
 
 describe("helm_release", () => {
-  const release = async (body) => (await rootOf(`resource "helm_release" "x" {\n name = "x"\n chart = "c"\n${body}\n}`)).releases[0];
+  const release = async (body) =>
+    (await rootOf(`resource "helm_release" "x" {\n name = "x"\n chart = "c"\n${body}\n}`)).releases[0];
 
   test.each([
     ["blocks", 'set {\n name = "a.c"\n value = 3\n}\nset_list {\n name = "l"\n value = ["x"]\n}'],
     ["lists", 'set = [{ name = "a.c", value = "3" }]\nset_list = [{ name = "l", value = ["x"] }]'],
   ])("values are merged with settings in %s", async (_, settings) => {
-    const { values, valuesComplete, at } = await release(`values = ["a: {b: 1, c: 1}", yamlencode({ a = { b = 2 } })]\n${settings}`);
+    const { values, valuesComplete, at } = await release(
+      `values = ["a: {b: 1, c: 1}", yamlencode({ a = { b = 2 } })]\n${settings}`,
+    );
     expect([values, valuesComplete]).toEqual([{ a: { b: 2, c: 3 }, l: ["x"] }, true]);
     expect(marked(at("a", "b"), "a", "b")).toBe("main.tf: 2");
   });
@@ -159,12 +198,21 @@ describe("helm_release", () => {
       { name = "text", value = "true", type = "string" },
       { name = "list", value = "{a,1}" },
     ]`);
-    expect(values).toEqual({ nodeSelector: { "kubernetes.io/os": "linux" }, tolerations: [{ key: "a" }], on: true, text: "true", list: ["a", 1] });
+    expect(values).toEqual({
+      nodeSelector: { "kubernetes.io/os": "linux" },
+      tolerations: [{ key: "a" }],
+      on: true,
+      text: "true",
+      list: ["a", 1],
+    });
   });
 
-  test.each(["values = [var.unset]", "values = var.unset", 'set = [{ name = var.unset, value = "a" }]'])("%s is incomplete", async (body) => {
-    expect((await release(body)).valuesComplete).toBe(false);
-  });
+  test.each(["values = [var.unset]", "values = var.unset", 'set = [{ name = var.unset, value = "a" }]'])(
+    "%s is incomplete",
+    async (body) => {
+      expect((await release(body)).valuesComplete).toBe(false);
+    },
+  );
 });
 
 describe("snippet", () => {
@@ -179,7 +227,8 @@ describe("snippet", () => {
       },
     },
   };
-  const manifest = (spec) => `resource "kubernetes_manifest" "x" { manifest = { apiVersion = "v1", kind = "Pod", spec = {\n${spec}\n} } }`;
+  const manifest = (spec) =>
+    `resource "kubernetes_manifest" "x" { manifest = { apiVersion = "v1", kind = "Pod", spec = {\n${spec}\n} } }`;
 
   test("pasted into a provider's block, it gives the piece", async () => {
     const text = snippet(await only(deployment("web")), piece);

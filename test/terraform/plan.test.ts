@@ -17,7 +17,11 @@ async function planned(edit = () => {}) {
 test("what is merely unset is absent, and what is not yet known is unknown", async () => {
   const { Deployment, ConfigMap, PersistentVolumeClaim } = await planned();
   const pod = Deployment.body.spec.template.spec;
-  expect(pod).toMatchObject({ nodeSelector: { pool: "web" }, tolerations: [{ key: "a" }], volumes: [{ emptyDir: {} }] });
+  expect(pod).toMatchObject({
+    nodeSelector: { pool: "web" },
+    tolerations: [{ key: "a" }],
+    volumes: [{ emptyDir: {} }],
+  });
   expect([Deployment.problems, Deployment.unknown, pod.serviceAccountName]).toEqual([[], [], undefined]);
   expect(isUnknown(pod.containers[0].image)).toBe(true);
   expect(ConfigMap.unknown).toEqual([["data"]]);
@@ -46,7 +50,9 @@ test("the graph has the edges that the plan shows, and may lack others", async (
 });
 
 test("what the plan destroys is not applied", async () => {
-  const { Secret } = await planned((_, changeOf) => Object.assign(changeOf("kubernetes_secret_v1"), { actions: ["delete"], after: null }));
+  const { Secret } = await planned((_, changeOf) =>
+    Object.assign(changeOf("kubernetes_secret_v1"), { actions: ["delete"], after: null }),
+  );
   expect(Secret).toBeUndefined();
 });
 

@@ -6,7 +6,8 @@ import { lint } from "../../src/index.ts";
 import { project, writeFiles } from "../support/project.ts";
 import { deployment, load } from "./support.ts";
 
-const reads = (secret, key) => `env {\n name = "A"\n value_from {\n secret_key_ref {\n name = ${secret}\n key = "${key}"\n}\n}\n}`;
+const reads = (secret, key) =>
+  `env {\n name = "A"\n value_from {\n secret_key_ref {\n name = ${secret}\n key = "${key}"\n}\n}\n}`;
 
 const FILES = {
   "main.tf": `variable "password" {
@@ -49,7 +50,10 @@ const PLAN = readFileSync(join(import.meta.dirname, "fixtures/plan.json"), "utf8
 
 function pathsIn(value, path = []) {
   const children = typeof value === "object" && value !== null ? Object.entries(value) : [];
-  return [path, ...children.flatMap(([key, child]) => pathsIn(child, [...path, Array.isArray(value) ? Number(key) : key]))];
+  return [
+    path,
+    ...children.flatMap(([key, child]) => pathsIn(child, [...path, Array.isArray(value) ? Number(key) : key])),
+  ];
 }
 
 test("no field of any object has a secret in its excerpt", async () => {
@@ -58,14 +62,31 @@ test("no field of any object has a secret in its excerpt", async () => {
     ...root.resources.flatMap(({ origin, body }) => pathsIn(body).map((path) => ({ origin, path }))),
     ...root.releases.flatMap(({ at, values }) => pathsIn(values).map((path) => at(...path))),
   ];
-  const excerpts = fields.flatMap(({ origin, path }) => ["key", "value"].map((part) => origin.locate(path, part).excerpt));
+  const excerpts = fields.flatMap(({ origin, path }) =>
+    ["key", "value"].map((part) => origin.locate(path, part).excerpt),
+  );
   expect(excerpts).toContainEqual(expect.stringContaining('"bad label"'));
   expect(excerpts.join("\n")).not.toContain("hunter2");
 });
 
-const TOKENS = [...'{}[]()"=,.?:#$%~*-\\\n ', "${", "%{", "<<EOT\n", "\nEOT\n", "null", "[*]", "...", "0", "true", "__proto__", "\0", "é"];
+const TOKENS = [
+  ...'{}[]()"=,.?:#$%~*-\\\n ',
+  "${",
+  "%{",
+  "<<EOT\n",
+  "\nEOT\n",
+  "null",
+  "[*]",
+  "...",
+  "0",
+  "true",
+  "__proto__",
+  "\0",
+  "é",
+];
 const edit = fc.record({ at: fc.nat(100_000), removes: fc.nat(3), adds: fc.constantFrom("", ...TOKENS) });
-const edited = (text, { at, removes, adds }) => text.slice(0, at % text.length) + adds + text.slice((at % text.length) + removes);
+const edited = (text, { at, removes, adds }) =>
+  text.slice(0, at % text.length) + adds + text.slice((at % text.length) + removes);
 
 async function expectNoLeak(cwd, files) {
   writeFiles(cwd, files);
@@ -75,12 +96,20 @@ async function expectNoLeak(cwd, files) {
 
 test("no edit to HCL crashes the linter or prints a secret", async () => {
   const cwd = project(FILES);
-  const property = fc.asyncProperty(fc.constantFrom("main.tf", "main.tf", "main.tf", "terraform.tfvars"), edit, (file, change) => {
-    const text = edited(FILES[file], change);
-    // Without the words that make it one, a value is no secret.
-    fc.pre(["sensitive = true", '"kubernetes_secret_v1"', "set_sensitive", "kind: Secret"].every((word) => text.includes(word) === FILES[file].includes(word)));
-    return expectNoLeak(cwd, { ...FILES, [file]: text });
-  });
+  const property = fc.asyncProperty(
+    fc.constantFrom("main.tf", "main.tf", "main.tf", "terraform.tfvars"),
+    edit,
+    (file, change) => {
+      const text = edited(FILES[file], change);
+      // Without the words that make it one, a value is no secret.
+      fc.pre(
+        ["sensitive = true", '"kubernetes_secret_v1"', "set_sensitive", "kind: Secret"].every(
+          (word) => text.includes(word) === FILES[file].includes(word),
+        ),
+      );
+      return expectNoLeak(cwd, { ...FILES, [file]: text });
+    },
+  );
   await fc.assert(property, { seed: 6, numRuns: Number(process.env.RUNS ?? 300) });
 });
 
@@ -93,6 +122,12 @@ test("no edit to a plan crashes the linter or prints a secret", async () => {
     path.slice(0, -1).reduce((parent, step) => parent[step], plan)[path.at(-1)] = value;
     return JSON.stringify(plan);
   });
-  const plans = fc.oneof(replaced, edit.map((change) => edited(PLAN, change)));
-  await fc.assert(fc.asyncProperty(plans, (text) => expectNoLeak(cwd, { "plan.json": text })), { seed: 6, numRuns: Number(process.env.RUNS ?? 300) });
+  const plans = fc.oneof(
+    replaced,
+    edit.map((change) => edited(PLAN, change)),
+  );
+  await fc.assert(
+    fc.asyncProperty(plans, (text) => expectNoLeak(cwd, { "plan.json": text })),
+    { seed: 6, numRuns: Number(process.env.RUNS ?? 300) },
+  );
 });

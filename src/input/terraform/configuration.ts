@@ -7,8 +7,10 @@ import type { Location } from "../../kube/origin.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
 import { causeOf, ReadError, realPath } from "../files.ts";
+import { formatBytes } from "../limits.ts";
 import { unreadable } from "../manifests.ts";
 import { ignoreMatcher } from "../walk.ts";
+import { TERRAFORM_LIMITS } from "./eval/scope.ts";
 import { isRegularFile } from "./files.ts";
 import { parseFile } from "./hcl/parse.ts";
 import type { Attribute, Block, Body, HclSyntaxError } from "./hcl/syntax.ts";
@@ -72,6 +74,8 @@ export class Configurations {
     try {
       if (isRegularFile(path) === false) throw new ReadError("it is not a regular file");
       const source = context.settings.varFiles.includes(path) ? context.read(path) : context.readReferenced(path);
+      const { fileBytes } = TERRAFORM_LIMITS;
+      if (source.text.length > fileBytes) throw new ReadError(`it is above the limit of ${formatBytes(fileBytes)}`);
       context.examined.add(source.file);
       return { source, start: 0, end: source.text.length, isPrivate };
     } catch (error) {

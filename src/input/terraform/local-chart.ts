@@ -24,7 +24,15 @@ export function chartRenderer(workingDirectory: string, context: LoadContext, co
 
     const { renderChart } = await import("../helm/render.ts");
     const at = fieldOf(resource, "spec", "chart");
-    const request = { directory, releaseName, namespace, createNamespace, values: [release], wait: !!unrendered.waitsBy, at };
+    const request = {
+      directory,
+      releaseName,
+      namespace,
+      createNamespace,
+      values: [release],
+      wait: !!unrendered.waitsBy,
+      at,
+    };
     const { resources, problems, unseenNamespaces, uses = [] } = await renderChart(request, context);
     for (const used of uses) consumed.add(used);
     const unknowns = unknownKeys(values);

@@ -1,4 +1,5 @@
 // The output of `terraform show -json PLAN`. It holds secrets in clear text, so no line of it is ever shown.
+import { dirname } from "node:path";
 import { getOrCreate } from "../../kube/collections.ts";
 import { isList, isObject, listAt, objectAt, textAt, textsAt, valueAt } from "../../kube/json.ts";
 import type { InputProblem } from "../../model/problem.ts";
@@ -15,7 +16,14 @@ import type { Site } from "./site.ts";
 
 export function readPlan(path: string, context: LoadContext): Applied {
   const name = context.display(path);
-  const applied = { name, blocks: [], problems: [], edgesComplete: false, reachesCluster: true };
+  const applied = {
+    name,
+    directory: context.display(dirname(path)),
+    blocks: [],
+    problems: [],
+    edgesComplete: false,
+    reachesCluster: true,
+  };
   const refused = (problem: InputProblem): Applied => ({ ...applied, problems: [problem] });
   let source: SourceText;
   let plan: unknown;

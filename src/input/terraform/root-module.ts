@@ -80,5 +80,13 @@ export function evaluateRoot(root: Configuration, configurations: Configurations
     ...blocks.map(({ type }) => type),
   ];
   const reachesCluster = providers.some((provider) => /^(kubernetes|kubectl|helm)(_|$)/.test(provider));
-  return { name, blocks, problems: all, edgesComplete: all.length === 0, reachesCluster, render: chartRenderer(directory, context, consumed) };
+  return {
+    name,
+    directory: name,
+    blocks,
+    problems: all,
+    edgesComplete: all.length === 0,
+    reachesCluster,
+    render: chartRenderer(directory, context, consumed),
+  };
 }

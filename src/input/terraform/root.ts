@@ -11,6 +11,7 @@ import { fieldAtSite } from "./site.ts";
 /** What was read of a root module or a plan. */
 export interface Applied {
   readonly name: string;
+  readonly directory: string;
   readonly blocks: readonly AppliedBlock[];
   /** Each stands for something that could not be read, and that may apply anything. */
   readonly problems: readonly InputProblem[];
@@ -37,6 +38,7 @@ export async function rootOf(applied: Applied, sequence: number): Promise<Root> 
   }
   return {
     name,
+    directory: applied.directory,
     applier: "terraform",
     sequence,
     graph,

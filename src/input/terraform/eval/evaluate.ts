@@ -87,7 +87,8 @@ function objectOf(pairs: readonly (readonly [Value, Value])[], at: Site, more?: 
 /** A value is placed where it is used. What is inside it stays where it was written. */
 function traverse(base: Expression, steps: readonly Step[], scope: Scope, at: Site): Value {
   const [start, rest] = base.kind === "name" ? scope.resolve(base.name, steps, at) : [evaluate(base, scope), steps];
-  return { ...follow(start, rest, scope, at), at };
+  const value = follow(start, rest, scope, at);
+  return { ...value, at, from: value.from ?? value.at };
 }
 
 function follow(start: Value, steps: readonly Step[], scope: Scope, at: Site): Value {

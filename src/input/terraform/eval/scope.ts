@@ -9,6 +9,8 @@ export const TERRAFORM_LIMITS = {
   /** Expressions within expressions, through references too. */
   depth: 400,
   moduleDepth: 20,
+  /** The parser needs some 200 times a file's size in memory. */
+  fileBytes: 4 * 1024 * 1024,
   regexSeconds: 2,
 } as const;
 

@@ -5,7 +5,10 @@ import type { Path } from "../../../kube/json.ts";
 import { unknownValue } from "../../../kube/unknown.ts";
 import type { Site } from "../site.ts";
 
-export type Value = Null | Bool | Num | Text | List | Obj | Unknown;
+export type Value = (Null | Bool | Num | Text | List | Obj | Unknown) & {
+  /** Where it was first written, if `at` is a reference to it. */
+  readonly from?: Site;
+};
 
 interface Null {
   readonly kind: "null";

@@ -45,17 +45,14 @@ function firstError(root: Node): Sign {
   for (let child: Node | undefined = root; child; child = node.children.find((next) => next.hasError)) {
     node = child;
     // Text that is no token at all is taken for the name of a heredoc.
-    const stray = node.isError ? node.children.find((next) => next.hasError || isStray(next)) : undefined;
-    if (stray && isStray(stray)) return { node: stray, message: UNEXPECTED };
+    if (!node.isError || node.children.some(({ type }) => type === "heredoc_start")) continue;
+    const stray = node.children.find(({ hasError, type }) => hasError || type === "heredoc_identifier");
+    if (stray && !stray.hasError) return { node: stray, message: UNEXPECTED };
   }
   const whole = node.isMissing ? closable(node) : node;
   const opener = whole && lastUnclosed(whole);
   if (!opener) return { node, message: UNEXPECTED };
   return { node: opener, message: `this ${OPENERS.get(opener.type)?.name ?? ""} is not closed` };
-}
-
-function isStray({ type, parent }: Node): boolean {
-  return type === "heredoc_identifier" && !parent?.children.some((sibling) => sibling.type === "heredoc_start");
 }
 
 /** What a missing token would have closed. */

@@ -1,5 +1,6 @@
 // Text to syntax trees.
 import type { Node, Parser } from "web-tree-sitter";
+import { TERRAFORM_LIMITS } from "../eval/scope.ts";
 import { type Site, textOf, within } from "../site.ts";
 import { expressionIn } from "./expressions.ts";
 import { faultIn } from "./faults.ts";
@@ -44,9 +45,13 @@ function parseBody(parser: Parser, site: Site): Body {
 
 /** The grammar has no rule for a template file, so it is parsed as the inside of a heredoc. */
 export function parseTemplate(parser: Parser, site: Site): Expression | undefined {
+  const { text: content } = site.source;
+  if (!/[$%]\{/.test(content))
+    return { kind: "template", parts: [{ kind: "text", text: content, at: site }], at: site };
+  if (content.length > TERRAFORM_LIMITS.fileBytes) return undefined;
   const [opening, closing] = ["t = <<END_OF_THE_TEMPLATE\n", "\nEND_OF_THE_TEMPLATE\n"];
   const reading = { site, shift: opening.length, depth: 0 };
-  const text = opening + site.source.text + closing;
+  const text = opening + content + closing;
   const body = attempt(() => withTree(parser, reading, text, (root) => bodyOf(reading, partsOf(root)[0])));
   return body instanceof HclSyntaxError ? undefined : body.attributes.values().next().value?.expression;
 }
@@ -86,7 +91,8 @@ function bodyOf(reading: Reading, node: Node | undefined): Body {
   let lastRow = -1;
   for (const child of node ? partsOf(node) : []) {
     // The grammar ignores line ends, and HCL does not.
-    if (child.startPosition.row === lastRow) throw new HclSyntaxError("this needs a line of its own", siteOf(reading, child));
+    if (child.startPosition.row === lastRow)
+      throw new HclSyntaxError("this needs a line of its own", siteOf(reading, child));
     lastRow = child.endPosition.row;
     const parts = partsOf(child);
     const [first = child] = parts;

@@ -33,7 +33,8 @@ export function templateOf(
 
   function textUpTo(end: number): Pending[] {
     const lines = linesOf(text, position, end);
-    if (!isHeredoc && text.slice(position, end).includes("\n")) throw new HclSyntaxError("this quote is not closed", at);
+    if (!isHeredoc && text.slice(position, end).includes("\n"))
+      throw new HclSyntaxError("this quote is not closed", at);
     const [first] = lines;
     if (first && stripsNext) first.start = first.end - text.slice(first.start, first.end).trimStart().length;
     for (const line of lines) tokens.push(line);

@@ -3,7 +3,17 @@ import { unique } from "../../../kube/collections.ts";
 import { identityOf } from "../../../kube/identity.ts";
 import { createResource, type Resource } from "../../../kube/resource.ts";
 import type { InputProblem } from "../../../model/problem.ts";
-import { entry, knownBool, knownText, type Obj, object, scalar, textOrPlaceholder, type Value, valueIn } from "../eval/value.ts";
+import {
+  entry,
+  knownBool,
+  knownText,
+  type Obj,
+  object,
+  scalar,
+  textOrPlaceholder,
+  type Value,
+  valueIn,
+} from "../eval/value.ts";
 import { fieldAtSite } from "../site.ts";
 import { type AppliedBlock, type BlockInstance, LINT_A_PLAN, type Yield } from "./block.ts";
 import { originOf, toJsonObject } from "./located.ts";

@@ -77,6 +77,14 @@ function locate(root: Value, owner: Owner, path: Path, part: Part = "value"): Lo
   return locationOf(site, "site", follows ? value.at.end : site.end);
 }
 
+/** The default, local or argument that a reference leads to. */
+function definitionOf(root: Value, path: Path): { location: Location; message: string }[] {
+  const { value, isExact } = find(root, path);
+  const { from, at } = value;
+  if (!from || !isExact || contains(at, from) || knownText(value) === undefined || holdsSecrets(root)) return [];
+  return [{ location: locationOf(from, "site"), message: "the value is set here" }];
+}
+
 /** `spelling` is that of the fields in HCL. Those that came from a heredoc or a file are YAML either way. */
 export function originOf(root: Value, owner: Owner, spelling: "provider" | "api", near: Path = ["spec"]): Origin {
   const { keyAt, value } = find(root, near);
@@ -85,6 +93,7 @@ export function originOf(root: Value, owner: Owner, spelling: "provider" | "api"
     file: source.file,
     syntax: spelling === "api" && inText ? "yaml" : "hcl",
     locate: (path, part) => locate(root, owner, path, part),
+    through: (path) => definitionOf(root, path),
   };
   return spelling === "api" ? ({ ...origin, apiSpelling: true } satisfies HclObjectOrigin as Origin) : origin;
 }

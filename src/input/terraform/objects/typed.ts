@@ -179,9 +179,9 @@ export function coerced(value: Value, type: TypeName): Value {
   if (value.kind === "object") {
     const typeOf = (key: string): TypeName =>
       type.startsWith("{}") ? type.slice(2) : (own(own(apiSchema.types, type), key) ?? "any");
-    const entries = [...value.entries].map(
-      ([key, child]) => [key, { ...child, value: coerced(child.value, typeOf(key)) }] as const,
-    );
+    const entries = [...value.entries]
+      .filter(([, child]) => child.value.kind !== "null")
+      .map(([key, child]) => [key, { ...child, value: coerced(child.value, typeOf(key)) }] as const);
     return object(entries, at, value.rest);
   }
   const isNumeric = /^(int32|int64|number)$/.test(type);
@@ -193,5 +193,5 @@ export function coerced(value: Value, type: TypeName): Value {
         : isNumeric
           ? knownNumber(value)
           : undefined;
-  return result === undefined ? value : scalar(result, at);
+  return result === undefined ? value : { ...scalar(result, at), from: value.from };
 }
