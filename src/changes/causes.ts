@@ -1,6 +1,10 @@
 // Adds to a new finding the changed line that caused it, which may be in another file.
+import type { Cluster } from "../cluster/cluster.ts";
+import { productsNamed } from "../cluster/producers/index.ts";
 import type { Detection } from "../findings/check.ts";
 import { lastingKeyOf, locationOf } from "../findings/locate.ts";
+import { getOrCreate, memoize, unique } from "../kube/collections.ts";
+import type { Identity } from "../kube/identity.ts";
 import { startsWithPath } from "../kube/json.ts";
 import type { Field, Resource } from "../kube/resource.ts";
 import { listOf } from "../kube/wording.ts";
@@ -32,52 +36,76 @@ export function withCause(detection: Detection): Detection {
   return { ...detection, problem: { ...problem, related, details } };
 }
 
+/** How closely an edit bears on a finding, by what it is an edit of. */
+const BEARING = { target: 6, maker: 5, shown: 4, pool: 4, named: 3, own: 2, neighbour: 1 };
+/** That the finding speaks of an edit's keys or values counts for more than any of those. */
+const SPOKEN_OF = 10;
+
 function causesOf(detection: Detection): Edit[] {
   const { at, message, label, details, key } = detection.problem;
-  const edits = editsOf(detection.cluster);
   const spoken = new Set(wordsIn([message.split(" "), label, details, key, locationOf(at).excerpt]));
-  const isOwn = ({ objects }: Edit): boolean => !!at.resource && objects.includes(at.resource);
-  const isAtTheFinding = (edit: Edit): boolean =>
-    isOwn(edit) && !edit.removed && (edit.isWhole || startsWithPath(at.path, edit.at.path) || isSameLine(edit.at, at));
-  const isItsOwnCause = edits.some(isAtTheFinding);
-  const bearingOf = bearingOn(detection, spoken);
-
-  const ranked = edits.flatMap((edit) => {
-    const bearing = isOwn(edit) ? Number(!isItsOwnCause && !edit.at.path.includes("image")) : bearingOf(edit);
-    if (bearing === 0) return [];
-    const isSpokenOf = (edit.isWhole && bearing === TARGET) || [...edit.words].some((word) => spoken.has(word));
-    return isItsOwnCause && !isSpokenOf ? [] : [{ edit, score: bearing + (isSpokenOf ? 10 : 0) }];
-  });
-  const best = ranked.reduce((most, { score }) => Math.max(most, score), 0);
-  return ranked
-    .filter(({ score }) => score === best)
-    .slice(0, MOST_SHOWN)
-    .map(({ edit }) => edit);
+  const own = at.resource ? (indexOf(detection.cluster).byObject.get(lastingKeyOf(at.resource)) ?? []) : [];
+  const isItsOwnCause = own.some(
+    (edit) => !edit.removed && (edit.isWhole || startsWithPath(at.path, edit.at.path) || isSameLine(edit.at, at)),
+  );
+  const scores = new Map<Edit, number>();
+  for (const [bearing, edits] of suspectsOf(detection, spoken)) {
+    for (const edit of edits.filter((suspect) => !scores.has(suspect) && !own.includes(suspect))) {
+      const isCertain = edit.isWhole && bearing >= BEARING.maker;
+      const shared = isCertain ? 1 : sharedWords(edit, spoken);
+      if (isItsOwnCause && (shared === 0 || bearing < BEARING.pool)) continue;
+      // A neighbour that merely has the same words is the last resort.
+      const weight = shared > 0 && bearing > BEARING.neighbour ? SPOKEN_OF : 0;
+      scores.set(edit, bearing + weight + shared / 100);
+    }
+  }
+  for (const edit of isItsOwnCause ? [] : own.filter(({ at: { path } }) => !path.includes("image"))) {
+    scores.set(edit, BEARING.own + (sharedWords(edit, spoken) > 0 ? SPOKEN_OF : 0));
+  }
+  const best = [...scores.values()].reduce((most, score) => Math.max(most, score), 0);
+  return [...scores.keys()].filter((edit) => scores.get(edit) === best).slice(0, MOST_SHOWN);
 }
 
-const TARGET = 5;
+function sharedWords({ words }: Edit, spoken: ReadonlySet<string>): number {
+  return [...spoken].filter((word) => words.has(word)).length;
+}
 
-/** How closely an edit of another object bears on the finding; 0 if not at all. */
-function bearingOn(
-  { rule, problem: { target, related = [] } }: Detection,
-  spoken: ReadonlySet<string>,
-): (edit: Edit) => number {
-  const targetKey = target && lastingKeyOf(target);
-  const shown = new Set(related.map(({ at }) => at.resource));
-  const isAboutPlacement = placementRules.some(({ id }) => id === rule);
-  const isNamed = ({ name, namespace = "" }: Resource): boolean =>
-    spoken.has(name) || spoken.has(`${namespace}/${name}`);
-  return ({ objects, isOfPool, isWhole, removed, words }) => {
-    if (objects.some((object) => lastingKeyOf(object) === targetKey)) return TARGET;
-    // What made the target, such as an ExternalSecret.
-    const isMaker = ({ type, namespace }: Resource): boolean => type.includes(".") && namespace === target?.namespace;
-    if (target && objects.some((object) => isMaker(object) && (words.has(target.name) || object.name === target.name)))
-      return 4;
-    if (objects.some((object) => shown.has(object))) return 3;
-    if (isOfPool) return isAboutPlacement ? (isWhole && !removed && objects.length < 2 ? 1 : 3) : 0;
-    return !target && objects.some(isNamed) ? 2 : 0;
+/** The edits of other objects that may be the cause, the closest first. */
+function suspectsOf({ rule, cluster, problem }: Detection, spoken: ReadonlySet<string>): [number, Edit[]][] {
+  const { at, target, related = [] } = problem;
+  const { byObject, byName, ofPools, takenAway } = indexOf(cluster);
+  const editsTo = (objects: readonly (Identity | undefined)[]): Edit[] =>
+    objects.flatMap((object) => (object && byObject.get(lastingKeyOf(object))) ?? []);
+  const makers = target && cluster.before ? productsNamed(cluster.before, target.type, target.name) : [];
+  const neighbours = target ? [] : (takenAway.get(at.resource?.namespace) ?? []);
+  return [
+    [BEARING.target, editsTo([target])],
+    [BEARING.maker, editsTo(makers.filter(({ namespace }) => typeof namespace !== "string" || namespace === target?.namespace).map(({ by }) => by))],
+    [BEARING.shown, editsTo(related.map((entry) => entry.at.resource))],
+    [BEARING.pool, placementRules.some(({ id }) => id === rule) ? ofPools : []],
+    [BEARING.named, target ? [] : [...spoken].flatMap((word) => byName.get(word) ?? [])],
+    // Such as the pods that a Service selected.
+    [BEARING.neighbour, neighbours.filter((edit) => sharedWords(edit, spoken) > 0)],
+  ];
+}
+
+const indexOf = memoize((cluster: Cluster) => {
+  const edits = editsOf(cluster);
+  function by<K>(keysOf: (object: Resource, edit: Edit) => K[]): Map<K, Edit[]> {
+    const index = new Map<K, Edit[]>();
+    for (const edit of edits) {
+      const keys = unique(edit.objects.flatMap((object) => keysOf(object, edit)));
+      for (const key of keys) getOrCreate(index, key, () => []).push(edit);
+    }
+    return index;
+  }
+  return {
+    byObject: by((object) => [lastingKeyOf(object)]),
+    byName: by(({ namespace, name }) => [namespace === undefined ? name : `${namespace}/${name}`]),
+    takenAway: by(({ namespace }, { isWhole, removed }) => (removed || !isWhole ? [namespace] : [])),
+    ofPools: edits.filter(({ isOfPool }) => isOfPool),
   };
-}
+});
 
 function externalDetail({ cluster: { settings, before }, problem: { target } }: Detection): string[] {
   const dropped = (before?.settings.external ?? []).filter(
