@@ -20,6 +20,8 @@ export interface Resource<Body extends KubeObject = KubeObject> extends Identity
   readonly unknown: readonly Path[];
   /** Fields that were written with no value, as in `labels:`. */
   readonly nulls?: readonly Path[];
+  /** Set when it may not be created at all: the Terraform `count` or `for_each` that could not be evaluated. */
+  readonly onlyIf?: string;
   /** For a manifest, the snapshot's object that it is applied over. */
   readonly live?: Resource<Body>;
 }

@@ -1,0 +1,60 @@
+// When built-in APIs came and went, as minor versions of Kubernetes 1.
+import type { Resource } from "../../kube/resource.ts";
+
+/** The first version that does not serve them, the apiVersion, and its kinds if it kept others for longer. */
+const REMOVED: readonly (readonly [minor: number, apiVersion: string, kinds?: string])[] = [
+  [16, "extensions/v1beta1", "DaemonSet Deployment NetworkPolicy PodSecurityPolicy ReplicaSet"],
+  [16, "apps/v1beta1"],
+  [16, "apps/v1beta2"],
+  [21, "batch/v2alpha1"],
+  [22, "extensions/v1beta1", "Ingress"],
+  [22, "networking.k8s.io/v1beta1", "Ingress IngressClass"],
+  [22, "admissionregistration.k8s.io/v1beta1", "MutatingWebhookConfiguration ValidatingWebhookConfiguration"],
+  [22, "apiextensions.k8s.io/v1beta1"],
+  [22, "apiregistration.k8s.io/v1beta1"],
+  [22, "authentication.k8s.io/v1beta1", "TokenReview"],
+  [22, "authorization.k8s.io/v1beta1"],
+  [22, "certificates.k8s.io/v1beta1", "CertificateSigningRequest"],
+  [22, "coordination.k8s.io/v1beta1", "Lease"],
+  [22, "rbac.authorization.k8s.io/v1beta1"],
+  [22, "scheduling.k8s.io/v1beta1", "PriorityClass"],
+  [22, "storage.k8s.io/v1beta1", "CSIDriver CSINode StorageClass VolumeAttachment"],
+  [23, "rbac.authorization.k8s.io/v1alpha1"],
+  [23, "scheduling.k8s.io/v1alpha1", "PriorityClass"],
+  [25, "autoscaling/v2beta1"],
+  [25, "batch/v1beta1"],
+  [25, "discovery.k8s.io/v1beta1"],
+  [25, "events.k8s.io/v1beta1"],
+  [25, "node.k8s.io/v1beta1"],
+  [25, "policy/v1beta1"],
+  [26, "autoscaling/v2beta2"],
+  [26, "flowcontrol.apiserver.k8s.io/v1beta1"],
+  [27, "storage.k8s.io/v1beta1", "CSIStorageCapacity"],
+  [29, "flowcontrol.apiserver.k8s.io/v1beta2"],
+  [32, "flowcontrol.apiserver.k8s.io/v1beta3"],
+];
+
+/** The first version that serves them by default. */
+const ADDED: typeof REMOVED = [
+  [19, "networking.k8s.io/v1", "Ingress IngressClass"],
+  [20, "node.k8s.io/v1"],
+  [21, "batch/v1", "CronJob"],
+  [21, "discovery.k8s.io/v1"],
+  [21, "policy/v1"],
+  [23, "autoscaling/v2"],
+  [24, "storage.k8s.io/v1", "CSIStorageCapacity"],
+  [29, "flowcontrol.apiserver.k8s.io/v1"],
+  [30, "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding"],
+  [33, "networking.k8s.io/v1", "IPAddress ServiceCIDR"],
+  [34, "resource.k8s.io/v1"],
+  [34, "storage.k8s.io/v1", "VolumeAttributesClass"],
+];
+
+type Api = Pick<Resource, "apiVersion" | "kind">;
+
+function find(table: typeof REMOVED, { apiVersion, kind }: Api): number | undefined {
+  return table.find(([, version, kinds]) => version === apiVersion && (kinds?.split(" ").includes(kind) ?? true))?.[0];
+}
+
+export const removedIn = (api: Api): number | undefined => find(REMOVED, api);
+export const addedIn = (api: Api): number | undefined => find(ADDED, api);

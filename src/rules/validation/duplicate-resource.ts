@@ -1,0 +1,43 @@
+import { keyOf, nameOf } from "../../kube/identity.ts";
+import { fieldOf, type Resource } from "../../kube/resource.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import type { Problem } from "../../model/problem.ts";
+import type { Rule } from "../rule.ts";
+import { isHook } from "./appliers.ts";
+
+/** Whether a second object of this identity is surely the same object, sent in the same step. */
+function isDefinite(resource: Resource): boolean {
+  const { body, name, namespace, onlyIf } = resource;
+  return !!body.metadata?.name && !isUnknown(name) && !isUnknown(namespace) && onlyIf === undefined && !isHook(resource);
+}
+
+function problemOf(later: Resource, earlier: Resource): Problem {
+  const isCopy = JSON.stringify(later.body) === JSON.stringify(earlier.body);
+  return {
+    at: fieldOf(later, "metadata", "name"),
+    message: `${nameOf(later)} is defined twice in one apply, ${isCopy ? "the same both times" : "and this one replaces the other"}`,
+    label: "defined again here",
+    related: [{ at: fieldOf(earlier, "metadata", "name"), message: "first defined here" }],
+    help: isCopy ? "remove one of the two" : "rename one of the two, or merge them",
+  };
+}
+
+export const duplicateResource: Rule = {
+  id: "duplicate-resource",
+  severity: "warning",
+  summary: "One apply defines an object twice.",
+  description:
+    "kubectl applies both, so the later one silently replaces the earlier, and other appliers may stop with " +
+    '"already exists". It is most often a copied file whose name was not changed.',
+  *check(cluster) {
+    for (const root of cluster.roots) {
+      const latest = new Map<string, Resource>();
+      for (const resource of root.resources) {
+        const key = keyOf(resource);
+        const earlier = latest.get(key);
+        if (earlier && isDefinite(earlier) && isDefinite(resource)) yield problemOf(resource, earlier);
+        latest.set(key, resource);
+      }
+    }
+  },
+};

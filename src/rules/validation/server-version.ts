@@ -1,0 +1,44 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import { textAt } from "../../kube/json.ts";
+import type { Resource } from "../../kube/resource.ts";
+import { apiSchema } from "../../kube/schema.ts";
+import type { View, ViewDefinition } from "../../model/store.ts";
+
+export interface ServerVersion {
+  /** 34 for Kubernetes 1.34. */
+  readonly minor: number;
+  /** Nodes may be up to three versions behind the API server. */
+  readonly source: "setting" | "snapshot" | "nodes" | "assumed";
+}
+
+export function minorOf(version: string | undefined): number | undefined {
+  const [, minor] = /^v?1\.(\d+)/.exec(version ?? "") ?? [];
+  return minor === undefined ? undefined : Number(minor);
+}
+
+class KubeletVersions implements View {
+  readonly nodesByMinor = new Map<number, number>();
+
+  add(node: Resource, change = 1): void {
+    const minor = minorOf(textAt(node.body, "status", "nodeInfo", "kubeletVersion"));
+    if (minor === undefined) return;
+    const nodes = (this.nodesByMinor.get(minor) ?? 0) + change;
+    if (nodes > 0) this.nodesByMinor.set(minor, nodes);
+    else this.nodesByMinor.delete(minor);
+  }
+
+  remove(node: Resource): void {
+    this.add(node, -1);
+  }
+}
+
+const KUBELET_VERSIONS: ViewDefinition<KubeletVersions> = { types: ["Node"], create: () => new KubeletVersions() };
+
+export function serverVersionOf({ settings, snapshot }: Cluster): ServerVersion {
+  const [set, recorded] = [minorOf(settings.kubernetesVersion), minorOf(snapshot?.serverVersion)];
+  if (set !== undefined) return { minor: set, source: "setting" };
+  if (recorded !== undefined) return { minor: recorded, source: "snapshot" };
+  const kubelets = [...(snapshot?.objects.view(KUBELET_VERSIONS).nodesByMinor.keys() ?? [])];
+  if (kubelets.length > 0) return { minor: Math.max(...kubelets), source: "nodes" };
+  return { minor: minorOf(apiSchema.version) ?? 0, source: "assumed" };
+}

@@ -1,0 +1,64 @@
+// Problems for fields that the API does not have.
+import { groupBy } from "../../kube/collections.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { formatPath, type Path } from "../../kube/json.ts";
+import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
+import { listOf } from "../../kube/wording.ts";
+import type { Problem } from "../../model/problem.ts";
+import type { Intent, Stray } from "./intent.ts";
+import { safeKeyAt, shownKey, shownPath, stableName } from "./secrecy.ts";
+
+export interface ReadStray extends Stray {
+  readonly intent: Intent | undefined;
+}
+
+/** SOPS adds it to a file that it encrypts, and takes it out again. */
+export const isSopsField = (path: Path): boolean => path.length === 1 && path[0] === "sops";
+
+/** `schema` names what lacks the fields, and what might have them. Lines that slipped together are one problem. */
+export function strayProblems(resource: Resource, strays: readonly ReadStray[], schema: string): Problem[] {
+  const groups = groupBy(strays, (stray) =>
+    stray.intent?.slip === "place" ? [stray.path, stray.intent.meant].map((path) => formatPath(path.slice(0, -1))).join() : stray,
+  );
+  return [...groups.values()].map((group) => {
+    const fields = group.map(({ path }) => fieldOf(resource, ...path));
+    const field = fieldOf(resource, ...group[0].path);
+    const { intent } = group[0];
+    // kubectl apply removes a field that has no value before it sends the object.
+    const isRefused = intent !== undefined && group.some(({ value }) => value !== null);
+    return {
+      at: safeKeyAt(field),
+      severity: isRefused ? "error" : "warning",
+      kubernetes: `strict decoding error: ${fields.map((each) => `unknown field "${formatPath(shownPath(each))}"`).join(", ")}`,
+      key: stableName(field),
+      ...wordingOf(nameOf(resource), field, fields.map(shownKey), intent, schema),
+    };
+  });
+}
+
+function placeName(path: Path): string {
+  return path.length > 1 ? `under ${formatPath(path.slice(0, -1))}` : "at the top level";
+}
+
+function wordingOf(subject: string, field: Field, keys: readonly string[], intent: Intent | undefined, schema: string): Pick<Problem, "message" | "label" | "help"> {
+  const names = listOf(keys.map((key) => `"${key}"`));
+  const unknown = `${subject} has an unknown field ${names} ${placeName(field.path)}`;
+  switch (intent?.slip) {
+    case undefined:
+      return { message: `${unknown}; only a newer ${schema} might have it`, label: "unknown field", help: `remove it, unless the cluster's ${schema} is newer and has it` };
+    case "kind":
+      return { message: unknown, label: "a field of another kind", help: intent.advice };
+    case "spelling": {
+      const meant = formatPath(intent.meant.slice(field.path.length - 1));
+      return { message: unknown, label: `did you mean ${meant}?`, help: `write ${meant}` };
+    }
+    case "place": {
+      const isItem = typeof intent.meant.at(-2) === "number";
+      return {
+        message: `${subject} has ${names} in the wrong place, ${placeName(field.path)}`,
+        label: `belongs ${placeName(intent.meant)}`,
+        help: `move ${keys.length > 1 ? "them" : "it"} so that ${keys.length > 1 ? "they are" : "it is"} ${placeName(intent.meant)}${isItem ? ", in line with that item's other fields" : ""}`,
+      };
+    }
+  }
+}

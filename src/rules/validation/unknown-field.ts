@@ -1,0 +1,16 @@
+import type { Rule } from "../rule.ts";
+import { customVerdicts } from "./custom/index.ts";
+import { examine } from "./examine.ts";
+
+export const unknownField: Rule = {
+  id: "unknown-field",
+  severity: "error",
+  summary: "An object has a field that its API does not.",
+  description:
+    "kubectl refuses the object, and an applier that does not validate drops the field. It is an error if the " +
+    "field is a misspelt or mis-indented known one, and a warning if a newer Kubernetes or CRD might have it.",
+  check: (cluster) => [
+    ...cluster.applied.flatMap((resource) => examine(resource).unknownFields),
+    ...customVerdicts(cluster).unknownFields,
+  ],
+};
