@@ -41,6 +41,8 @@ export function kindProblem(resource: Resource): Problem | undefined {
     const version = servedKind(apiVersion, meant) ? "" : `, with apiVersion ${versionsOf(meant)[0] ?? ""}`;
     return refuse("kind", `write ${meant}${version}`);
   }
+  // `builtin` and the like configure a tool.
+  if (group === "" && !/^v\d/.test(apiVersion)) return undefined;
   if (SETTLED_GROUPS.has(group)) return refuse("apiVersion", "use the group and version of the kind's CustomResourceDefinition");
   if (!mayBeNewer) return undefined;
   return {
