@@ -177,6 +177,11 @@ describe("modules", () => {
     expect(consumed).toEqual(["shared/word.txt"]);
   });
 
+  test("a module that nothing calls may not be applied", async () => {
+    const { roots } = await load({ "modules/a/main.tf": 'resource "a" "b" {}', "prod/main.tf": 'resource "a" "b" {}' });
+    expect(roots.map((root) => root.declarations[0].onlyIf)).toEqual(["whether anything calls modules/a", undefined]);
+  });
+
   test("for_each repeats a module", async () => {
     const root = await rootOf(
       `module "m" {\n source = "./m"\n for_each = toset(["a", "b"])\n name = each.key\n}

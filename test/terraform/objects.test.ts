@@ -81,6 +81,15 @@ describe("the provider's resources", () => {
     expect(marked(resource, ...POD, "nodeSelectr")).toBe("main.tf: node_selectr");
   });
 
+  test("a value is placed where it is used, and leads on to where it is set", async () => {
+    const hcl = 'variable "pool" { default = "web" }\nlocals { pool = var.pool }\n';
+    const resource = await only(hcl + deployment("web", "node_selector = { pool = local.pool }"));
+    expect(marked(resource, ...POD, "nodeSelector", "pool")).toBe("main.tf: local.pool");
+    expect(resource.origin.through([...POD, "nodeSelector", "pool"])).toMatchObject([
+      { location: { line: 1, column: 29 } },
+    ]);
+  });
+
   test("a list or map that may hold more keeps what is known, and says so", async () => {
     const pod = `
       node_selector = merge(var.unset, { a = "b" })

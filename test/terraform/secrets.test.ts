@@ -110,7 +110,7 @@ test("no edit to HCL crashes the linter or prints a secret", async () => {
       return expectNoLeak(cwd, { ...FILES, [file]: text });
     },
   );
-  await fc.assert(property, { seed: 6, numRuns: Number(process.env.RUNS ?? 300) });
+  await fc.assert(property, { seed: 6, numRuns: 300 });
 });
 
 test("no edit to a plan crashes the linter or prints a secret", async () => {
@@ -128,6 +128,6 @@ test("no edit to a plan crashes the linter or prints a secret", async () => {
   );
   await fc.assert(
     fc.asyncProperty(plans, (text) => expectNoLeak(cwd, { "plan.json": text })),
-    { seed: 6, numRuns: Number(process.env.RUNS ?? 300) },
+    { seed: 6, numRuns: 300 },
   );
 });

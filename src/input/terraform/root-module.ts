@@ -1,5 +1,8 @@
 // A root module and the local modules that it calls, evaluated.
+import { relative, sep } from "node:path";
 import type { InputProblem } from "../../model/problem.ts";
+import type { LoadContext } from "../context.ts";
+import { isWithin } from "../files.ts";
 import { fieldAt } from "../manifests.ts";
 import type { Configuration, Configurations } from "./configuration.ts";
 import { DependencyFinder, isApplied } from "./dependencies.ts";
@@ -23,6 +26,7 @@ export function evaluateRoot(root: Configuration, configurations: Configurations
   const blocks: AppliedBlock[] = [];
   const visited = new Set([root]);
   const problems: InputProblem[] = [];
+  const unlessUnused = isReusable(root, context) ? `whether anything calls ${name}` : undefined;
   let current: Site | undefined;
 
   function visit(module: Module): void {
@@ -36,7 +40,7 @@ export function evaluateRoot(root: Configuration, configurations: Configurations
       if (children) continue;
       const instances = (module.instancesOf(address) ?? []).map((one) => ({
         ...one,
-        onlyIf: one.onlyIf ?? module.onlyIf,
+        onlyIf: one.onlyIf ?? module.onlyIf ?? unlessUnused,
       }));
       for (const { args } of instances) budget.spend(4 * weightOf(args));
       const mode = type === "module" || type === "data" ? type : "resource";
@@ -89,4 +93,10 @@ export function evaluateRoot(root: Configuration, configurations: Configurations
     reachesCluster,
     render: chartRenderer(directory, context, consumed),
   };
+}
+
+/** A module that nothing in the input calls. Whoever does may give it other values, and the objects that it needs. */
+function isReusable({ directory, providers }: Configuration, { settings }: LoadContext): boolean {
+  const below = settings.paths.filter((path) => isWithin(path, directory)).map((path) => relative(path, directory));
+  return providers.size === 0 && below.length > 0 && below.every((way) => way.split(sep).includes("modules"));
 }

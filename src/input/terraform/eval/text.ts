@@ -11,9 +11,10 @@ export function unknownPiece(unknown: Unknown, at = unknown.at): Piece {
 export function piecesOf(value: Value, at = value.at): readonly Piece[] {
   switch (value.kind) {
     case "string":
-      return value.value.includes("\n")
-        ? value.pieces
-        : value.pieces.map(({ text, unknown }) => ({ text, unknown, at }));
+      if (value.value.includes("\n")) return value.pieces;
+      return value.isPartial
+        ? value.pieces.map(({ text, unknown }) => ({ text, unknown, at }))
+        : [{ text: value.value, at }];
     case "number":
     case "bool":
       return [{ text: String(value.value), at }];
