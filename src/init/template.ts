@@ -101,7 +101,10 @@ function clusterSection({ environments }: Survey): string[][] {
   );
   const shortNames = ownRoots.map((path) => basename(path));
   const names = unique(shortNames).length === shortNames.length ? shortNames : ownRoots;
-  const clusters = new Map(shown.map((paths, i) => [names[i], { paths }]));
+  // Several directories in `paths` would be applied in turn, and one may hold the other alternatives.
+  const sectionOf = (paths: readonly string[]): object =>
+    paths.length === 1 ? { paths } : { ignore: unique(environments.flat()).filter((path) => !paths.includes(path)).map((path) => `./${path}`) };
+  const clusters = new Map(shown.map((paths, i) => [names[i], sectionOf(paths)]));
   return [
     [
       ...prose("These are alternatives, and already linted apart. Name them to give each its own snapshot or pools."),
