@@ -7,6 +7,7 @@ import { Agent, request } from "node:https";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { toolFolder } from "./tools.ts";
@@ -75,7 +76,9 @@ export class ControlPlane {
   /** One API call as cluster admin. A PATCH is a JSON merge patch. */
   api(method: string, path: string, body?: unknown): Promise<Reply> {
     const type = method === "PATCH" ? "application/merge-patch+json" : "application/json";
-    const headers = { authorization: `Bearer ${this.token}`, "content-type": type };
+    const payload = Buffer.from(body === undefined ? "" : JSON.stringify(body));
+    // Node frames no body of a DELETE unless it is given the length.
+    const headers = { authorization: `Bearer ${this.token}`, "content-type": type, "content-length": payload.length };
     return new Promise((resolve, reject) => {
       const call = request(this.url + path, { method, headers, agent: this.agent, ca: this.authority }, (response) => {
         const isJson = response.headers["content-type"]?.includes("json");
@@ -85,8 +88,20 @@ export class ControlPlane {
           )
           .catch(reject);
       });
-      call.on("error", reject).end(body === undefined ? undefined : JSON.stringify(body));
+      call.on("error", reject).end(payload);
     });
+  }
+
+  /** Calls `onEvent` with each event of a watch, until the function that it returns is called. */
+  watch(path: string, onEvent: (event: unknown) => void): () => void {
+    const options = { headers: { authorization: `Bearer ${this.token}` }, ca: this.authority };
+    const call = request(this.url + path, options, (response) => {
+      createInterface(response)
+        .on("line", (line) => onEvent(JSON.parse(line)))
+        .on("error", () => call.destroy());
+    });
+    call.on("error", () => call.destroy()).end();
+    return () => call.destroy();
   }
 
   kubectl(args: readonly string[], input?: string): SpawnSyncReturns<string> {
@@ -125,6 +140,23 @@ export class ControlPlane {
         () => false,
       );
     });
+  }
+
+  /** A new scheduler has read every object before it places its first pod. */
+  startScheduler(configuration: object): void {
+    const file = join(this.folder, "scheduler.json");
+    const base = {
+      apiVersion: "kubescheduler.config.k8s.io/v1",
+      kind: "KubeSchedulerConfiguration",
+      clientConnection: { kubeconfig: this.kubeconfig, qps: 2000, burst: 2000 },
+      leaderElection: { leaderElect: false },
+    };
+    writeFileSync(file, JSON.stringify({ ...base, ...configuration }));
+    this.launch("kube-scheduler", [`--config=${file}`, "--secure-port=0"]);
+  }
+
+  async stopScheduler(): Promise<void> {
+    await this.end("kube-scheduler");
   }
 
   async stop(): Promise<void> {
@@ -169,18 +201,6 @@ export class ControlPlane {
       ...flags,
     ];
     await this.startApiServer();
-  }
-
-  private startScheduler(configuration: object): void {
-    const file = join(this.folder, "scheduler.json");
-    const base = {
-      apiVersion: "kubescheduler.config.k8s.io/v1",
-      kind: "KubeSchedulerConfiguration",
-      clientConnection: { kubeconfig: this.kubeconfig, qps: 2000, burst: 2000 },
-      leaderElection: { leaderElect: false },
-    };
-    writeFileSync(file, JSON.stringify({ ...base, ...configuration }));
-    this.launch("kube-scheduler", [`--config=${file}`, "--secure-port=0"]);
   }
 
   private async startControllers(flags: readonly string[]): Promise<void> {
