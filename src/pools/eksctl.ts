@@ -1,5 +1,5 @@
 import type { Cluster } from "../cluster/cluster.ts";
-import { isList } from "../kube/json.ts";
+import { isList, startsWithPath } from "../kube/json.ts";
 import { isUnknown } from "../kube/unknown.ts";
 import { zonesFrom, zoneVariant } from "./build.ts";
 import { declarationsOf, Declared, nodeCount } from "./declared.ts";
@@ -49,7 +49,7 @@ function nodeGroup(config: Declared, group: Declared, isManaged: boolean): NodeP
     format: FORMAT,
     at: name.at,
     labels: [
-      ...labelFrom(REGION, config.get("metadata", "region")),
+      ...labelFrom(REGION, regionOf(config)),
       ...labelFrom("alpha.eksctl.io/cluster-name", config.get("metadata", "name")),
       ...labelFrom(GROUP_NAME, name),
       ...ofItsKind,
@@ -62,6 +62,12 @@ function nodeGroup(config: Declared, group: Declared, isManaged: boolean): NodeP
     maxNodes: nodeCount([group.get("maxSize"), group.get("desiredCapacity"), group.get("minSize")], 2),
     owns: isUnknown(text) ? () => false : namedBy(text, GROUP_NAME, NODE_GROUP),
   });
+}
+
+/** `metadata.region` is no field of a Kubernetes object's metadata, so decoding has set it aside. */
+function regionOf(config: Declared): Declared {
+  const { at } = config.get("metadata", "region");
+  return new Declared(at.resource?.problems.find(({ path }) => startsWithPath(path, at.path))?.value, at);
 }
 
 /** Unmanaged groups may also have a map, `key: "value:Effect"`. */

@@ -1,12 +1,15 @@
-import type { PodSpec } from "../kube/api.ts";
+import type { NodeSelectorTerm, PodSpec } from "../kube/api.ts";
 import { own } from "../kube/json.ts";
+
+export function requiredTerms({ affinity }: PodSpec): readonly NodeSelectorTerm[] {
+  return affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
+}
 
 /** The values of a label to which a pod confines itself; undefined if it can do without naming one. */
 export function valuesRequired(spec: PodSpec, key: string): readonly string[] | undefined {
   const selected = own(spec.nodeSelector, key);
   if (selected !== undefined) return [selected];
-  const terms = spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
-  const named = terms.map(
+  const named = requiredTerms(spec).map(
     ({ matchExpressions }) => matchExpressions?.find((term) => term.key === key && term.operator === "In")?.values,
   );
   return named.length > 0 && named.every((values) => values !== undefined) ? named.flat() : undefined;

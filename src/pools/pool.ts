@@ -45,6 +45,12 @@ export interface PoolTaint extends Taint {
   readonly at?: Field;
 }
 
+export interface Admission {
+  readonly answer: Answer;
+  /** Why not, or why it cannot be told. */
+  readonly reason: string;
+}
+
 /** The nodes that a declaration can give: one for each machine in each zone. */
 export interface NodePool {
   readonly name: string;
@@ -76,7 +82,7 @@ export interface NodePool {
   /** Whether an existing node is one of this pool's. */
   owns(node: Resource<Node>): boolean;
   /** A condition beyond labels, taints and size, such as a Fargate profile's selectors. */
-  admits?(workload: Workload): { readonly answer: Answer; readonly reason: string };
+  admits?(workload: Workload): Admission;
   /** What the platform adds to a pod by itself, such as GKE's for GPUs and Arm. */
   addedTolerations?(workload: Workload): readonly Toleration[];
 }

@@ -34,5 +34,7 @@ test("the linter agrees with kube-scheduler", { timeout: (5 + clusters) * 60_000
   }));
   console.table(tally);
   expect(results.filter(({ agrees }) => !agrees)).toEqual([]);
-  expect(tally.map(({ what }) => what)).toEqual(expect.arrayContaining(["feasible nodes", "message", "replicas placed"]));
+  expect(tally.map(({ what }) => what)).toEqual(
+    expect.arrayContaining(["feasible nodes", "message", "replicas placed"]),
+  );
 });

@@ -1,5 +1,4 @@
 import type { Field } from "../../kube/resource.ts";
-import type { Workload } from "../../kube/workload.ts";
 import { poolFrom, zoneVariant } from "../build.ts";
 import {
   allows,
@@ -14,12 +13,12 @@ import {
   ZONE,
 } from "../labels.ts";
 import { namedBy } from "../managed-groups.ts";
-import { valuesRequired } from "../node-selection.ts";
 import { EKS_KEYS, extendedResourceTolerations, mayHaveGpu, writtenAtStart } from "../platforms.ts";
 import type { LabelRange, NodePool } from "../pool.ts";
-import { labelsOfInstance, machinesOf } from "./instances.ts";
+import { machinesOf } from "./instances.ts";
+import { launchesFor } from "./launch.ts";
 import type { Provider } from "./providers.ts";
-import { conflictWith, type Requirements } from "./requirements.ts";
+import type { Requirements } from "./requirements.ts";
 
 export const NODE_POOL = "karpenter.sh/nodepool";
 export const CAPACITY_TYPE = "karpenter.sh/capacity-type";
@@ -83,10 +82,8 @@ export function karpenterPool(pool: KarpenterPool): NodePool {
     needsOtherNodes: pool.needsOtherNodes,
     owns: namedBy(name, nameKey),
     addedTolerations: extendedResourceTolerations,
-    admits(workload) {
-      const reason = broken ?? refusalOf(workload, pool);
-      return { answer: reason === undefined ? "yes" : "no", reason: reason ?? "" };
-    },
+    admits: (workload) =>
+      broken === undefined ? launchesFor(workload, requirements, provider) : { answer: "no", reason: broken },
   });
 }
 
@@ -96,19 +93,4 @@ function settled([key, range]: LabelEntry): LabelEntry {
   if (key === ZONE || key === REGION) return [key, { ...range, open: "unknown" }];
   const possible = key === ARCH ? ["amd64", "arm64"] : key === OS ? ["linux", "windows"] : undefined;
   return [key, possible ? { values: possible.filter((value) => allows(range, value)), at: range.at } : range];
-}
-
-function refusalOf({ spec, controller }: Workload, { provider, requirements }: KarpenterPool): string | undefined {
-  const terms = spec.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
-  if (controller !== "DaemonSet" && terms?.some(({ matchFields }) => matchFields?.length)) {
-    return "Karpenter launches no node for a pod that uses matchFields";
-  }
-  for (const key of [INSTANCE_TYPE, `${provider.instancePrefix ?? ""}family`]) {
-    const conflicts = (valuesRequired(spec, key) ?? []).map((name) => {
-      const conflict = conflictWith(requirements, labelsOfInstance(name, provider));
-      return conflict && `${name} has ${conflict[0]}=${conflict[1].values?.join("") ?? ""}, which the pool rules out`;
-    });
-    if (conflicts.length > 0 && conflicts.every((conflict) => conflict !== undefined)) return conflicts[0];
-  }
-  return undefined;
 }

@@ -13,13 +13,17 @@ function orderMayMatter({ kind, spec: { template } }) {
   const { affinity, topologySpreadConstraints = [], volumes = [] } = template.spec;
   const repelled = affinity.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
   const keys = new Set([...repelled, ...topologySpreadConstraints].map(({ topologyKey }) => topologyKey));
-  const bindsVolumes = kind === "StatefulSet" || volumes.some((volume) => volume.persistentVolumeClaim?.claimName.startsWith("delayed-"));
+  const bindsVolumes =
+    kind === "StatefulSet" || volumes.some((volume) => volume.persistentVolumeClaim?.claimName.startsWith("delayed-"));
   return affinity.podAffinity !== undefined || keys.size > 1 || bindsVolumes;
 }
 
 /** Yields `[what, scheduler's answer, linter's answer]`. */
 function* answers(workload, real, explained, findings) {
-  const worst = (rules) => ["error", "warning"].find((level) => findings.some(({ rule, severity }) => rules.includes(rule) && severity === level));
+  const worst = (rules) =>
+    ["error", "warning"].find((level) =>
+      findings.some(({ rule, severity }) => rules.includes(rule) && severity === level),
+    );
   if (real.refused) {
     yield ["refusal by admission", "error", worst(ADMISSION)];
     return;

@@ -15,7 +15,10 @@ export async function startExtender(onChange) {
     if (victims) preemptible.set(pod.metadata.uid, Object.keys(victims).sort());
     if (names) {
       feasible.set(pod.metadata.uid, names.toSorted());
-      const refused = { NodeNames: [], FailedAndUnresolvableNodes: Object.fromEntries(names.map((name) => [name, PROBE])) };
+      const refused = {
+        NodeNames: [],
+        FailedAndUnresolvableNodes: Object.fromEntries(names.map((name) => [name, PROBE])),
+      };
       reply = PROBE in pod.metadata.labels ? refused : { NodeNames: names };
     }
     response.setHeader("content-type", "application/json").end(JSON.stringify(reply));
@@ -26,7 +29,13 @@ export async function startExtender(onChange) {
   return {
     feasible,
     preemptible,
-    configuration: { urlPrefix, filterVerb: "filter", preemptVerb: "preempt", nodeCacheCapable: true, httpTimeout: "120s" },
+    configuration: {
+      urlPrefix,
+      filterVerb: "filter",
+      preemptVerb: "preempt",
+      nodeCacheCapable: true,
+      httpTimeout: "120s",
+    },
     stop: () => server.close().closeAllConnections(),
   };
 }

@@ -22,7 +22,10 @@ export function generate(seed, workloadCount) {
 }
 
 function randomNode(random, name) {
-  const labels = Object.entries(NODE_LABELS).map(([key, values]) => [key, random.maybe(0.85, () => random.pick(values))]);
+  const labels = Object.entries(NODE_LABELS).map(([key, values]) => [
+    key,
+    random.maybe(0.85, () => random.pick(values)),
+  ]);
   const unschedulable = random.maybe(0.07, () => true);
   const isReady = random.chance(0.95);
   const taints = [
@@ -64,10 +67,17 @@ function runningPod(random, name, { nodeNames, claims, workloadCount }) {
     "pod-template-hash": random.maybe(0.5, () => "older"),
     app: random.maybe(0.3, () => `w${random.int(0, workloadCount - 1)}`),
   };
-  const repels = () => ({ podAntiAffinity: { [REQUIRED]: [pods.podTerm(random, pods.selectorOn(random, "role", pods.ROLES))] } });
+  const repels = () => ({
+    podAntiAffinity: { [REQUIRED]: [pods.podTerm(random, pods.selectorOn(random, "role", pods.ROLES))] },
+  });
   const spec = {
     nodeName: random.pick(nodeNames),
-    containers: [container({ resources: pods.resources(random, { small: true }), ports: random.maybe(0.25, () => [pods.hostPort(random)]) })],
+    containers: [
+      container({
+        resources: pods.resources(random, { small: true }),
+        ports: random.maybe(0.25, () => [pods.hostPort(random)]),
+      }),
+    ],
     ...random.maybe(0.1, () => ({ ...pods.podBody(random), runtimeClassName: random.maybe(0.3, () => "heavy") })),
     priorityClassName: random.maybe(0.4, () => random.pick(["low", "high"])),
     affinity: random.maybe(0.15, repels),
@@ -88,7 +98,9 @@ function workload(random, name, { nodeNames, claims }) {
       pods.podTerm(random, random.chance(0.5) ? own : pods.selectorOn(random, "team", pods.TEAMS)),
     ),
   });
-  const templates = random.maybe(0.1, () => random.list(1, 2, (i) => ({ metadata: { name: `data${i}` }, spec: delayedClaimSpec(random) })));
+  const templates = random.maybe(0.1, () =>
+    random.list(1, 2, (i) => ({ metadata: { name: `data${i}` }, spec: delayedClaimSpec(random) })),
+  );
   const body = pods.podBody(random);
   const spec = {
     ...body,
@@ -103,12 +115,24 @@ function workload(random, name, { nodeNames, claims }) {
       podAntiAffinity: random.maybe(0.25, terms),
     },
   };
-  const volumes = volumesOf(random, claims.filter(({ metadata }) => metadata.namespace === namespace), 0.3);
-  const result = deployment(name, pods.withVolumes(spec, volumes, templates?.map(({ metadata }) => metadata.name)), {
-    metadata: { namespace },
-    replicas: random.chance(0.6) ? random.int(2, 8) : 1,
-    ...(templates && { kind: "StatefulSet", serviceName: name, volumeClaimTemplates: templates }),
-  });
+  const volumes = volumesOf(
+    random,
+    claims.filter(({ metadata }) => metadata.namespace === namespace),
+    0.3,
+  );
+  const result = deployment(
+    name,
+    pods.withVolumes(
+      spec,
+      volumes,
+      templates?.map(({ metadata }) => metadata.name),
+    ),
+    {
+      metadata: { namespace },
+      replicas: random.chance(0.6) ? random.int(2, 8) : 1,
+      ...(templates && { kind: "StatefulSet", serviceName: name, volumeClaimTemplates: templates }),
+    },
+  );
   Object.assign(result.spec.template.metadata.labels, {
     role: random.maybe(0.5, () => random.pick(pods.ROLES)),
     group: random.maybe(0.6, () => random.pick(pods.GROUPS)),

@@ -46,14 +46,17 @@ function claimsOf(workload, replicas) {
 }
 
 const sharedDelayedClaims = ({ spec }) =>
-  (spec.template.spec.volumes ?? []).map((volume) => volume.persistentVolumeClaim?.claimName).filter((name) => name?.startsWith("delayed-"));
+  (spec.template.spec.volumes ?? [])
+    .map((volume) => volume.persistentVolumeClaim?.claimName)
+    .filter((name) => name?.startsWith("delayed-"));
 const bindsVolumes = (workload) => workload.kind === "StatefulSet" || sharedDelayedClaims(workload).length > 0;
 /** Not if it could preempt, or if a later replica would race the binding of a shared claim. */
 const canBePlaced = (workload) =>
   workload.spec.replicas > 1 &&
   !workload.spec.template.spec.priorityClassName &&
   !(workload.kind === "StatefulSet" && sharedDelayedClaims(workload).length > 0);
-const refusalOf = (pod) => pod?.status.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");
+const refusalOf = (pod) =>
+  pod?.status.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");
 
 export class Observer {
   changes = new EventEmitter().setMaxListeners(0);
@@ -93,16 +96,24 @@ export class Observer {
     const replicated = workloads.filter(canBePlaced);
     const claims = workloads.flatMap((workload) => claimsOf(workload, workload.spec.replicas));
     await Promise.all(claims.map((claim) => create(plane, claim)));
-    const stopWatching = plane.watch("/api/v1/pods?watch=true&resourceVersion=0&labelSelector=tried", ({ object: pod }) => {
-      this.pods.set(pod.metadata.uid, pod);
-      this.changes.emit("change");
-    });
+    const stopWatching = plane.watch(
+      "/api/v1/pods?watch=true&resourceVersion=0&labelSelector=tried",
+      ({ object: pod }) => {
+        this.pods.set(pod.metadata.uid, pod);
+        this.changes.emit("change");
+      },
+    );
     plane.startScheduler({ extenders: [this.extender.configuration] });
 
-    const verdicts = Object.fromEntries(await Promise.all(workloads.map(async (workload) => [workload.metadata.name, await this.probe(workload)])));
+    const verdicts = Object.fromEntries(
+      await Promise.all(workloads.map(async (workload) => [workload.metadata.name, await this.probe(workload)])),
+    );
     await this.removeTried(NAMESPACES);
     const placeable = replicated.filter(({ metadata }) => verdicts[metadata.name].nodes?.length);
-    for (const workload of [...placeable.filter((item) => !bindsVolumes(item)), ...placeable.filter(bindsVolumes).slice(0, 1)]) {
+    for (const workload of [
+      ...placeable.filter((item) => !bindsVolumes(item)),
+      ...placeable.filter(bindsVolumes).slice(0, 1),
+    ]) {
       verdicts[workload.metadata.name].placed = await this.place(workload);
       await this.removeTried([workload.metadata.namespace]);
     }
@@ -120,7 +131,11 @@ export class Observer {
     const { message } = await this.until(() => refusalOf(this.pods.get(uid)));
     const nodes = this.extender.feasible.get(uid);
     if (nodes) return { nodes };
-    return { nodes: [], message: /^.*?\.(?= |$)/.exec(message)?.[0] ?? message, preempts: this.extender.preemptible.get(uid) };
+    return {
+      nodes: [],
+      message: /^.*?\.(?= |$)/.exec(message)?.[0] ?? message,
+      preempts: this.extender.preemptible.get(uid),
+    };
   }
 
   /** One replica after another, on the nodes that the scheduler scores best, until one is refused. */
@@ -145,11 +160,15 @@ export class Observer {
       const volume = await waitFor(`the scheduler to choose for ${name}`, async () => {
         const claim = await call(plane, "GET", path);
         const node = claim.metadata.annotations?.["volume.kubernetes.io/selected-node"];
-        if (!node) return (await list(plane, "v1", "PersistentVolume")).find(({ spec }) => spec.claimRef?.name === name);
+        if (!node)
+          return (await list(plane, "v1", "PersistentVolume")).find(({ spec }) => spec.claimRef?.name === name);
         const { metadata } = await call(plane, "GET", `/api/v1/nodes/${node}`);
         return create(plane, provisionedVolume(claim, metadata.labels[ZONE]));
       });
-      await call(plane, "PATCH", path, { metadata: { annotations: BOUND }, spec: { volumeName: volume.metadata.name } });
+      await call(plane, "PATCH", path, {
+        metadata: { annotations: BOUND },
+        spec: { volumeName: volume.metadata.name },
+      });
     }
   }
 
@@ -161,14 +180,18 @@ export class Observer {
 
   /** The scheduler learns of a deletion before any later pod, since both come through one watch. */
   async removeTried(namespaces) {
-    await Promise.all([...new Set(namespaces)].map((namespace) => removeAll(this.plane, "v1", "Pod", { namespace, labels: "tried" })));
+    await Promise.all(
+      [...new Set(namespaces)].map((namespace) => removeAll(this.plane, "v1", "Pod", { namespace, labels: "tried" })),
+    );
   }
 
   async clear() {
     await this.plane.stopScheduler();
     await Promise.all([
       ...CLUSTER_KINDS.map((kind) => removeAll(this.plane, ...kind)),
-      ...NAMESPACED_KINDS.flatMap((kind) => [...new Set(NAMESPACES)].map((namespace) => removeAll(this.plane, ...kind, { namespace }))),
+      ...NAMESPACED_KINDS.flatMap((kind) =>
+        [...new Set(NAMESPACES)].map((namespace) => removeAll(this.plane, ...kind, { namespace })),
+      ),
     ]);
     for (const seen of [this.pods, this.extender.feasible, this.extender.preemptible]) seen.clear();
   }

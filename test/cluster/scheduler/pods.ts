@@ -10,8 +10,12 @@ const TOPOLOGY_KEYS = [HOST, HOST, ZONE, ZONE, "rack"];
 
 export function resources(random, { small = false } = {}) {
   const amounts = () => ({
-    cpu: random.maybe(0.8, () => random.pick(small ? ["100m", "250m", 0.5, "1"] : ["0", "100m", "500m", 1, "1.5", "2", "3100m"])),
-    memory: random.maybe(0.7, () => random.pick(small ? ["128Mi", "1G", "1Gi"] : ["64Mi", "1Gi", "2G", "3.5Gi", "6Gi"])),
+    cpu: random.maybe(0.8, () =>
+      random.pick(small ? ["100m", "250m", 0.5, "1"] : ["0", "100m", "500m", 1, "1.5", "2", "3100m"]),
+    ),
+    memory: random.maybe(0.7, () =>
+      random.pick(small ? ["128Mi", "1G", "1Gi"] : ["64Mi", "1Gi", "2G", "3.5Gi", "6Gi"]),
+    ),
     "ephemeral-storage": random.maybe(0.06, () => random.pick(["1Gi", "8Gi"])),
   });
   const devices = {
@@ -44,7 +48,9 @@ export function podBody(random) {
   const make = (name, rest) =>
     container({
       name,
-      resources: podLevel ? random.maybe(0.5, () => ({ requests: { cpu: "100m" } })) : resources(random, { small: isSmall || random.chance(0.4) }),
+      resources: podLevel
+        ? random.maybe(0.5, () => ({ requests: { cpu: "100m" } }))
+        : resources(random, { small: isSmall || random.chance(0.4) }),
       ports: name === portOwner ? [port] : undefined,
       ...rest,
     });
@@ -55,7 +61,12 @@ export function podBody(random) {
       random.list(1, 3, (i) => make(`i${i}`, { restartPolicy: random.maybe(0.5, () => "Always") })),
     ),
     resources: podLevel
-      ? { [random.pick(["requests", "limits"])]: { cpu: random.pick(["1", "2", "3"]), memory: random.maybe(0.5, () => "4Gi") } }
+      ? {
+          [random.pick(["requests", "limits"])]: {
+            cpu: random.pick(["1", "2", "3"]),
+            memory: random.maybe(0.5, () => "4Gi"),
+          },
+        }
       : undefined,
     runtimeClassName: random.maybe(0.08, () => random.pick(["heavy", "sandbox"])),
   };
@@ -63,7 +74,10 @@ export function podBody(random) {
 
 export function tolerations(random) {
   return random.list(1, 3, () => {
-    const { key, value, effect } = random.pick([...TAINTS, { key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" }]);
+    const { key, value, effect } = random.pick([
+      ...TAINTS,
+      { key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" },
+    ]);
     return random.pick([
       { key, value, effect },
       { key, value },
@@ -83,7 +97,8 @@ export function nodeSelector(random) {
 function nodeRequirement(random) {
   const key = random.pick(Object.keys(NODE_LABELS));
   const operator = random.pick(["In", "In", "In", "NotIn", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]);
-  if (operator === "Gt" || operator === "Lt") return { key: "cores", operator, values: [random.pick(["2", "8", "16"])] };
+  if (operator === "Gt" || operator === "Lt")
+    return { key: "cores", operator, values: [random.pick(["2", "8", "16"])] };
   return { key, operator, values: operator.endsWith("In") ? random.some(NODE_LABELS[key], 3) : undefined };
 }
 
@@ -110,7 +125,9 @@ export function selectorOn(random, key, values) {
 
 export function podTerm(random, labelSelector) {
   const keys = random.maybe(0.15, () => ({
-    [random.pick(["matchLabelKeys", "matchLabelKeys", "mismatchLabelKeys"])]: [random.pick(["version", "pod-template-hash"])],
+    [random.pick(["matchLabelKeys", "matchLabelKeys", "mismatchLabelKeys"])]: [
+      random.pick(["version", "pod-template-hash"]),
+    ],
   }));
   return {
     labelSelector,
@@ -131,7 +148,15 @@ export function podTerm(random, labelSelector) {
 export function spreadConstraints(random, own) {
   const constraints = random.list(1, 2, () => {
     const whenUnsatisfiable = random.chance(0.9) ? "DoNotSchedule" : "ScheduleAnyway";
-    const labelSelector = random.pick([own, own, own, selectorOn(random, "group", GROUPS), selectorOn(random, "team", TEAMS), {}, undefined]);
+    const labelSelector = random.pick([
+      own,
+      own,
+      own,
+      selectorOn(random, "group", GROUPS),
+      selectorOn(random, "team", TEAMS),
+      {},
+      undefined,
+    ]);
     return {
       maxSkew: random.pick([1, 1, 1, 2]),
       topologyKey: random.pick(TOPOLOGY_KEYS),

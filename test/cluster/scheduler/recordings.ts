@@ -14,7 +14,8 @@ export function record(folder, { snapshot, workloads, verdicts }) {
   const asList = (items) => ({ apiVersion: "v1", kind: "List", items });
   const files = { [SNAPSHOT]: asList(snapshot), [WORKLOADS]: asList(workloads), [VERDICTS]: verdicts };
   mkdirSync(folder, { recursive: true });
-  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), JSON.stringify(content, null, 1));
+  for (const [name, content] of Object.entries(files))
+    writeFileSync(join(folder, name), JSON.stringify(content, null, 1));
 }
 
 export function readRecording(folder) {

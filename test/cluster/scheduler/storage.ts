@@ -27,7 +27,12 @@ export const BOUND = { "pv.kubernetes.io/bind-completed": "yes" };
 function boundPair(random, name, nodeNames) {
   const namespace = random.pick(NAMESPACES);
   const accessModes = [random.pick(["ReadWriteOnce", "ReadWriteMany", "ReadWriteMany", "ReadWriteOncePod"])];
-  const nodeAffinity = random.pick([undefined, undefined, pinnedTo(ZONE, random.some(ZONES, 2)), pinnedTo(HOST, [random.pick(nodeNames)])]);
+  const nodeAffinity = random.pick([
+    undefined,
+    undefined,
+    pinnedTo(ZONE, random.some(ZONES, 2)),
+    pinnedTo(HOST, [random.pick(nodeNames)]),
+  ]);
   const labels = random.maybe(0.3, () => ({
     [random.pick([ZONE, "failure-domain.beta.kubernetes.io/zone"])]: random.some(ZONES, 2).join("__"),
   }));
@@ -85,5 +90,7 @@ export function randomStorage(random, nodeNames) {
 
 export function volumeLimit(random, name) {
   const allocatable = random.maybe(0.8, () => ({ count: random.int(1, 3) }));
-  return object("storage.k8s.io/v1", "CSINode", name, { spec: { drivers: [{ name: DRIVER, nodeID: name, allocatable }] } });
+  return object("storage.k8s.io/v1", "CSINode", name, {
+    spec: { drivers: [{ name: DRIVER, nodeID: name, allocatable }] },
+  });
 }
