@@ -22,8 +22,17 @@ export function checkCluster(cluster: Cluster, rules: readonly Rule[] = RULES): 
 }
 
 /** Undefined if the config file turns its rule off. */
-export function detectionOf(rule: Rule, problem: Problem, cluster: Cluster): Detection | undefined {
+export function detectionOf(rule: Rule, reported: Problem, cluster: Cluster): Detection | undefined {
+  const problem = capIfConditional(reported, rule);
   const id = problem.undecided ? "unchecked" : rule.id;
   const severity = cluster.settings.rules[id] ?? (problem.undecided ? "warning" : (problem.severity ?? rule.severity));
   return severity === "off" ? undefined : { rule: id, severity, problem, cluster };
+}
+
+/** The fault of an object that may never be created is not certain. */
+function capIfConditional(problem: Problem, rule: Rule): Problem {
+  const condition = problem.at.resource?.onlyIf;
+  if (condition === undefined || (problem.severity ?? rule.severity) !== "error") return problem;
+  const details = [...(problem.details ?? []), `only if it is created: ${condition} could not be evaluated`];
+  return { ...problem, severity: "warning", details };
 }

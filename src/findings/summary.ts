@@ -1,5 +1,6 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { unique } from "../kube/collections.ts";
+import { listOf } from "../kube/wording.ts";
 import type { BaseSummary, ClusterSummary, Report, Severity, Skipped, Summary } from "../model/report.ts";
 import type { Root } from "../model/root.ts";
 import { RULES } from "../rules/index.ts";
@@ -34,6 +35,7 @@ export function examinationOf(environments: readonly Examined[], sifted: Sifted,
     environments.flatMap((environment) => environment.skipped).map((entry) => [entry.file, entry]),
   );
   const tally = (severity: Severity): number => findings.filter((finding) => finding.severity === severity).length;
+  const { checked, notChecked } = coverageOf(clusters);
   const summary: Summary = {
     files: files.size,
     resources: environments.flatMap(({ roots }) => roots).reduce((total, root) => total + root.resources.length, 0),
@@ -43,7 +45,8 @@ export function examinationOf(environments: readonly Examined[], sifted: Sifted,
     suppressed: countFindings(sifted.suppressed),
     ...(base && { base: baseSummary(base) }),
     clusters: clusters.map(clusterSummary),
-    ...coverageOf(clusters),
+    checked,
+    notChecked: [...notChecked, ...stillUnread(base?.existing ?? [])],
   };
   return {
     clusters,
@@ -53,6 +56,12 @@ export function examinationOf(environments: readonly Examined[], sifted: Sifted,
 
 function baseSummary({ ref, commit, existing }: Comparison): BaseSummary {
   return { ref, ...(commit !== undefined && { commit }), existing: countFindings(existing) };
+}
+
+/** An old syntax error is hidden like any old fault, but whatever the change does behind it goes unseen. */
+function stillUnread(existing: readonly Detection[]): string[] {
+  const files = unique(existing.filter(({ rule }) => rule === "parse-error").map(({ problem }) => problem.at.origin.file));
+  return files.length > 0 ? [`${listOf(files)}: a parse-error that the base has too keeps part of it from being read`] : [];
 }
 
 function coverageOf(clusters: readonly Cluster[]): Pick<Summary, "checked" | "notChecked"> {

@@ -58,11 +58,14 @@ export function suppressionsOf({ rule, problem: { at }, cluster }: Detection, fi
   const entries = cluster.settings.suppress.map(entrySuppression).filter(applies);
   const annotations = at.resource ? annotationSuppressions(at.resource).filter(applies) : [];
   if (entries.length === 0 && !files?.comments.size) return annotations;
-  const { file, line } = locationOf(at);
+  const location = locationOf(at);
+  // A finding that points into a values file also shows the template's line.
+  const lines = [location, ...(at.origin.through?.(at.path) ?? []).map((step) => step.location)];
+  const comments = lines.flatMap(({ file, line }) => files?.comments.get(file)?.filter((comment) => comment.line === line) ?? []);
   return [
     ...annotations,
-    ...(files?.comments.get(file) ?? []).filter((comment) => applies(comment) && comment.line === line),
-    ...entries.filter((entry) => entry.covers(at.resource, resolve(files?.cwd ?? ".", file))),
+    ...comments.filter(applies),
+    ...entries.filter((entry) => entry.covers(at.resource, resolve(files?.cwd ?? ".", location.file))),
   ];
 }
 

@@ -63,7 +63,9 @@ describe("what is new", () => {
 
   test("not a syntax error in a renamed file", async () => {
     const files = { "a.yaml": "apiVersion: v1\nkind: ConfigMap\ndata:\n  a: b: c\n" };
-    expect(brief(await lintChange(files, (cwd) => rename(cwd, "a.yaml", "b.yaml")))).toEqual([]);
+    const report = await lintChange(files, (cwd) => rename(cwd, "a.yaml", "b.yaml"));
+    expect(brief(report)).toEqual([]);
+    expect(report.summary.notChecked).toContainEqual(expect.stringMatching(/^b.yaml: a parse-error that the base has too/));
   });
 
   test("a fault whose suppression is removed", async () => {
@@ -286,6 +288,13 @@ describe("the changed line", () => {
       },
     );
     expect(causes(report)).toEqual(["this change removes spec.tolerations from Deployment default/train"]);
+  });
+
+  test("of a Service that no longer selects anything is in the workload", async () => {
+    const service = object("v1", "Service", "shop", { spec: { selector: { app: "web" }, ports: [{ port: 80 }] } });
+    const files = { "a.yaml": service, "web.yaml": deployment("web"), "z.yaml": configMap("other", { A: "1" }) };
+    const report = await lintChange(files, { "web.yaml": [], "z.yaml": configMap("other", { A: "2" }) });
+    expect(causes(report)).toEqual(["this change deletes Deployment default/web"]);
   });
 
   test("names both sides of a rename", async () => {

@@ -53,6 +53,24 @@ describe("a comment", () => {
     expect(findings[1].help).toBe(`remove it, or move it to line ${findings[0].line}, where ${RULE} is reported`);
   });
 
+  test("works in Terraform", async () => {
+    const pod = (comment) => `resource "kubernetes_pod_v1" "web" {
+  metadata { name = "web" }
+  spec {
+    container {
+      name  = "app"
+      image = "example.com/app:1"
+      env_from {
+        config_map_ref { name = "gone" } ${comment}
+      }
+    }
+  }
+}
+`;
+    const report = await lintFiles({ "main.tf": pod(COMMENT.replace("#", "//")) });
+    expect([brief(report), report.summary.suppressed]).toEqual([[], 1]);
+  });
+
   test("needs a reason", async () => {
     const report = await lintFiles({ "a.yaml": web("name: gone", `name: gone # k8s-placement-lint suppress ${RULE}`) });
     expect(brief(report)).toEqual([`error ${RULE} Deployment/web`, "warning unused-suppression"]);

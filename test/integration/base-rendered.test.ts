@@ -82,6 +82,14 @@ describe("a chart", () => {
     expect(JSON.stringify(report)).not.toMatch(/alice|carol/);
   });
 
+  test("a comment on the template line suppresses a finding that points into the values", async () => {
+    const comment = "# k8s-placement-lint suppress missing-configmap: made by hand";
+    const template = dump(deployment("app", envFrom("NAME"))).replace("name: NAME", `name: {{ .Values.config }} ${comment}`);
+    const chart = { ...files, "chart/values.yaml": { user: "alice", config: "gone" }, "chart/templates/app.yaml": template };
+    const report = await lintChange(chart, () => {}, { base: undefined });
+    expect([brief(report), report.summary.suppressed]).toEqual([[], 1]);
+  });
+
   test("a version in a name makes no old fault new", async () => {
     const versioned = dump(deployment("NAME", envFrom("gone"))).replace("name: NAME", "name: app-{{ .Chart.Version }}");
     const bump = (cwd) => edit(cwd, "chart/Chart.yaml", "1.0.0", "1.0.1");

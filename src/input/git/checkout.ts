@@ -4,10 +4,10 @@ import { dirname, join } from "node:path";
 import { unique } from "../../kube/collections.ts";
 import { BaseError } from "../../model/base-error.ts";
 import { causeOf } from "../files.ts";
-import { Repository, type TreeEntry } from "./repository.ts";
+import type { Repository, TreeEntry } from "./repository.ts";
 
 /** Ignored files that a render needs and that no commit has: fetched charts, and local variables. */
-const LOCAL_INPUT = /(^|\/)charts\/([^/]+\.tgz)?$|\.tfvars(\.json)?$|\.env$|(^|\/)\.terraform\/modules\/$/;
+const LOCAL_INPUT = /(^|\/)charts\/([^/]+\.tgz)?$|\.tfvars(\.json)?$|\.env$/;
 /** Large, and never part of a manifest. */
 const IRRELEVANT = /(^|\/)node_modules\/|\.(mp4|mov|psd|pdf|zip|jar|exe|dll|so|dylib|iso|onnx|parquet)$/i;
 
@@ -40,7 +40,7 @@ export async function checkOut(repository: Repository, commit: string, destinati
       : new BaseError(`cannot write a copy of the base revision: ${causeOf(error)}`);
   }
   for (const { id, path } of ofKind("submodule")) {
-    const submodule = new Repository(join(repository.path, path));
+    const submodule = repository.submodule(path);
     const isThere = existsSync(join(submodule.path, ".git")) && (await submodule.commitOf(id)) !== undefined;
     if (isThere) await checkOut(submodule, id, join(destination, path));
   }

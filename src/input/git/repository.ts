@@ -1,4 +1,5 @@
 // Reads a git repository with plumbing commands alone, which run no hook or filter and write nothing.
+import { join } from "node:path";
 import { BaseError } from "../../model/base-error.ts";
 import { findProgram, run, type RunOptions, type RunResult } from "../process.ts";
 
@@ -9,7 +10,7 @@ export interface TreeEntry {
   readonly path: string;
 }
 
-/** Hooks are given these for their own repository, relative to a directory that may not be ours. */
+/** Variables that git gives its hooks, relative to a directory that may not be ours. */
 const INHERITED = ["GIT_DIR", "GIT_WORK_TREE", "GIT_PREFIX"];
 const MOST_BYTES = 1024 * 1024 * 1024;
 const BLOBS_AT_ONCE = 5000;
@@ -20,7 +21,13 @@ export class Repository {
     readonly path: string,
     /** Lets a partial clone fetch the files that it lacks. */
     private readonly allowRemote = false,
+    private readonly dropped: readonly string[] = INHERITED,
   ) {}
+
+  /** The index that a commit hook is given is this repository's, not the submodule's. */
+  submodule(path: string): Repository {
+    return new Repository(join(this.path, path), this.allowRemote, [...INHERITED, "GIT_INDEX_FILE"]);
+  }
 
   /** Undefined if there is no such commit here. */
   async commitOf(ref: string): Promise<string | undefined> {
@@ -97,7 +104,7 @@ export class Repository {
   private git(args: readonly string[], input?: string): Promise<RunResult> {
     const program = findProgram("git");
     if (program === undefined) throw new BaseError("git is needed to read the repository, and it is not on PATH");
-    const inherited = Object.entries(process.env).filter(([name]) => !INHERITED.includes(name));
+    const inherited = Object.entries(process.env).filter(([name]) => !this.dropped.includes(name));
     const offline = this.allowRemote ? {} : { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
     const env = { ...Object.fromEntries(inherited), ...offline, GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
     const options: RunOptions = { cwd: this.path, env, input, mostBytes: MOST_BYTES };
