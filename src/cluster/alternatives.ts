@@ -51,10 +51,8 @@ function areDeployedTogether(a: Root, b: Root): boolean {
   const homeOf = ({ declaredBy }: Root): string | undefined => declaredBy?.origin.file.replace(/[^/]*$/, "");
   if (!above) return false;
   const [mine = a, theirs = b] = [a, b].map((root) => lineageOf(root).find(({ parent }) => parent === above));
-  return (
-    above.declaredBy !== undefined ||
-    (mine.applier === "flux" && (above.applier !== "kubectl" || homeOf(mine) === homeOf(theirs)))
-  );
+  // A plain directory may hold the applications of several clusters.
+  return above.applier !== "kubectl" || (mine.applier === "flux" && homeOf(mine) === homeOf(theirs));
 }
 
 function* pairsOf(roots: readonly Root[]): Generator<[Root, Root]> {
