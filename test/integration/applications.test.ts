@@ -3,7 +3,16 @@ import { describe, expect, it } from "vitest";
 import { lint } from "../../src/index.ts";
 import { configMap, deployment, object, secret } from "../support/objects.ts";
 import { brief, lintFiles, project } from "../support/project.ts";
-import { application, chartFile, FLUX_SOURCE, fluxKustomization, groupsOf, needing, places, REPO_URL } from "../support/rendering.ts";
+import {
+  application,
+  chartFile,
+  FLUX_SOURCE,
+  fluxKustomization,
+  groupsOf,
+  needing,
+  places,
+  REPO_URL,
+} from "../support/rendering.ts";
 
 const inFlux = { namespace: "flux-system" };
 const CHART = {
@@ -22,14 +31,23 @@ describe("Flux", () => {
   const cluster = (name) => ({
     [`clusters/${name}/flux-system/kustomization.yaml`]: { resources: ["sync.yaml"] },
     [`clusters/${name}/flux-system/sync.yaml`]: fluxKustomization("flux-system", `./clusters/${name}`),
-    [`clusters/${name}/apps.yaml`]: fluxKustomization("apps", "./apps", { targetNamespace: "shop", postBuild: { substituteFrom: [{ kind: "ConfigMap", name: "vars" }] } }),
+    [`clusters/${name}/apps.yaml`]: fluxKustomization("apps", "./apps", {
+      targetNamespace: "shop",
+      postBuild: { substituteFrom: [{ kind: "ConfigMap", name: "vars" }] },
+    }),
     [`clusters/${name}/vars.yaml`]: configMap("vars", { ENV: name }, inFlux),
   });
 
   it("makes a cluster of each bootstrapped directory, with its own variables", async () => {
-    const report = await lintFiles({ ...cluster("dev"), ...cluster("prod"), "apps/all.yaml": [needing("web", "${ENV}-config"), configMap("dev-config")] });
+    const report = await lintFiles({
+      ...cluster("dev"),
+      ...cluster("prod"),
+      "apps/all.yaml": [needing("web", "${ENV}-config"), configMap("dev-config")],
+    });
     expect(groupsOf(report)).toEqual(
-      ["dev", "prod"].map((name) => ["flux-system", "apps"].map((app) => `Kustomization flux-system/${app} (clusters/${name})`)),
+      ["dev", "prod"].map((name) =>
+        ["flux-system", "apps"].map((app) => `Kustomization flux-system/${app} (clusters/${name})`),
+      ),
     );
     expect(targetsOf(report)).toEqual(["shop/prod-config"]);
   });
@@ -39,7 +57,10 @@ describe("Flux", () => {
     const report = await lintFiles({
       "bootstrap/kustomization.yaml": { resources: ["sync.yaml"] },
       "bootstrap/sync.yaml": fluxKustomization("flux-system", "./changeme"),
-      "clusters/prod/kustomization.yaml": { resources: ["../../bootstrap", "web.yaml"], patches: [{ target: { kind: "Kustomization" }, patch }] },
+      "clusters/prod/kustomization.yaml": {
+        resources: ["../../bootstrap", "web.yaml"],
+        patches: [{ target: { kind: "Kustomization" }, patch }],
+      },
       "clusters/prod/web.yaml": deployment("web", {}, { metadata: inFlux }),
     });
     expect([groupsOf(report), brief(report)]).toEqual([[["Kustomization flux-system/flux-system"]], []]);
@@ -47,10 +68,17 @@ describe("Flux", () => {
 
   it("gives a component the namespace of the kustomization that it is added to", async () => {
     const report = await lintFiles({
-      "flux/web.yaml": fluxKustomization("web", "./web", { components: ["../config"], postBuild: { substitute: { APP: "web" } } }),
+      "flux/web.yaml": fluxKustomization("web", "./web", {
+        components: ["../config"],
+        postBuild: { substitute: { APP: "web" } },
+      }),
       "web/kustomization.yaml": { namespace: "shop", resources: ["web.yaml"] },
       "web/web.yaml": needing("web", "web"),
-      "config/kustomization.yaml": { apiVersion: "kustomize.config.k8s.io/v1alpha1", kind: "Component", resources: ["c.yaml"] },
+      "config/kustomization.yaml": {
+        apiVersion: "kustomize.config.k8s.io/v1alpha1",
+        kind: "Component",
+        resources: ["c.yaml"],
+      },
       "config/c.yaml": configMap("${NAME:=${APP}}"),
     });
     expect([report.summary.resources, brief(report)]).toEqual([3, []]);
@@ -58,14 +86,25 @@ describe("Flux", () => {
 
   it("points at a patch in the Kustomization", async () => {
     const patch = dump([{ op: "add", path: "/spec/template/spec/serviceAccountName", value: "runner" }]);
-    const flux = fluxKustomization("web", "./web", { targetNamespace: "shop", patches: [{ target: { kind: "Deployment" }, patch }] });
-    expect(await placesIn({ "flux.yaml": flux, "web/web.yaml": deployment("web") })).toEqual(["missing-service-account flux.yaml: value: runner"]);
+    const flux = fluxKustomization("web", "./web", {
+      targetNamespace: "shop",
+      patches: [{ target: { kind: "Deployment" }, patch }],
+    });
+    expect(await placesIn({ "flux.yaml": flux, "web/web.yaml": deployment("web") })).toEqual([
+      "missing-service-account flux.yaml: value: runner",
+    ]);
   });
 
   it("takes variables from a sibling, and never shows a Secret's", async () => {
-    const substituteFrom = [{ kind: "ConfigMap", name: "vars" }, { kind: "Secret", name: "hidden" }];
+    const substituteFrom = [
+      { kind: "ConfigMap", name: "vars" },
+      { kind: "Secret", name: "hidden" },
+    ];
     const report = await lintFiles({
-      "flux.yaml": [fluxKustomization("web", "./web", { targetNamespace: "shop", postBuild: { substituteFrom } }), fluxKustomization("vars", "./vars")],
+      "flux.yaml": [
+        fluxKustomization("web", "./web", { targetNamespace: "shop", postBuild: { substituteFrom } }),
+        fluxKustomization("vars", "./vars"),
+      ],
       "vars/all.yaml": [configMap("vars", { A: "known" }, inFlux), secret("hidden", { B: "hunter2" }, inFlux)],
       "web/web.yaml": [needing("a", "${A}"), needing("b", "x-${B}")],
     });
@@ -75,8 +114,13 @@ describe("Flux", () => {
 
   it("warns of a variable that nothing defines", async () => {
     const flux = fluxKustomization("web", "./web", { targetNamespace: "shop", postBuild: { substitute: { A: "a" } } });
-    const { findings } = await lintFiles({ "flux.yaml": flux, "web/c.yaml": configMap("c", { a: "${A} ${B} $${C} $D" }) });
-    expect(findings).toMatchObject([{ severity: "warning", message: expect.stringContaining("does not define ${B}, which") }]);
+    const { findings } = await lintFiles({
+      "flux.yaml": flux,
+      "web/c.yaml": configMap("c", { a: "${A} ${B} $${C} $D" }),
+    });
+    expect(findings).toMatchObject([
+      { severity: "warning", message: expect.stringContaining("does not define ${B}, which") },
+    ]);
   });
 
   it("honours .sourceignore, and skips an application that its parent no longer lists", async () => {
@@ -106,7 +150,10 @@ describe("Flux", () => {
       "release.yaml": object("helm.toolkit.fluxcd.io/v2", "HelmRelease", "web", { spec }),
       "values.yaml": configMap("values", { "values.yaml": "a: 1\nconfig: gone\n" }),
     });
-    expect(found).toEqual(["missing-service-account release.yaml: value: runner", "missing-configmap values.yaml: config: gone"]);
+    expect(found).toEqual([
+      "missing-service-account release.yaml: value: runner",
+      "missing-configmap values.yaml: config: gone",
+    ]);
   });
 });
 
@@ -114,9 +161,16 @@ describe("Argo CD", () => {
   it.each([
     [{ valueFiles: ["/envs/prod.yaml"] }, "envs/prod.yaml: config: from-file"],
     [{ valueFiles: ["../../envs/prod.yaml"], values: "a: 1\nconfig: inline\n" }, "app.yaml: config: inline"],
-    [{ valuesObject: { config: "a" }, parameters: [{ name: "config", value: "parameter" }] }, "app.yaml: value: parameter"],
+    [
+      { valuesObject: { config: "a" }, parameters: [{ name: "config", value: "parameter" }] },
+      "app.yaml: value: parameter",
+    ],
   ])("renders a chart with its values (%#)", async (helm, place) => {
-    const files = { ...CHART, "app.yaml": application("shop", { path: "charts/web", helm }), "envs/prod.yaml": { config: "from-file" } };
+    const files = {
+      ...CHART,
+      "app.yaml": application("shop", { path: "charts/web", helm }),
+      "envs/prod.yaml": { config: "from-file" },
+    };
     expect(await placesIn(files)).toEqual([`missing-configmap ${place}`]);
   });
 

@@ -83,13 +83,20 @@ describe.each(["renderers", "helm3"])("with the helm of %s", (tools) => {
   });
 
   it("traces a value through with and toYaml", async () => {
-    const env = [{ name: "A", value: "gone" }, { name: "B", valueFrom: { secretKeyRef: { name: "gone", key: "k" } } }];
+    const env = [
+      { name: "A", value: "gone" },
+      { name: "B", valueFrom: { secretKeyRef: { name: "gone", key: "k" } } },
+    ];
     expect(await placesIn({ "web/values.yaml": { env } })).toEqual(["missing-secret web/values.yaml: name: gone"]);
   });
 
   it("finds an aliased file:// dependency without writing into the chart", async () => {
     const dependencies = [{ name: "web", alias: "front", version: "1.0.0", repository: "file://../web" }];
-    const cwd = project({ ...CHART, "all/Chart.yaml": chartFile("all", { dependencies }), "all/values.yaml": { front: { account: "runner" } } });
+    const cwd = project({
+      ...CHART,
+      "all/Chart.yaml": chartFile("all", { dependencies }),
+      "all/values.yaml": { front: { account: "runner" } },
+    });
     const report = await lint({ cwd });
     expect(groupsOf(report)).toEqual([["all"]]);
     expect(places(report, cwd)).toEqual(["missing-service-account all/values.yaml: account: runner"]);
@@ -97,7 +104,11 @@ describe.each(["renderers", "helm3"])("with the helm of %s", (tools) => {
   });
 
   it("reports a failed render at the template line, without a password", async () => {
-    const cwd = project({ ...CHART, "web/values.yaml": { password: "hunter2" }, "web/templates/x.yaml": '# x\na: {{ fail (print "weak: " .Values.password) }}' });
+    const cwd = project({
+      ...CHART,
+      "web/values.yaml": { password: "hunter2" },
+      "web/templates/x.yaml": '# x\na: {{ fail (print "weak: " .Values.password) }}',
+    });
     const { findings } = await lint({ cwd });
     expect(findings).toMatchObject([{ rule: "parse-error", file: "web/templates/x.yaml", line: 2 }]);
     expect(findings[0].message).toContain("weak: <hidden>");
@@ -105,11 +116,14 @@ describe.each(["renderers", "helm3"])("with the helm of %s", (tools) => {
 
   it("leaves out a test hook, and reports a misspelt hook", async () => {
     expect(await placesIn({ "web/templates/t.yaml": hook("test") })).toEqual([]);
-    expect(await placesIn({ "web/templates/t.yaml": hook("preinstall") })).toEqual(["invalid-manifest web/templates/t.yaml: helm.sh/hook: preinstall"]);
+    expect(await placesIn({ "web/templates/t.yaml": hook("preinstall") })).toEqual([
+      "invalid-manifest web/templates/t.yaml: helm.sh/hook: preinstall",
+    ]);
   });
 
   it("tells the chart the cluster's version and kinds", async () => {
-    const probe = '{{ fail (print .Capabilities.KubeVersion.Minor (.Capabilities.APIVersions.Has "apps/v1/Deployment")) }}';
+    const probe =
+      '{{ fail (print .Capabilities.KubeVersion.Minor (.Capabilities.APIVersions.Has "apps/v1/Deployment")) }}';
     const { findings } = await lintFiles({ ...CHART, "web/templates/x.yaml": probe }, { kubernetesVersion: "1.31" });
     expect(findings[0].message).toMatch(/31true$/);
   });
@@ -117,7 +131,11 @@ describe.each(["renderers", "helm3"])("with the helm of %s", (tools) => {
   it("does not fetch what a schema refers to", async () => {
     const { url, requests } = await serve(() => "{}");
     const report = await lintFiles({ ...CHART, "web/values.schema.json": JSON.stringify({ $ref: `${url}/s.json` }) });
-    expect([report.summary.resources, report.skipped.map(({ file }) => file), requests]).toEqual([1, ["web/values.schema.json"], []]);
+    expect([report.summary.resources, report.skipped.map(({ file }) => file), requests]).toEqual([
+      1,
+      ["web/values.schema.json"],
+      [],
+    ]);
   });
 
   it("fetches a dependency only with --allow-remote", async () => {
@@ -125,7 +143,9 @@ describe.each(["renderers", "helm3"])("with the helm of %s", (tools) => {
     execFileSync("helm", ["package", "web"], { cwd: shelf });
     execFileSync("helm", ["repo", "index", "."], { cwd: shelf });
     const { url, requests } = await serve((path) => readFileSync(join(shelf, path)));
-    const cwd = project({ "Chart.yaml": chartFile("all", { dependencies: [{ name: "web", version: "1.0.0", repository: url }] }) });
+    const cwd = project({
+      "Chart.yaml": chartFile("all", { dependencies: [{ name: "web", version: "1.0.0", repository: url }] }),
+    });
     expect([places(await lint({ cwd }), cwd), requests]).toEqual([["unchecked Chart.yaml: - name: web"], []]);
     expect((await lint({ cwd, allowRemote: true })).summary.resources).toBe(1);
     expect(readdirSync(cwd)).toEqual(["Chart.yaml"]);
@@ -142,7 +162,12 @@ describe.each(["renderers", "helm3"])("with the helm of %s", (tools) => {
 
 it("lints each entry of helm: in the config as an alternative", async () => {
   const helm = ["dev", "prod"].map((name) => ({ chart: "web", values: [`${name}.yaml`] }));
-  const report = await lintFiles({ ...CHART, ".k8s-placement-lint.yaml": { helm }, "dev.yaml": { a: 1 }, "prod.yaml": { account: "runner" } });
+  const report = await lintFiles({
+    ...CHART,
+    ".k8s-placement-lint.yaml": { helm },
+    "dev.yaml": { a: 1 },
+    "prod.yaml": { account: "runner" },
+  });
   expect(groupsOf(report)).toEqual([["web (dev.yaml)"], ["web (prod.yaml)"]]);
   expect(report.findings).toMatchObject([{ file: "prod.yaml", roots: ["web (prod.yaml)"] }]);
 });
@@ -156,6 +181,7 @@ it("does not render a chart with a link out of the repository", async () => {
 });
 
 it("puts a repeated key at its template line", async () => {
-  const text = "{{/* a\ncomment */}}\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c\ndata:\n  a: one\n  a: two\n";
+  const text =
+    "{{/* a\ncomment */}}\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c\ndata:\n  a: one\n  a: two\n";
   expect(await placesIn({ "web/templates/c.yaml": text })).toEqual(["duplicate-key web/templates/c.yaml: a: two"]);
 });

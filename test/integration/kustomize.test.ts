@@ -68,7 +68,10 @@ describe("a finding points at", () => {
     metadata: { name: "web" },
     spec: { template: { spec: { containers: [{ name: "app", envFrom: [{ configMapRef: { name: "gone" } }] }] } } },
   };
-  const overlay = (fields) => ({ ...BASE, "prod/kustomization.yaml": { resources: ["../base"], namePrefix: "p-", ...fields } });
+  const overlay = (fields) => ({
+    ...BASE,
+    "prod/kustomization.yaml": { resources: ["../base"], namePrefix: "p-", ...fields },
+  });
 
   it("the patch file that set the field", async () => {
     const files = { ...overlay({ patches: [{ path: "patch.yaml" }] }), "prod/patch.yaml": patch };
@@ -88,13 +91,24 @@ describe("a finding points at", () => {
 
   it("the base, when a patch only moves the container down the list", async () => {
     const sidecar = { ...patch, spec: { template: { spec: { containers: [{ name: "proxy", image: "proxy:1" }] } } } };
-    const files = { ...overlay({ patches: [{ patch: dump(sidecar) }] }), "base/web.yaml": [deployment("web-2"), needing("web", "gone")] };
+    const files = {
+      ...overlay({ patches: [{ patch: dump(sidecar) }] }),
+      "base/web.yaml": [deployment("web-2"), needing("web", "gone")],
+    };
     expect(await placesIn(files)).toEqual(["missing-configmap base/web.yaml: name: gone"]);
   });
 
   it("the component that patched it", async () => {
-    const component = { apiVersion: "kustomize.config.k8s.io/v1alpha1", kind: "Component", patches: [{ path: "p.yaml" }] };
-    const files = { ...overlay({ components: ["../extra"] }), "extra/kustomization.yaml": component, "extra/p.yaml": patch };
+    const component = {
+      apiVersion: "kustomize.config.k8s.io/v1alpha1",
+      kind: "Component",
+      patches: [{ path: "p.yaml" }],
+    };
+    const files = {
+      ...overlay({ components: ["../extra"] }),
+      "extra/kustomization.yaml": component,
+      "extra/p.yaml": patch,
+    };
     expect(await placesIn(files)).toEqual(["missing-configmap extra/p.yaml: name: gone"]);
   });
 
@@ -117,17 +131,27 @@ describe("a failed build", () => {
   });
 
   it("points at the patch that matches nothing", async () => {
-    const files = { ...BASE, "p/kustomization.yaml": { resources: ["../base"], patches: [{ path: "x.yaml" }] }, "p/x.yaml": deployment("wbe") };
+    const files = {
+      ...BASE,
+      "p/kustomization.yaml": { resources: ["../base"], patches: [{ path: "x.yaml" }] },
+      "p/x.yaml": deployment("wbe"),
+    };
     expect(await placesIn(files)).toEqual(["parse-error p/x.yaml: name: wbe"]);
   });
 
   it.each([
     { "kustomization.yaml": { secretGenerator: [{ name: "a", literals: ["hunter2"] }] } },
     { "kustomization.yaml": "secretGenerator: [{name: Not_Valid, literals: [a=hunter2]}]\n" },
-    { "kustomization.yaml": { secretGenerator: [{ name: "a", envs: ["e"] }] }, e: Buffer.from("a=hunter2\xff", "latin1") },
+    {
+      "kustomization.yaml": { secretGenerator: [{ name: "a", envs: ["e"] }] },
+      e: Buffer.from("a=hunter2\xff", "latin1"),
+    },
     { "kustomization.yaml": { patches: [{ patch: "kind: Secret\nstringData: {a: hunter2" }] } },
     { "kustomization.yaml": { patches: [{ patch: dump(secret("absent", { a: "hunter2" })) }] } },
-    { "kustomization.yaml": { resources: ["s.yaml"] }, "s.yaml": "kind: Secret\nmetadata: {name: s}\nstringData: {a: *hunter2}\n" },
+    {
+      "kustomization.yaml": { resources: ["s.yaml"] },
+      "s.yaml": "kind: Secret\nmetadata: {name: s}\nstringData: {a: *hunter2}\n",
+    },
   ])("never shows a Secret's value (%#)", async (files) => {
     const report = await lintFiles(files);
     expect(report.summary.errors).toBe(1);
@@ -143,7 +167,10 @@ describe("what is left out", () => {
       "base/web.yaml": needing("web", "settings"),
       "prod/kustomization.yaml": { resources: ["../base"] },
     };
-    expect(brief(await lintFiles(files)).sort()).toEqual(["warning missing-configmap Deployment/web", "warning unchecked"]);
+    expect(brief(await lintFiles(files)).sort()).toEqual([
+      "warning missing-configmap Deployment/web",
+      "warning unchecked",
+    ]);
     expect(requests).toEqual([]);
     expect(brief(await lintFiles(files, { allowRemote: true }))).toEqual([]);
     expect(requests).toEqual(["/x.yaml"]);
@@ -153,7 +180,9 @@ describe("what is left out", () => {
     (url) => ({ patches: [{ path: url }] }),
     (url) => ({ patchesStrategicMerge: [url] }),
     (url) => ({ configMapGenerator: [{ name: "a", files: [`key=${url}`] }] }),
-    (url) => ({ transformers: [dump({ apiVersion: "builtin", kind: "PatchTransformer", metadata: { name: "a" }, path: url })] }),
+    (url) => ({
+      transformers: [dump({ apiVersion: "builtin", kind: "PatchTransformer", metadata: { name: "a" }, path: url })],
+    }),
   ])("a URL in another field (%#)", async (fields) => {
     const { url, requests } = await serveConfigMap("a");
     const report = await lintFiles({ ...BASE, "base/kustomization.yaml": { resources: ["web.yaml"], ...fields(url) } });
@@ -162,7 +191,13 @@ describe("what is left out", () => {
   });
 
   it("a plugin, while built-in transformers still run", async () => {
-    const prefixer = { apiVersion: "builtin", kind: "PrefixTransformer", metadata: { name: "p" }, prefix: "p-", fieldSpecs: [{ path: "metadata/name" }] };
+    const prefixer = {
+      apiVersion: "builtin",
+      kind: "PrefixTransformer",
+      metadata: { name: "p" },
+      prefix: "p-",
+      fieldSpecs: [{ path: "metadata/name" }],
+    };
     const report = await lintFiles({
       "kustomization.yaml": { resources: ["web.yaml"], generators: ["ksops.yaml"], transformers: ["prefix.yaml"] },
       "web.yaml": needing("web", "c"),
@@ -178,12 +213,19 @@ describe("what is left out", () => {
     symlinkSync(join(outside, "o.yaml"), join(cwd, "base/link"));
     commitAll(cwd);
     const report = await lint({ cwd, applier: "flux" });
-    expect(report.findings.map(({ message }) => message)).toEqual(["link was not checked, because it is outside the repository"]);
+    expect(report.findings.map(({ message }) => message)).toEqual([
+      "link was not checked, because it is outside the repository",
+    ]);
   });
 
   it("a remote chart, while one in the repository is rendered, and nothing is written", async () => {
     const cwd = project({
-      "kustomization.yaml": { helmCharts: [{ name: "web", valuesInline: { config: "gone" } }, { name: "db", repo: "https://charts.example.com" }] },
+      "kustomization.yaml": {
+        helmCharts: [
+          { name: "web", valuesInline: { config: "gone" } },
+          { name: "db", repo: "https://charts.example.com" },
+        ],
+      },
       "charts/web/Chart.yaml": chartFile("web"),
       "charts/web/templates/web.yaml": dump(needing("web", "NAME")).replace("NAME", "{{ .Values.config }}"),
     });

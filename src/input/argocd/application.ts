@@ -20,6 +20,9 @@ import { joinRendered, type Rendered, unseen } from "../rendering/rendered.ts";
 import { filesIn, hasManifestExtension, walk } from "../walk.ts";
 import { valuesOf } from "./values.ts";
 
+/** The plugin that Argo CD's manual gives for `kustomize build --enable-helm`. */
+const KUSTOMIZE_WITH_HELM = /^kustomize-(build-)?(with-|enable-)?helm$/;
+
 /** One entry of `sources`, or the one `source`. */
 export interface ApplicationSource {
   readonly spec: unknown;
@@ -104,7 +107,8 @@ export async function renderApplication(
     targets.push(directory);
     repository = reference.repository;
     const kustomization = readKustomization(directory, context);
-    if (valueAt(spec, "plugin") !== undefined) {
+    const isOnlyKustomize = !!kustomization && KUSTOMIZE_WITH_HELM.test(textAt(spec, "plugin", "name") ?? "");
+    if (valueAt(spec, "plugin") !== undefined && !isOnlyKustomize) {
       return {
         ...unseen(destination, notRendered(application, "it is rendered by a plugin", childOf(at, "plugin"))),
         uses: [directory],

@@ -41,7 +41,7 @@ export interface PluginConfig {
 
 export const REMOTE = "it is remote";
 const URL = /^(git::|gh:)?[a-z][a-z0-9+.-]*:\/\//i;
-const REPOSITORY = /^(git::|gh:|github\.com[/:]|[\w.-]+@)/i;
+const REPOSITORY = /^(git::|gh:|github\.com[/:]|[\w.-]+@.*[/:])/i;
 const HOST = /^[\w-]+(\.[\w-]+)*\.(com|org|io|net|dev)[/:]/i;
 
 const layersOf = memoize<LoadContext, Map<string, Layer | undefined>>(() => new Map());
@@ -68,8 +68,8 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
     }
     const target = reach.resolve(directory, written);
     const found = kindOfPath(target);
-    const isRepository =
-      found !== "file" && role !== "file" && (REPOSITORY.test(written) || (found === "missing" && HOST.test(written)));
+    // Kustomize clones what looks like a repository even if there is a file or directory of that name.
+    const isRepository = role !== "file" && (REPOSITORY.test(written) || (found === "missing" && HOST.test(written)));
     if (URL.test(written) || isRepository) {
       if (/file:\/\//i.test(written)) return { kind: "refused", why: OUTSIDE };
       return context.settings.allowRemote ? { kind: "verbatim" } : { kind: "refused", why: REMOTE };

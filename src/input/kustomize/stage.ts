@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { getOrCreate } from "../../kube/collections.ts";
-import { isList, type JsonObject, type Path, valueAt } from "../../kube/json.ts";
+import { isList, type JsonObject, listAt, type Path, valueAt } from "../../kube/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { realPath, withForwardSlashes } from "../files.ts";
 import { chartEntriesOf, type Layer, layersIn, type Link } from "./layers.ts";
@@ -49,8 +49,8 @@ export function stage(top: Layer, added: ReadonlyMap<Layer, readonly Resource[]>
       return `${i}.json`;
     });
     const kept = Object.entries(value).filter(([key]) => !/^helm/i.test(key));
-    const resources = isList(value.resources) ? value.resources : [];
-    write(directory, { ...Object.fromEntries(kept), resources: [...resources, ...files] }, layer === top);
+    const key = Object.keys(value).find((it) => it.toLowerCase() === "resources") ?? "resources";
+    write(directory, { ...Object.fromEntries(kept), [key]: [...listAt(value, key), ...files] }, layer === top);
     return directory;
   }
 
