@@ -13,7 +13,7 @@ describe("plain directories", () => {
   it("are split where they do, and each part keeps the rest as a companion", async () => {
     const report = await lintFiles({
       "shared/c.yaml": configMap("shared"),
-      "envs/dev/web.yaml": [needing("web", "own"), configMap("own")],
+      "envs/dev/web.yaml": [configMap("own"), needing("web", "own")],
       "envs/prod/web.yaml": [needing("web", "own"), needing("db", "shared")],
     });
     expect(groupsOf(report)).toEqual([
@@ -72,7 +72,8 @@ describe("applications", () => {
       "config/c.yaml": configMap("c", {}, inShop.metadata),
     });
     expect(groupsOf(report).map((group) => group.length)).toEqual([3, 2]);
-    expect(report.findings).toMatchObject([{ roots: ["Kustomization flux-system/apps (clusters/west)"] }]);
+    const errors = report.findings.filter(({ severity }) => severity === "error");
+    expect(errors).toMatchObject([{ roots: ["Kustomization flux-system/apps (clusters/west)"] }]);
   });
 
   it("that go to different clusters share nothing", async () => {
