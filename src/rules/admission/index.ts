@@ -1,3 +1,7 @@
 import type { Rule } from "../rule.ts";
+import { containerConfig } from "./container-config.ts";
+import { limitRange } from "./limit-range.ts";
+import { podSecurity } from "./pod-security.ts";
+import { quotaExceeded } from "./quota-exceeded.ts";
 
-export const admissionRules: readonly Rule[] = [];
+export const admissionRules: readonly Rule[] = [containerConfig, limitRange, podSecurity, quotaExceeded];

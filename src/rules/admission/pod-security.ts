@@ -1,0 +1,88 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import { groupBy, unique } from "../../kube/collections.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { valueAt } from "../../kube/json.ts";
+import { fieldOf, isUnknownAt, labelsOf, type Resource } from "../../kube/resource.ts";
+import { snippet } from "../../kube/snippet.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import { listOf } from "../../kube/wording.ts";
+import type { Workload } from "../../kube/workload.ts";
+import type { Problem } from "../../model/problem.ts";
+import type { Rule } from "../rule.ts";
+import { minorOf, serverVersionOf } from "../validation/server-version.ts";
+import { BASELINE } from "./security/baseline.ts";
+import type { Breach } from "./security/control.ts";
+import { RESTRICTED } from "./security/restricted.ts";
+import { admittedWorkloads, podsOf, withReprieve } from "./subjects.ts";
+
+const ENFORCE = "pod-security.kubernetes.io/enforce";
+
+interface Violation extends Breach {
+  readonly reason: string;
+}
+
+function violationsOf(workload: Workload, isRestricted: boolean, minor: number): Violation[] {
+  const judge = (controls: typeof BASELINE): Violation[] => controls.flatMap((control) => control.breaches(workload, minor).map((breach) => ({ ...breach, reason: control.reason })));
+  if (!isRestricted) return judge(BASELINE);
+  const strict = judge(RESTRICTED);
+  const replaced = RESTRICTED.filter(({ reason }) => strict.some((violation) => violation.reason === reason)).map(({ replaces }) => replaces);
+  return [...judge(BASELINE.filter(({ reason }) => !replaced.includes(reason))), ...strict];
+}
+
+function isCertain(workload: Workload, { path, isAbsence }: Breach): boolean {
+  const value = valueAt(workload.spec, ...path);
+  if (isAbsence) {
+    const inherited = workload.at("securityContext", ...path.slice(3, 4));
+    return !workload.partial && !isUnknownAt(workload.at(...path)) && !isUnknownAt(inherited) && !isUnknown(JSON.stringify(value));
+  }
+  return typeof value !== "string" || !isUnknown(value);
+}
+
+function helpFor(workload: Workload, violations: readonly Violation[], namespace: Resource): string {
+  const fix = Object.fromEntries(violations.flatMap((violation) => Object.entries(violation.fix ?? {})));
+  const relax = `label ${nameOf(namespace)} with a laxer ${ENFORCE}`;
+  if (Object.keys(fix).length === 0) return `do without ${violations.length > 1 ? "these" : "this"}, move the workload to a namespace that allows it, or ${relax}`;
+  const containers = listOf(unique(violations.filter((violation) => violation.fix).map(({ who }) => who)));
+  const rest = violations.some((violation) => !violation.fix) ? "remove what is forbidden, and " : "";
+  return `${rest}set this in ${containers}:\n${snippet(workload.at(), { securityContext: fix })}`;
+}
+
+function problemOf(cluster: Cluster, workload: Workload): Problem | undefined {
+  const namespace = cluster.get("Namespace", undefined, workload.namespace);
+  const { [ENFORCE]: level = "", [`${ENFORCE}-version`]: version = "latest" } = namespace ? labelsOf(namespace) : {};
+  if (!namespace || (level !== "baseline" && level !== "restricted" && !isUnknown(level))) return undefined;
+  const minor = Math.min(minorOf(version) ?? Infinity, serverVersionOf(cluster).minor);
+  const found = violationsOf(workload, level === "restricted", minor).filter(({ isAbsence }) => !(isAbsence && workload.partial));
+  const violations = isUnknown(level) ? [] : found.filter((violation) => isCertain(workload, violation));
+  const first = violations.find(({ isAbsence }) => !isAbsence) ?? violations[0];
+  if (!first) {
+    return found[0] && {
+      at: workload.at(...found[0].path),
+      undecided: true,
+      message: `a placeholder hides whether ${nameOf(workload.resource)} meets the Pod Security level of ${nameOf(namespace)}`,
+      help: "lint the manifests with their values filled in",
+      key: "pod-security",
+    };
+  }
+  const reasons = unique(violations.map(({ reason }) => reason));
+  return withReprieve(cluster, workload, {
+    at: workload.at(...first.path),
+    message: `${podsOf(workload)} refused: ${nameOf(namespace)} enforces the ${level} Pod Security level`,
+    label: `${first.who} ${first.does}`,
+    details: violations.length > 1 ? [...groupBy(violations, ({ who }) => who)].map(([who, own]) => `${who} ${listOf(own.map(({ does }) => does), 8)}`) : [],
+    related: namespace.source === "manifest" ? [{ at: fieldOf(namespace, "metadata", "labels", ENFORCE), message: "enforced here" }] : [],
+    help: helpFor(workload, violations, namespace),
+    kubernetes: `violates PodSecurity "${level}:${version}": ${reasons.join(" (…), ")} (…)`,
+    target: namespace,
+  });
+}
+
+export const podSecurity: Rule = {
+  id: "pod-security",
+  severity: "error",
+  summary: "The namespace's Pod Security level refuses the pods.",
+  description:
+    "The namespace has the label pod-security.kubernetes.io/enforce, and the pod breaks that level. A controller " +
+    "is accepted, and then none of its pods is. The warn and audit labels refuse nothing.",
+  check: (cluster) => admittedWorkloads(cluster).flatMap((workload) => problemOf(cluster, workload) ?? []),
+};

@@ -1,0 +1,118 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import { groupBy, unique } from "../../kube/collections.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { addAmounts } from "../../kube/requests.ts";
+import { isUnknownAt, type Resource } from "../../kube/resource.ts";
+import { containersOf, type Workload } from "../../kube/workload.ts";
+import type { Problem } from "../../model/problem.ts";
+import type { Rule } from "../rule.ts";
+import { isRefused } from "../validation/refused.ts";
+import { limitRangeProblem } from "./limit-range.ts";
+import { type Demand, demandOf, heldBy } from "./quota/demand.ts";
+import { Ledger } from "./quota/ledger.ts";
+import { objectProblem, shortfallProblem, surgeProblem, unstatedProblem } from "./quota/problems.ts";
+import { NOTHING, objectUsage, type Quota } from "./quota/usage.ts";
+import { admittedWorkloads, namespaceCoverage, withReprieve } from "./subjects.ts";
+
+function* objectProblems(cluster: Cluster, ledger: Ledger, resources: readonly Resource[]): Generator<Problem> {
+  const { quota } = ledger;
+  // kubectl creates what comes before a new quota with nothing to stop it.
+  const root = quota.live ? undefined : cluster.rootOf(quota);
+  const early = new Set(root?.applier === "kubectl" ? root.resources.slice(0, root.resources.indexOf(quota)) : []);
+  for (const resource of resources) {
+    const old = resource.live ? objectUsage(cluster, quota, resource.live) : NOTHING;
+    const growth = addAmounts(new Map(objectUsage(cluster, quota, resource)), old, -1);
+    const excess = resource === quota ? [] : ledger.excessOf(growth);
+    if (excess.length === 0 || early.has(resource)) ledger.charge(growth);
+    if (excess.length === 0) continue;
+    const problem = objectProblem(ledger, resource, excess);
+    const details = [...(problem.details ?? []), "it gets through only because it is applied before the quota"];
+    yield early.has(resource) ? { ...problem, severity: "warning", details } : problem;
+  }
+}
+
+function hasHiddenSize(workload: Workload): boolean {
+  return isUnknownAt(workload.replicasAt) || containersOf(workload.spec).some(({ path }) => isUnknownAt(workload.at(...path, "resources")));
+}
+
+const isBatch = ({ workload }: Demand): boolean => workload.controller === "Job" || workload.controller === "CronJob";
+const grows = ({ total, held }: Demand, { hard }: Ledger): boolean => [...hard.keys()].some((name) => (total.get(name) ?? 0) > (held.get(name) ?? 0));
+
+function* workloadProblems(cluster: Cluster, ledger: Ledger, workloads: readonly Workload[]): Generator<[Workload, Problem | undefined]> {
+  const { quota } = ledger;
+  const pods = cluster.snapshot?.objects.inNamespace("Pod", quota.namespace) ?? [];
+  for (const gone of cluster.removed.types().flatMap((type) => cluster.removed.inNamespace(type, quota.namespace))) {
+    const live = cluster.snapshot?.objects.find(gone);
+    if (live) ledger.release(addAmounts(new Map(objectUsage(cluster, quota, live)), heldBy(cluster, quota, live, pods).held));
+  }
+  const demands: Demand[] = [];
+  for (const workload of workloads) {
+    const unstated = unstatedProblem(cluster, ledger, workload);
+    if (unstated) yield [workload, withReprieve(cluster, workload, unstated)];
+    else demands.push(demandOf(cluster, quota, workload, pods));
+  }
+  // What does not grow keeps its place; the rest take what is left in the order of the apply.
+  const steady = demands.filter((demand) => !isBatch(demand));
+  const { growing = [], kept = [] } = Object.fromEntries(groupBy(steady, (demand) => (grows(demand, ledger) ? "growing" : "kept")));
+  for (const { held, total } of kept) {
+    ledger.release(held);
+    ledger.charge(total);
+  }
+  const fitting = [...kept];
+  const fitsAtOnce = new Set(demands.filter((demand) => demand.workload.controller === "Job" && ledger.excessOf(demand.total).length === 0));
+  for (const demand of [...growing, ...demands.filter(isBatch)]) {
+    const { workload, held, total } = demand;
+    ledger.release(held);
+    const excess = ledger.excessOf(total);
+    if (excess.length === 0) fitting.push(demand);
+    else {
+      const problem = withReprieve(cluster, workload, shortfallProblem(cluster, ledger, demand, excess));
+      const details = [...(problem.details ?? []), "it runs only if it starts before the other new pods"];
+      yield [workload, fitsAtOnce.has(demand) ? { ...problem, severity: "warning", details } : problem];
+    }
+    // A Job gives its share back.
+    ledger.charge(excess.length === 0 && !isBatch(demand) ? total : held);
+  }
+  for (const demand of fitting) yield [demand.workload, surgeProblem(ledger, demand) ?? undecided(demand.workload, quota)];
+}
+
+function undecided(workload: Workload, quota: Quota): Problem | undefined {
+  if (!hasHiddenSize(workload)) return undefined;
+  return {
+    at: workload.replicasAt,
+    undecided: true,
+    message: `a placeholder hides whether ${nameOf(workload.resource)} fits ${nameOf(quota)}`,
+    help: "lint the manifests with their replicas and resources filled in",
+    target: quota,
+  };
+}
+
+export const quotaExceeded: Rule = {
+  id: "quota-exceeded",
+  severity: "error",
+  summary: "A ResourceQuota in the namespace refuses the pods or an object.",
+  description:
+    "All replicas, a rollout's surge pod, claims and object counts are added to what the snapshot says is used. A " +
+    "quota on CPU or memory also refuses any pod with a container that does not state them.",
+  *check(cluster) {
+    const quotas = cluster.all("ResourceQuota").filter((quota) => !isRefused(quota));
+    if (quotas.length === 0) return;
+    const isSent = (resource: Resource): boolean => cluster.manifests.find(resource) === resource && !isRefused(resource);
+    const resources = groupBy(cluster.applied.filter(isSent), ({ namespace }) => namespace);
+    const workloads = groupBy(admittedWorkloads(cluster), ({ namespace }): string | undefined => namespace);
+    const byNamespace = groupBy(quotas, ({ namespace }) => namespace);
+    for (const namespace of unique([...resources.keys(), ...workloads.keys()])) {
+      const reported = new Set<Workload>();
+      for (const quota of byNamespace.get(namespace) ?? []) {
+        const ledger = new Ledger(cluster, quota);
+        const judged = (workloads.get(namespace) ?? []).filter((workload) => !reported.has(workload) && !limitRangeProblem(cluster, workload));
+        for (const [workload, problem] of workloadProblems(cluster, ledger, judged)) {
+          if (problem && !problem.undecided && problem.severity !== "warning") reported.add(workload);
+          if (problem) yield workload.inferred && !problem.undecided ? { ...problem, severity: "warning" } : problem;
+        }
+        yield* objectProblems(cluster, ledger, resources.get(namespace) ?? []);
+      }
+    }
+  },
+  coverage: (cluster) => namespaceCoverage(cluster, "ResourceQuota", "quotas"),
+};

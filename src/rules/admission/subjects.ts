@@ -1,0 +1,65 @@
+// Which workloads admission judges, and how much a refusal of their pods matters.
+import type { Cluster } from "../../cluster/cluster.ts";
+import { replicasOf } from "../../cluster/replicas.ts";
+import { workloadsOf } from "../../cluster/workloads.ts";
+import { memoize } from "../../kube/collections.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { numberAt, valueAt } from "../../kube/json.ts";
+import type { Resource } from "../../kube/resource.ts";
+import { builtInWorkload, type Workload } from "../../kube/workload.ts";
+import type { Problem } from "../../model/problem.ts";
+import { isReplaced } from "../validation/appliers.ts";
+import { differenceOf, podDifference } from "../validation/difference.ts";
+import { isRefused } from "../validation/refused.ts";
+
+export function liveOf(resource: Resource): Resource | undefined {
+  return resource.source === "snapshot" ? resource : resource.live;
+}
+
+/** A Pod or a Job that exists already has been through admission. */
+export const admittedWorkloads = memoize((cluster: Cluster): Workload[] =>
+  workloadsOf(cluster).filter(({ resource, controller }) => {
+    const live = liveOf(resource);
+    const isDone = controller === "Pod" || (controller === "Job" && valueAt(live?.body, "status", "completionTime") !== undefined);
+    return !isRefused(resource) && !(live && isDone && !isReplaced(cluster, resource));
+  }),
+);
+
+/** Whether the snapshot shows that this apply changes the pod template. */
+export function startsRollout(workload: Workload): boolean {
+  const old = workload.resource.live && builtInWorkload(workload.resource.live);
+  if (!old) return false;
+  const compared = ({ labels, spec }: Workload): unknown => ({ labels, securityContext: spec.securityContext, affinity: spec.affinity, tolerations: spec.tolerations, hostNetwork: spec.hostNetwork, volumes: spec.volumes?.map(({ name }) => name) });
+  return !!(podDifference(workload.spec, old.spec, [], ["image", "resources", "securityContext"]) ?? differenceOf(compared(workload), compared(old)));
+}
+
+/** How many pods the live controller says that it has. */
+export function livePodCount(resource: Resource): number | undefined {
+  const status = valueAt(liveOf(resource)?.body, "status");
+  return numberAt(status, "replicas") ?? numberAt(status, "currentNumberScheduled") ?? numberAt(status, "active");
+}
+
+/** Why a refusal does no harm yet, if it does not. */
+export function reprieveOf(cluster: Cluster, workload: Workload): string | undefined {
+  if (workload.inferred) return workload.inferred;
+  if (workload.idle) return "it runs no pods now";
+  const { resource, controller } = workload;
+  const wanted = controller === "DaemonSet" ? 1 : replicasOf(cluster, workload).count;
+  const isRunning = (livePodCount(resource) ?? 0) >= wanted && !startsRollout(workload);
+  return isRunning ? "its pods keep running, and this strikes when one is replaced" : undefined;
+}
+
+export function podsOf({ resource, controller }: Workload): string {
+  return controller === "Pod" ? `${nameOf(resource)} is` : `the pods of ${nameOf(resource)} are`;
+}
+
+export function withReprieve(cluster: Cluster, workload: Workload, problem: Problem): Problem {
+  const reprieve = reprieveOf(cluster, workload);
+  return reprieve ? { ...problem, severity: "warning", details: [...(problem.details ?? []), reprieve] } : problem;
+}
+
+export function namespaceCoverage(cluster: Cluster, type: string, what: string): { checked?: string[]; notChecked?: string[] } {
+  const reason = cluster.snapshot?.unlisted.get(type);
+  if (reason !== undefined) return { notChecked: [`${what} in the cluster: ${reason}`] };
+  return cluster.manifests.has(type) || cluster.covers(type) ? { checked: [what] } : {};
+}
