@@ -81,7 +81,7 @@ const SHORT_REASONS: readonly (readonly [RegExp, string])[] = [
   [/topology spread/, "spread"],
   [/anti-affinity/, "anti-affinity"],
   [/pod affinity/, "affinity"],
-  [/^the pool /, "pool full"],
+  [/^it cannot grow/, "pool full"],
 ];
 
 function cellOf(host: HostExplanation | undefined): Cell {

@@ -2,6 +2,7 @@
 import { nameOf } from "../kube/identity.ts";
 import { formatSelector } from "../kube/selector.ts";
 import { listOf } from "../kube/wording.ts";
+import { HOSTNAME, standardKey, ZONE } from "../pools/labels.ts";
 import type { PoolTaint } from "../pools/pool.ts";
 import type { Rejection } from "./filters/filter.ts";
 import type { Host } from "./host.ts";
@@ -21,6 +22,15 @@ export function unmetClauses(host: Host, terms: readonly Term[]): Clause[] {
 }
 
 export const formatClause = (clause: Clause): string => clause.map(formatRequirement).join(" and ");
+
+/** What one value of a topology key is called. */
+export function domainWord({ topologyKey }: PodTerm): string {
+  return topologyKey === HOSTNAME ? "node" : standardKey(topologyKey) === ZONE ? "zone" : topologyKey;
+}
+
+function nearby(term: PodTerm): string {
+  return term.topologyKey === HOSTNAME ? "there" : `in the same ${domainWord(term)}`;
+}
 
 export function formatPeers({ selector }: PodTerm): string {
   return (selector && formatSelector(selector)) || "any labels";
@@ -99,11 +109,11 @@ export function describe(rejection: Rejection, host: Host, pod: Pod): string {
       return `one more pod would exceed maxSkew ${constraint.maxSkew ?? 1} over ${topologyKey}`;
     }
     case "affinity":
-      return `${unknown ? "perhaps " : ""}no pod with ${formatPeers(rejection.term)} shares its ${rejection.term.topologyKey}`;
+      return `${unknown ? "perhaps " : ""}no pod with ${formatPeers(rejection.term)} runs ${nearby(rejection.term)}`;
     case "antiAffinity":
-      return `a pod with ${formatPeers(rejection.term)} ${unknown ? "may share" : "shares"} its ${rejection.term.topologyKey}`;
+      return `a pod with ${formatPeers(rejection.term)} ${unknown ? "may run" : "runs"} ${nearby(rejection.term)}`;
     case "repelled":
-      return `a pod that ${unknown ? "may share" : "shares"} its ${rejection.term.topologyKey} repels pods with ${formatPeers(rejection.term)}`;
+      return `a pod that ${unknown ? "may run" : "runs"} ${nearby(rejection.term)} repels pods with ${formatPeers(rejection.term)}`;
     case "pool":
       return rejection.why;
   }

@@ -3,17 +3,26 @@ import { isDeepStrictEqual } from "node:util";
 import type { Cluster } from "../cluster/cluster.ts";
 import type { PodSpec } from "../kube/api.ts";
 import { memoize } from "../kube/collections.ts";
-import { type Identity, keyOf } from "../kube/identity.ts";
+import type { Identity } from "../kube/identity.ts";
 import { isList, isObject, textAt, valueAt } from "../kube/json.ts";
 import { podLimits, podRequests } from "../kube/requests.ts";
 import { selects } from "../kube/selector.ts";
 import { isUnknown } from "../kube/unknown.ts";
-import { builtInWorkload, containersOf, type Workload } from "../kube/workload.ts";
+import { builtInWorkload, containersOf, type Workload, WORKLOAD_KINDS } from "../kube/workload.ts";
 import { hostPortsOf } from "./ports.ts";
-import { type Index, type Resident, RUNNING_PODS } from "./residents.ts";
+import type { Pod } from "./pod.ts";
+import { BY_NAMESPACE, type Index, type Resident, RUNNING_PODS } from "./residents.ts";
+import type { World } from "./world.ts";
 
-/** The pods that a simulation placed, by the key of their workload. */
-export const PLACED_FOR: Index = ({ pod }) => (pod ? [keyOf(pod.workload.resource)] : []);
+let workloadsSeen = 0;
+// One resource may give several workloads, so its name will not do.
+const idOf = memoize<Workload, string>(() => String(workloadsSeen++));
+const BY_WORKLOAD: Index = ({ pod }) => (pod ? [idOf(pod.workload)] : []);
+
+/** The pods of the same workload that a simulation has placed. */
+export function siblingsOf({ workload }: Pod, world: World): Resident[] {
+  return world.find(BY_WORKLOAD, idOf(workload));
+}
 
 const stemOf = (name: string): string => name.replace(/-[^-]*$/, "");
 
@@ -40,9 +49,16 @@ export function podsOfOwner(cluster: Cluster, { kind, namespace, name }: Identit
   return between ? [...direct, ...runningUnder(cluster, namespace, `${between} of/${name}`)] : direct;
 }
 
-export function ownPods(cluster: Cluster, { resource, controller, labels }: Workload): Resident[] {
+export function ownPods(cluster: Cluster, { resource, controller, labels, namespace }: Workload): Resident[] {
   const owned = podsOfOwner(cluster, resource, controller);
-  if (owned.length > 0 || controller === "Pod" || !(resource.live ?? resource.source === "snapshot")) return owned;
+  if (owned.length > 0 || resource.type === "Pod") return owned;
+  if (!WORKLOAD_KINDS.includes(resource.type)) {
+    // An operator or a chart owns its pods through objects of its own, and names them after the resource.
+    const running = cluster.snapshot?.objects.view(RUNNING_PODS).residents.find(BY_NAMESPACE, namespace) ?? [];
+    const mayRun = resource.live !== undefined || !cluster.covers(resource.type);
+    return mayRun ? [...running].filter(({ name }) => `-${name}-`.includes(`-${resource.name}-`)) : [];
+  }
+  if (!resource.live && resource.source === "manifest") return [];
   // A snapshot that was trimmed of ownerReferences.
   const unowned = runningUnder(cluster, resource.namespace, `nobody/${resource.name}`);
   return unowned.filter((pod) => selects({ matchLabels: labels }, pod.labels) === "yes");
@@ -62,8 +78,11 @@ export const changeOf = memoize((workload: Workload): Change => {
   if (resource.source === "snapshot" || (resource.type === "Pod" && resource.live)) return "same";
   if (!resource.live) return "new";
   const old = builtInWorkload(resource.live);
-  const oldSpec = old?.spec ?? (valueAt(resource.live.body, ...workload.at().path) as PodSpec | undefined);
-  if (!old || !oldSpec) return "reshaped";
+  if (!old) {
+    const isEdited = differs(valueAt(resource.body, "spec"), valueAt(resource.live.body, "spec"));
+    return isEdited && !workload.partial ? "reshaped" : "replaced";
+  }
+  const oldSpec = old.spec;
   const isHidden = resource.unknown.length > 0;
   if (!isHidden && !isDeepStrictEqual(footprintOf(spec), footprintOf(oldSpec))) return "reshaped";
   if (!isDeepStrictEqual({ ...labels }, { ...old.labels })) return "reshaped";

@@ -32,7 +32,7 @@ export const baselineOf = memoize((fleet: Fleet): World => {
   const { cluster } = fleet;
   const deleted = WORKLOAD_KINDS.flatMap((kind) => cluster.removed.all(kind)).flatMap((r) => podsOfOwner(cluster, r));
   const moved = appliedWorkloads(cluster).flatMap((workload) => {
-    if (!workload.resource.live) return [];
+    if (!workload.resource.live || workload.partial) return [];
     const pods = ownPods(cluster, workload);
     const shrinks = workload.controller !== "DaemonSet" && replicasOf(cluster, workload).count < countActive(pods);
     return shrinks || changeOf(workload) === "reshaped" ? pods : [];
@@ -48,7 +48,16 @@ export function activePods(fleet: Fleet, workload: Workload): Resident[] {
 }
 
 function stayingPods(fleet: Fleet, workload: Workload): Resident[] {
-  return changeOf(workload) === "same" && workload.controller !== "CronJob" ? activePods(fleet, workload) : [];
+  if (changeOf(workload) !== "same" || workload.controller === "CronJob") return [];
+  return activePods(fleet, workload).filter(({ host }) => keepsItsPods(fleet, host));
+}
+
+/** Not a node that is down, nor one that `--base` has remade after its pool's new declaration. */
+function keepsItsPods(fleet: Fleet, name: string): boolean {
+  const { node, taints = [] } = fleet.node(name) ?? {};
+  const before = fleet.cluster.before?.get("Node", undefined, name);
+  const isRemade = before !== undefined && (before.live ?? before) !== (node?.live ?? node);
+  return !isRemade && !taints.some(({ key }) => /\/(not-ready|unreachable)$/.test(key ?? ""));
 }
 
 export function sceneOf(fleet: Fleet, workload: Workload, waiting = new Set([workload])): Scene {

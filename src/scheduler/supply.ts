@@ -1,7 +1,8 @@
 // Where a claim's volume comes from: it has one, a free one matches, or its class makes one.
 import type { Cluster } from "../cluster/cluster.ts";
+import { CLASS_ANNOTATION, defaultClass, requestedClass } from "../cluster/providers/claims.ts";
 import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from "../kube/api.ts";
-import { compareText, groupBy, memoize } from "../kube/collections.ts";
+import { groupBy, memoize } from "../kube/collections.ts";
 import { amountOf } from "../kube/quantity.ts";
 import { annotationOf, childOf, isUnknownAt, labelsOf, type Resource } from "../kube/resource.ts";
 import { formatSelector, selects } from "../kube/selector.ts";
@@ -32,7 +33,6 @@ export interface OpenSupply {
   readonly doubt?: string | undefined;
 }
 
-const CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
 const UNSEEN: Supply = { state: "unseen" };
 
 export function supplyOf(cluster: Cluster, claim: ClaimRequest): Supply {
@@ -47,14 +47,14 @@ export function supplyOf(cluster: Cluster, claim: ClaimRequest): Supply {
   const reserved = byClaim.get(`${claim.namespace}/${claim.name}`)?.find((volume) => !whyNot(volume, claim, true));
   if (reserved) return { state: "bound", volume: reserved };
 
-  const named = body.metadata?.annotations?.[CLASS_ANNOTATION] ?? body.spec?.storageClassName;
+  const named = requestedClass(body).name;
   const className = named ?? defaultClass(cluster)?.name ?? "";
   const storageClass = cluster.get("StorageClass", undefined, className);
   const considered = byClass.get(className) ?? [];
   const volumes = considered.filter((volume) => !whyNot(volume, claim));
   const mayHaveClass = named !== "" && !storageClass && !cluster.covers("StorageClass");
   // A class that is missing is another rule's finding.
-  const lacksClass = named !== "" && !storageClass && (named === undefined ? volumes : considered).length === 0;
+  const lacksClass = named !== "" && !storageClass && considered.length === 0;
   if (isUnknown(className) || lacksClass || (mayHaveClass && named === undefined)) return UNSEEN;
   return {
     state: "open",
@@ -126,19 +126,6 @@ const volumeIndex = memoize((cluster: Cluster) => {
   const smallestFirst = volumes.toSorted((a, b) => (sizes.get(a) ?? 0) - (sizes.get(b) ?? 0));
   const claimKey = ({ body: { spec } }: Volume): string => [spec?.claimRef?.namespace, spec?.claimRef?.name].join("/");
   return { byClass: groupBy(smallestFirst, classOf), byClaim: groupBy(smallestFirst, claimKey) };
-});
-
-/** Of several, the newest; one that the apply creates has no timestamp yet. */
-const defaultClass = memoize((cluster: Cluster): Resource<StorageClass> | undefined => {
-  const createdAt = ({ body }: Resource): string => body.metadata?.creationTimestamp ?? "9";
-  return cluster
-    .all("StorageClass")
-    .filter((candidate) =>
-      ["", "beta."].some(
-        (beta) => annotationOf(candidate, `storageclass.${beta}kubernetes.io/is-default-class`) === "true",
-      ),
-    )
-    .sort((a, b) => compareText(createdAt(b), createdAt(a)) || compareText(a.name, b.name))[0];
 });
 
 /** Its volumes are directories or disks of the node on which the first pod ran. */

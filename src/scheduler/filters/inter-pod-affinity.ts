@@ -7,8 +7,7 @@ import { acceptedValues } from "../node-terms.ts";
 import { type PodTerm, selectsPeer } from "../pod-terms.ts";
 import type { Companion, Pod } from "../pod.ts";
 import { BY_REPELLED, labelKeys, type Resident } from "../residents.ts";
-import { PLACED_FOR } from "../ownership.ts";
-import { keyOf } from "../../kube/identity.ts";
+import { siblingsOf } from "../ownership.ts";
 import type { World } from "../world.ts";
 import type { Check, Filter, Rejection } from "./filter.ts";
 
@@ -127,7 +126,7 @@ function expectation(
     return isInReach && !(keys.includes(HOSTNAME) && crowds(kind));
   };
   const spotOf = (host: Host): string => keys.map((key) => domainOf(host, key)).join("\n");
-  const siblings = world.find(PLACED_FOR, keyOf(pod.workload.resource)).flatMap((r) => world.hostOf(r) ?? []);
+  const siblings = siblingsOf(pod, world).flatMap((r) => world.hostOf(r) ?? []);
   const spots = new Set(siblings.filter(isReached).map(spotOf));
   return (host) =>
     isReached(host) &&

@@ -1,12 +1,11 @@
 // Not one of the scheduler's filters: whether a pool would give the node at all.
-import { keyOf } from "../../kube/identity.ts";
 import { formatAmount } from "../../kube/quantity.ts";
 import { count } from "../../kube/wording.ts";
 import { HOSTNAME } from "../../pools/labels.ts";
 import type { NodePool } from "../../pools/pool.ts";
 import { isOffer } from "../host.ts";
 import { acceptedValues } from "../node-terms.ts";
-import { PLACED_FOR } from "../ownership.ts";
+import { siblingsOf } from "../ownership.ts";
 import type { Pod } from "../pod.ts";
 import type { World } from "../world.ts";
 import type { Filter, Rejection } from "./filter.ts";
@@ -24,11 +23,11 @@ export const poolGrowth: Filter = (pod, world) => {
     if (admission?.answer === "no") return refusal(admission.reason, false);
     if (pod.workload.controller === "DaemonSet") return undefined;
     if (isOffer(host) && roomIn(pool, world) <= 0) {
-      return refusal(`the pool has no more than ${count(pool.maxNodes, "node")}`, true);
+      return refusal(`it cannot grow past ${count(pool.maxNodes, "node")}`, true);
     }
     if (isOffer(host) && hasUsedEveryName(pod, world)) return refusal("the pod is pinned to a node by name", false);
     const limit = exceededLimit(pod, pool, world);
-    if (limit) return refusal(`the pool is limited to ${limit}`, true);
+    if (limit) return refusal(`it cannot grow past ${limit}`, true);
     return admission?.answer === "unknown" ? refusal(admission.reason, false, true) : undefined;
   };
 };
@@ -42,7 +41,7 @@ export function roomIn(pool: NodePool, world: World): number {
 function hasUsedEveryName(pod: Pod, world: World): boolean {
   const names = acceptedValues(pod.nodeTerms, HOSTNAME);
   if (!names) return false;
-  return new Set(world.find(PLACED_FOR, keyOf(pod.workload.resource)).map(({ host }) => host)).size >= names.length;
+  return new Set(siblingsOf(pod, world).map(({ host }) => host)).size >= names.length;
 }
 
 /** A node that is added counts with what its pods request, the least that it can have. */

@@ -1,0 +1,86 @@
+import { limitsIn } from "../../../cluster/limit-ranges.ts";
+import { own } from "../../../kube/json.ts";
+import { amountOf, formatAmount } from "../../../kube/quantity.ts";
+import { type Field, keyAt } from "../../../kube/resource.ts";
+import { snippet } from "../../../kube/snippet.ts";
+import { listOf } from "../../../kube/wording.ts";
+import { containersOf } from "../../../kube/workload.ts";
+import { daemonsBefore } from "../../../scheduler/daemons.ts";
+import type { Pod } from "../../../scheduler/pod.ts";
+import { hostsPhrase } from "../wording.ts";
+import { type Blame, type Miss, type Of, seeAlso } from "./blame.ts";
+
+const MIB = 2 ** 20;
+
+/** Bytes are rounded down to what people write. */
+export function roundAmount(resource: string, amount: number): string {
+  const isBytes = /memory|storage|hugepages/.test(resource) && amount > MIB && amount % MIB !== 0;
+  return formatAmount(resource, Math.max(0, isBytes && amount % 1e6 !== 0 ? Math.floor(amount / MIB) * MIB : amount));
+}
+
+interface Source {
+  readonly at: Field;
+  readonly amount: number;
+  /** The fields that hold the amount; none if a LimitRange gives it. */
+  readonly sides: readonly ("requests" | "limits")[];
+}
+
+/** The largest share of a pod's request. */
+export function sourceOf({ workload, spec }: Pod, resource: string): Source {
+  const written = containersOf(workload.spec);
+  const parts = [
+    { path: [], resources: spec.resources, authored: workload.spec.resources },
+    ...containersOf(spec).map(({ container, path }, i) => {
+      return { path, resources: container.resources, authored: written[i]?.container.resources };
+    }),
+  ].map(({ path, resources, authored }): Source => {
+    const sides = (["requests", "limits"] as const).filter((side) => own(authored?.[side], resource) !== undefined);
+    const at = sides[0] ? workload.at(...path, "resources", sides[0], resource) : workload.at(...path, "name");
+    return { at, sides, amount: amountOf(resource, own(resources?.requests, resource) ?? 0) ?? 0 };
+  });
+  return parts.reduce((largest, part) => (part.amount > largest.amount ? part : largest));
+}
+
+export function blameResources({ shortages }: Of<"resources">, { pod, host, world }: Miss): Blame {
+  const where = host.node ? `node ${host.name}` : `a node of ${hostsPhrase([host])}`;
+  const [shortage] = shortages.filter(({ resource }) => resource !== "pods");
+  if (!shortage) {
+    const label = `${where} already runs its maximum of ${shortages[0]?.capacity ?? 0} pods`;
+    return { at: keyAt(pod.workload.at()), label, help: "add a node, or raise the kubelet's maxPods" };
+  }
+  const { resource, wanted, free, capacity } = shortage;
+  const source = sourceOf(pod, resource);
+  const show = (amount: number): string => roundAmount(resource, amount);
+  const daemons = daemonsBefore(pod, host, world.fleet).pods.filter(({ requests }) => requests.has(resource));
+  const daemonNames = listOf(daemons.map(({ workload }) => workload.resource.name));
+  const atMost = host.size?.isUpperBound ? "at most " : "";
+  const room = free === capacity ? `${atMost}${show(capacity)}` : `${atMost}${show(free)} free of ${show(capacity)}`;
+  const after = daemons.length > 0 ? `, after the DaemonSet ${daemonNames}` : "";
+  const fallback = limitsIn(world.cluster, pod.namespace).defaults.requests.get(resource);
+  const isDefault = source.sides.length === 0 && fallback;
+  const how = isDefault
+    ? ` by the default of LimitRange ${fallback.limit.range.name}`
+    : source.sides[0] === "limits"
+      ? ", since a limit is also the request"
+      : source.amount < wanted
+        ? " in all"
+        : "";
+
+  const lowered = source.amount - (wanted - free);
+  // An extended resource's request must equal its limit.
+  const sides = resource.includes("/") ? source.sides : ["requests"];
+  const piece = { resources: Object.fromEntries(sides.map((side) => [side, { [resource]: show(lowered) }])) };
+  const grow =
+    wanted > capacity
+      ? `add ${capacity > 0 ? "larger nodes" : `nodes that have ${resource}`}`
+      : "make room or add a node";
+  return {
+    at: source.amount > 0 ? source.at : keyAt(pod.workload.at()),
+    label: `the pod requests ${show(wanted)} ${resource}${how}; the nearest, ${where}, has ${capacity > 0 ? room : "none"}${after}`,
+    help: lowered > 0 ? `${grow}, or request no more than:\n${snippet(source.at, piece)}` : grow,
+    related: [
+      ...(isDefault ? seeAlso(fallback.at, "the default") : []),
+      ...(host.pool ? seeAlso(host.size?.at ?? host.pool.at, `the size of pool ${host.pool.name}`) : []),
+    ],
+  };
+}

@@ -1,0 +1,53 @@
+import type { Toleration } from "../../../kube/api.ts";
+import { keyAt } from "../../../kube/resource.ts";
+import { snippet } from "../../../kube/snippet.ts";
+import { listOf, nearestSpelling } from "../../../kube/wording.ts";
+import type { PoolTaint } from "../../../pools/pool.ts";
+import { conditionBehind } from "../../../scheduler/describe.ts";
+import { formatTaint, isTransient, tolerationFor } from "../../../scheduler/taints.ts";
+import { hostsPhrase } from "../wording.ts";
+import { type Blame, type Miss, type Of, seeAlso } from "./blame.ts";
+
+export function blameTaints({ taints: all }: Of<"taints">, miss: Miss): Blame {
+  const { pod, host, alike } = miss;
+  const { workload } = pod;
+  const taints = all.filter((taint) => !isTransient(taint));
+  const [taint] = taints;
+  if (!taint) return blameSickness(miss);
+  const written = workload.spec.tolerations ?? [];
+  const meant = written.findIndex((toleration) => resembles(toleration, taint));
+  const anchor = (["tolerations", "nodeSelector", "affinity"] as const).find((field) => workload.spec[field]);
+  const at = meant >= 0 ? workload.at("tolerations", meant) : keyAt(anchor ? workload.at(anchor) : workload.at());
+  const where = hostsPhrase(alike.length > 0 ? alike : [host]);
+  const names = listOf(taints.map(formatTaint));
+  return {
+    at,
+    label: meant >= 0 ? `this does not tolerate ${names}` : `no toleration for ${names}`,
+    help: `to run on ${where}, ${meant >= 0 ? "write" : "add"}:\n${snippet(at, { tolerations: taints.map(tolerationFor) })}`,
+    related: seeAlso(taint.at, `pool ${host.pool?.name ?? ""} has this taint`),
+  };
+}
+
+function resembles({ key = "" }: Toleration, { key: wanted = "" }: PoolTaint): boolean {
+  const role = (text: string): string => text.replace(/\/(master|controlplane)$/, "/control-plane");
+  return role(key) === role(wanted) || nearestSpelling(key, [wanted]) !== undefined;
+}
+
+export function blameSickness({ pod: { workload }, host, alike }: Miss): Blame {
+  const states = [
+    ...(host.node?.body.spec?.unschedulable ? ["cordoned"] : []),
+    ...host.taints
+      .filter((taint) => isTransient(taint) && !taint.key?.endsWith("/unschedulable"))
+      .map((taint) => conditionBehind(host, taint)?.replace(/ \([^]*/, "") ?? `tainted ${formatTaint(taint)}`),
+  ].map((state) => (state.endsWith("Pressure") ? `under ${state}` : state));
+  const isOnlyCordoned = states.every((state) => state === "cordoned");
+  const anchor = (["nodeSelector", "affinity"] as const).find((field) => workload.spec[field]);
+  const others = alike.length > 1 ? `, like ${alike.length - 1} more` : "";
+  return {
+    at: keyAt(anchor ? workload.at(anchor) : workload.at()),
+    label: `node ${host.name} would fit, but is ${listOf([...new Set(states)]) || "cordoned"}${others}`,
+    help: isOnlyCordoned
+      ? `the manifest is right; when the node's maintenance is over:\nkubectl uncordon ${host.name}`
+      : `the manifest is right; mend or replace the node:\nkubectl describe node ${host.name}`,
+  };
+}

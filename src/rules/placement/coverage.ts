@@ -1,0 +1,72 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { isUnknownAt, labelsOf } from "../../kube/resource.ts";
+import { formatSelector, requirementsOf, selects } from "../../kube/selector.ts";
+import { listOf } from "../../kube/wording.ts";
+import { poolsOf } from "../../pools/index.ts";
+import { existingNodes, fleetOf } from "../../scheduler/fleet.ts";
+import { matchesTerms, termOf } from "../../scheduler/node-terms.ts";
+import type { Placement } from "../../scheduler/placement.ts";
+import type { Coverage } from "../rule.ts";
+import { admittedWorkloads, placementsOf } from "./subjects.ts";
+
+export function placementCoverage(cluster: Cluster): Coverage {
+  const fleet = fleetOf(cluster);
+  const idle = idleSelectors(cluster).map((text) => `--without ${text}: it matches no node and no pool`);
+  if (admittedWorkloads(cluster).length === 0) return { notChecked: idle };
+  if (fleet.isBlind) {
+    const why = `there is no snapshot${cluster.snapshot ? " of nodes" : ""} and no node pool`;
+    return { notChecked: [`placement, except for self-contradiction: ${why}`, ...idle] };
+  }
+  const line = (names: readonly string[], text: (list: string) => string): string[] =>
+    names.length > 0 ? [text(listOf(names))] : [];
+  const workloads = (test: (placement: Placement) => unknown): string[] =>
+    placementsOf(cluster)
+      .filter(test)
+      .map(({ workload }) => nameOf(workload.resource));
+  const sizeless = [...new Set(fleet.offers.flatMap(({ size, pool }) => (size || !pool ? [] : pool.name)))];
+  const hasUnseenVolume = ({ scene }: Placement): boolean =>
+    scene.pod(0).claims.some(({ supply, body }) => supply.state === "unseen" && body.spec?.volumeName);
+  const isOpen = ({ workload, first, filling }: Placement): boolean =>
+    !filling.stuck &&
+    (first?.doubt
+      ? workload.resource.source === "snapshot" || workload.inferred !== undefined
+      : !!filling.doubt || !!filling.isSample || isUnknownAt(workload.replicasAt));
+  return {
+    checked: ["placement"],
+    notChecked: [
+      ...idle,
+      ...fleet.pools.flatMap(({ name, notUnderstood: why }) => (why ? `placement on pool ${name}: ${why}` : [])),
+      ...line(
+        sizeless,
+        (list) => `resource requests on ${sizeless.length > 1 ? "pools" : "pool"} ${list}: no size is known`,
+      ),
+      ...(fleet.nodes.length > 0 && !cluster.covers("Pod")
+        ? ["room taken by running pods: the snapshot has none"]
+        : []),
+      ...line(
+        workloads(hasUnseenVolume),
+        (list) => `where the volumes of ${list} are: the input lacks their PersistentVolumes`,
+      ),
+      ...line(
+        workloads(isOpen),
+        (list) => `whether every replica of ${list} fits: it depends on what the input leaves open`,
+      ),
+    ],
+  };
+}
+
+/** A misspelt `--without` takes nothing away, which must not read as a pass. */
+function idleSelectors(cluster: Cluster): string[] {
+  return cluster.settings.without
+    .filter((selector) => !existingNodes(cluster).some((node) => selects(selector, labelsOf(node)) === "yes"))
+    .filter((selector) =>
+      poolsOf(cluster).every((pool) => {
+        const requirements = requirementsOf(selector).map(({ key = "", operator = "", values = [] }) => {
+          return { key, operator, values, at: pool.at };
+        });
+        return matchesTerms(pool, [termOf(requirements)]) !== "yes";
+      }),
+    )
+    .map(formatSelector);
+}

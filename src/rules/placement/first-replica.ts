@@ -1,0 +1,115 @@
+// `unschedulable` and `nodes-unavailable`: one analysis, since the second stands in for the first.
+import type { Cluster } from "../../cluster/cluster.ts";
+import { memoize } from "../../kube/collections.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { count } from "../../kube/wording.ts";
+import type { Problem } from "../../model/problem.ts";
+import { isStartupTaint } from "../../pools/taints.ts";
+import { wantsDaemon } from "../../scheduler/daemons.ts";
+import type { Fleet } from "../../scheduler/fleet.ts";
+import { allFits, type Verdict, verdictsOn } from "../../scheduler/judge.ts";
+import type { Placement } from "../../scheduler/placement.ts";
+import { firstReplica, onHealthyNodes, reliefFor } from "../../scheduler/relief.ts";
+import { isTransient } from "../../scheduler/taints.ts";
+import type { Rule } from "../rule.ts";
+import { diagnose } from "./blame/index.ts";
+import { blameLostLabel } from "./blame/labels.ts";
+import { placementCoverage } from "./coverage.ts";
+import { placementsOf } from "./subjects.ts";
+import { undecidedProblems } from "./undecided.ts";
+import { unseenProvider } from "./unseen.ts";
+import { harmlessness, headline, nodesPhrase, quotedMessage, reasonLines } from "./wording.ts";
+
+interface Misfit {
+  readonly isSickness: boolean;
+  readonly problem: Problem;
+}
+
+const misfitsOf = memoize((cluster: Cluster): Misfit[] =>
+  placementsOf(cluster)
+    .filter(({ first, runsNowhere }) => !first && !runsNowhere)
+    .map((placement) => misfitOf(cluster, placement)),
+);
+
+function misfitOf(cluster: Cluster, { workload, scene, isSettled }: Placement): Misfit {
+  const { empty } = scene;
+  const pod = scene.pod(0);
+  const isDaemon = workload.controller === "DaemonSet";
+  const verdicts = verdictsOn(pod, empty).filter(({ host }) => !isDaemon || wantsDaemon(host, pod) !== "no");
+  const sick = isDaemon ? [] : allFits(onHealthyNodes(scene).pod(0), empty).map(({ host }) => host);
+  const isSickness = sick.length > 0;
+  const suspects = isSickness ? verdicts.filter(({ host }) => sick.includes(host)) : verdicts;
+  const { rejection, further, ...blame } = diagnose(pod, empty, suspects);
+  const isStarting = sick.some(
+    ({ node, taints }) => !node?.body.spec?.unschedulable && taints.filter(isTransient).every(isStartupTaint),
+  );
+  const but =
+    harmlessness(workload) ??
+    (isSettled ? "its pods already run, so this strikes when one is replaced" : undefined) ??
+    (isStarting ? "that node is still starting" : undefined) ??
+    (rejection && unseenProvider(rejection, pod, empty)) ??
+    reliefFor(scene, firstReplica);
+  const name = nameOf(workload.resource);
+  const text = isSickness
+    ? `${name} fits only ${nodesPhrase(sick)}, which ${sick.length > 1 ? "are" : "is"} not available`
+    : `${name} ${fitsNone(verdicts, empty.fleet)}`;
+  const details = [...reasonLines(verdicts, pod, empty), ...further];
+  const kubernetes = quotedMessage(verdicts, pod, empty);
+  return { isSickness, problem: { ...blame, ...headline(cluster, text, but), details, kubernetes } };
+}
+
+function fitsNone(verdicts: readonly Verdict[], { isBlind }: Fleet): string {
+  if (isBlind) return "can run on no node of any cluster";
+  const nodes = verdicts.filter(({ host }) => host.node).length;
+  const pools = new Set(verdicts.flatMap(({ host }) => host.pool ?? [])).size;
+  const parts = [...(nodes > 0 ? [count(nodes, "node")] : []), ...(pools > 0 ? [count(pools, "pool")] : [])];
+  if (nodes + pools === 1) return `does not fit the only ${nodes > 0 ? "node" : "pool"}`;
+  return parts.length > 0 ? `fits none of ${parts.join(" and ")}` : "has no node to run on";
+}
+
+/** A pod that fits, or may, and whose owner should still hear of it. */
+function* nearMisfits(cluster: Cluster): Generator<Problem> {
+  for (const { workload, scene, first } of placementsOf(cluster)) {
+    const { empty } = scene;
+    const pod = scene.pod(0);
+    const name = nameOf(workload.resource);
+    if (first?.doubt?.kind === "noVolume" && first.doubt.claim.supply.state === "open") {
+      const { at, label, help, related, target } = diagnose(pod, empty, [
+        { host: first.host, rejections: [first.doubt] },
+      ]);
+      const text = `${name} has a claim that no volume in view can satisfy`;
+      yield { at, label, help, related, target, ...headline(cluster, text, first.doubt.claim.supply.doubt) };
+    } else if (first?.host.pool && empty.fleet.nodesOf(first.host.pool).length > 0) {
+      const verdicts = verdictsOn(pod, empty, empty.fleet.nodesOf(first.host.pool));
+      const lost = blameLostLabel({ pod, world: empty, verdicts });
+      const but = `pool ${first.host.pool.name} can add one`;
+      if (lost) yield { ...lost, ...headline(cluster, `${name} fits no existing node`, but) };
+    }
+  }
+}
+
+export const unschedulable: Rule = {
+  id: "unschedulable",
+  severity: "error",
+  summary: "No node and no pool can take a workload's first replica.",
+  description:
+    "The pod is put through the default scheduler's filters on every node of the snapshot and on every kind of node " +
+    "that a pool can add. The finding points at the field that keeps it off the nearest one. It is a warning if the " +
+    "pod can preempt others, if there are plainly more nodes than the known ones, or if no pod is made now.",
+  *check(cluster) {
+    yield* misfitsOf(cluster).flatMap(({ isSickness, problem }) => (isSickness ? [] : [problem]));
+    yield* nearMisfits(cluster);
+    yield* undecidedProblems(cluster);
+  },
+  coverage: placementCoverage,
+};
+
+export const nodesUnavailable: Rule = {
+  id: "nodes-unavailable",
+  severity: "error",
+  summary: "The only nodes that would fit a workload are NotReady, under pressure or cordoned.",
+  description:
+    "The manifest is right and the pod will stay Pending all the same. The finding names the nodes and their " +
+    "conditions. Mend or uncordon one, or take a fresh snapshot if that has been done.",
+  check: (cluster) => misfitsOf(cluster).flatMap(({ isSickness, problem }) => (isSickness ? [problem] : [])),
+};

@@ -1,0 +1,90 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import { nameOf } from "../../kube/identity.ts";
+import type { Field } from "../../kube/resource.ts";
+import type { Problem } from "../../model/problem.ts";
+import { fill, type Filling, otherOrder } from "../../scheduler/fill.ts";
+import { verdictsOn } from "../../scheduler/judge.ts";
+import type { Placement } from "../../scheduler/placement.ts";
+import type { Pod } from "../../scheduler/pod.ts";
+import { allReplicas, reliefFor } from "../../scheduler/relief.ts";
+import type { Rule } from "../rule.ts";
+import { seeAlso } from "./blame/blame.ts";
+import { diagnose } from "./blame/index.ts";
+import { placementsOf } from "./subjects.ts";
+import { harmlessness, headline, hostsPhrase, quotedMessage, reasonLines } from "./wording.ts";
+
+export const replicasUnplaceable: Rule = {
+  id: "replicas-unplaceable",
+  severity: "error",
+  summary: "A workload's first replica fits and its last does not, or a DaemonSet fits only some of its nodes.",
+  description:
+    "Replicas are placed one after another on the nodes and on what the pools can add. An autoscaler's minimum " +
+    "counts as the replica count, and its maximum gives a warning. It is an error only if no order of placement " +
+    "could succeed.",
+  *check(cluster) {
+    for (const placement of placementsOf(cluster)) {
+      const { first, filling, replicas, scene, workload } = placement;
+      if (!first) continue;
+      if (filling.stuck) {
+        yield shortfall(cluster, placement, filling, filling.stuck);
+      } else if (replicas.autoscaler && replicas.autoscaler.max > filling.wanted && !workload.idle) {
+        const scaled = fill(scene, replicas.autoscaler.max);
+        if (scaled.stuck) yield shortfall(cluster, placement, scaled, scaled.stuck);
+      }
+    }
+  },
+};
+
+function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod: Pod): Problem {
+  const { workload, replicas } = placement;
+  const { world, placed, wanted, unfit } = filling;
+  const verdicts = verdictsOn(pod, world, unfit);
+  const { at, label, help, related = [], further } = diagnose(pod, world, verdicts);
+  const name = nameOf(workload.resource);
+  const common = {
+    details: [...reasonLines(verdicts, pod, world), ...further],
+    kubernetes: quotedMessage(verdicts, pod, world),
+  };
+  if (unfit) {
+    const text = `${name} has a pod that does not fit on ${hostsPhrase(unfit)}`;
+    return { ...common, ...headline(cluster, text, excuse(placement, filling)), at, label, help, related };
+  }
+
+  const { autoscaler } = replicas;
+  const isMaximum = autoscaler !== undefined && wanted > replicas.count;
+  const countAt: Field = isMaximum ? autoscaler.maxAt : replicas.at;
+  const isOwnCount = countAt.resource === workload.resource;
+  const text = `only ${placed} of the ${wanted} replicas of ${name} ${placed === 1 ? "fits" : "fit"}`;
+  const stuck =
+    workload.controller === "StatefulSet" && pod.claims.length > 0
+      ? [`pod ${pod.name} is the first that does not fit`]
+      : [];
+  const limit = `${nameOf(autoscaler?.resource ?? workload.resource)} ${isMaximum ? "may scale it to" : "keeps it at"} ${wanted}`;
+  return {
+    ...common,
+    ...headline(cluster, text, isMaximum ? "only its autoscaler's maximum is that high" : excuse(placement, filling)),
+    ...(isOwnCount
+      ? {
+          at: countAt,
+          label: `${placed} ${placed === 1 ? "fits" : "fit"}`,
+          related: [{ at, message: label }, ...related],
+        }
+      : { at, label, related: [...seeAlso(countAt, limit), ...related] }),
+    details: [...stuck, ...common.details],
+    help: `lower ${String(countAt.path.at(-1))} to ${placed}; or ${help}`,
+    key: isMaximum ? "maxReplicas" : undefined,
+  };
+}
+
+function excuse({ workload, scene }: Placement, filling: Filling): string | undefined {
+  if (workload.controller === "Job" || workload.controller === "CronJob") {
+    return harmlessness(workload) ?? "the others start as those finish";
+  }
+  const order = (): string | undefined =>
+    ({
+      exists: "all would if the scheduler chose other nodes for the first ones",
+      undecided: "another choice of nodes might place them all",
+      impossible: undefined,
+    })[otherOrder(scene, filling)];
+  return harmlessness(workload) ?? order() ?? reliefFor(scene, allReplicas(filling.wanted));
+}

@@ -1,0 +1,106 @@
+import type { Cluster } from "../../cluster/cluster.ts";
+import { type RollingUpdate, rollingUpdateOf } from "../../cluster/replicas.ts";
+import { memoize } from "../../kube/collections.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { valueAt } from "../../kube/json.ts";
+import { keyAt } from "../../kube/resource.ts";
+import { snippet } from "../../kube/snippet.ts";
+import { count } from "../../kube/wording.ts";
+import type { Problem } from "../../model/problem.ts";
+import { verdictsOn } from "../../scheduler/judge.ts";
+import { changeOf } from "../../scheduler/ownership.ts";
+import type { Placement } from "../../scheduler/placement.ts";
+import { reliefFor } from "../../scheduler/relief.ts";
+import { type Deadlock, deadlockOf, nextRollout, type Rollout, startedRollout } from "../../scheduler/rollout.ts";
+import type { Scene } from "../../scheduler/scene.ts";
+import type { Rule } from "../rule.ts";
+import { diagnose } from "./blame/index.ts";
+import { fittingPlacements } from "./subjects.ts";
+import { headline, quotedMessage, reasonLines } from "./wording.ts";
+
+export const rolloutDeadlock: Rule = {
+  id: "rollout-deadlock",
+  severity: "warning",
+  summary: "A rolling update can never finish.",
+  description:
+    "No old pod may go until a new one runs, and the new one has no place until an old one goes. It is an error if " +
+    "the snapshot shows that this apply starts the update, and a warning about the next one otherwise. The help " +
+    "gives a strategy that works.",
+  check: (cluster) => deadlocksOf(cluster),
+};
+
+export const deadlocksOf = memoize((cluster: Cluster): Problem[] =>
+  fittingPlacements(cluster).flatMap((placement) => check(cluster, placement) ?? []),
+);
+
+function check(cluster: Cluster, placement: Placement): Problem | undefined {
+  const { workload, scene, filling } = placement;
+  const { resource } = workload;
+  const { wanted } = filling;
+  const strategy = rollingUpdateOf(workload, wanted);
+  if (!strategy || workload.idle || resource.source === "snapshot") return undefined;
+  const isDaemon = workload.controller === "DaemonSet";
+  const waitsForSurge = isDaemon ? strategy.surge > 0 : strategy.unavailable === 0;
+  const change = changeOf(workload);
+  const isPaused = valueAt(resource.body, "spec", "paused") === true;
+  const mayJam = change === "reshaped" ? waitsForSurge || !isDaemon : change === "replaced" && waitsForSurge;
+
+  const started = mayJam && !isPaused ? startedRollout(scene) : undefined;
+  const jam = started && deadlockOf(started, wanted, strategy);
+  if (jam) {
+    const finishesIn = (other: Scene): boolean => {
+      const rollout = startedRollout(other);
+      return !rollout || !deadlockOf(rollout, wanted, strategy);
+    };
+    const but = jam.isCertain ? reliefFor(scene, finishesIn) : "another order of replacement might get through";
+    const text = `this apply starts a rolling update of ${nameOf(resource)} that can never finish`;
+    return { severity: "error", ...headline(cluster, text, but), ...explanation(started, jam, wanted, strategy) };
+  }
+
+  const next = waitsForSurge ? nextRollout(scene, wanted, filling) : undefined;
+  const nextJam = next && deadlockOf(next, wanted, strategy);
+  if (!nextJam) return undefined;
+  const but = reliefFor(scene, (other) => {
+    const rollout = nextRollout(other, wanted);
+    return !!rollout && !deadlockOf(rollout, wanted, strategy);
+  });
+  const text = `the next rolling update of ${nameOf(resource)} will never finish`;
+  return { ...headline(cluster, text, but), ...explanation(next, nextJam, wanted, strategy) };
+}
+
+function explanation(
+  rollout: Rollout,
+  jam: Deadlock,
+  replicas: number,
+  strategy: RollingUpdate,
+): Omit<Problem, "message"> {
+  const { pod } = rollout;
+  const { workload } = pod;
+  const { world, claim } = jam;
+  const verdicts = verdictsOn(pod, world, jam.hosts);
+  const cause = diagnose(pod, world, verdicts);
+  const isDaemon = workload.controller === "DaemonSet";
+  const isWritten = valueAt(workload.resource.body, ...strategy.at.path, "rollingUpdate") !== undefined;
+  const inTurn = { ...strategy, surge: 0, unavailable: 1 };
+  const worksInTurn = isDaemon || (replicas > 1 && !deadlockOf(rollout, replicas, inTurn));
+  const working = worksInTurn
+    ? { type: "RollingUpdate", rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } }
+    : { type: "Recreate" };
+  const limit = isDaemon
+    ? "with maxSurge, each new pod must run beside the old one"
+    : strategy.unavailable > 0
+      ? `only ${count(strategy.unavailable, "old pod")} may go before a new one runs`
+      : `${isWritten ? "" : `with ${count(replicas, "replica")}, the default `}maxUnavailable comes to 0, so no old pod goes until a new one runs`;
+  const tie = claim
+    ? [`claim ${claim.name} is ReadWriteOnce, so the new pod can start only on the old one's node`]
+    : [];
+  const advice = worksInTurn ? "let an old pod go first" : "stop the old pods first, at the cost of a short outage";
+  return {
+    ...(isWritten
+      ? { at: keyAt(strategy.at), label: limit, related: [{ at: cause.at, message: cause.label }] }
+      : { at: cause.at, label: cause.label }),
+    details: [...(isWritten ? [] : [limit]), ...tie, ...reasonLines(verdicts, pod, world)],
+    kubernetes: jam.hosts ? undefined : quotedMessage(verdicts, pod, world),
+    help: `${advice}:\n${snippet(strategy.at, { [isDaemon ? "updateStrategy" : "strategy"]: working })}`,
+  };
+}

@@ -1,0 +1,57 @@
+// The workloads on which the placement rules report.
+import type { Cluster } from "../../cluster/cluster.ts";
+import { workloadsOf } from "../../cluster/workloads.ts";
+import { memoize } from "../../kube/collections.ts";
+import { own } from "../../kube/json.ts";
+import type { Resource } from "../../kube/resource.ts";
+import type { Workload } from "../../kube/workload.ts";
+import { ownPods } from "../../scheduler/ownership.ts";
+import { type Placement, placementOf } from "../../scheduler/placement.ts";
+import { unmodelledIn } from "../../scheduler/unmodelled.ts";
+import { isRefused } from "../validation/refused.ts";
+
+/** Those that get as far as a scheduler. */
+export const admittedWorkloads = memoize((cluster: Cluster): Workload[] => {
+  const all = workloadsOf(cluster);
+  const controlled = (cluster.judgesRunning ? all : []).filter(({ controller }) => controller !== "Pod");
+  const spokenFor = new Set(controlled.flatMap((workload) => ownPods(cluster, workload).map((pod) => pod.resource)));
+  return all.filter((workload) => {
+    const { resource } = workload;
+    if (resource.source === "manifest") return !isRefused(resource) && !isRefusedForRuntime(cluster, workload);
+    if (resource.type === "Pod") return !spokenFor.has(resource) && isRecreatedElsewhere(resource);
+    // Taking nodes away leaves a DaemonSet nothing to place.
+    return !workload.idle && !(workload.controller === "DaemonSet" && cluster.settings.without.length > 0);
+  });
+});
+
+export const placementsOf = memoize((cluster: Cluster): Placement[] =>
+  admittedWorkloads(cluster)
+    .filter((workload) => !unmodelledIn(workload)?.isTotal && !isSilentOnPlacement(workload))
+    .map((workload) => placementOf(cluster, workload))
+    .filter(({ workload, isSettled }) => workload.resource.source === "manifest" || !isSettled),
+);
+
+/** Those whose every replica fits. */
+export function fittingPlacements(cluster: Cluster): Placement[] {
+  return placementsOf(cluster).filter(({ first, filling, workload }) => first && !filling.stuck && !workload.partial);
+}
+
+export function isRecreatedElsewhere({ body }: Resource): boolean {
+  return body.metadata?.ownerReferences?.some(({ kind }) => kind !== "DaemonSet" && kind !== "Node") ?? false;
+}
+
+/** Other rules report these. */
+function isRefusedForRuntime(cluster: Cluster, { spec: { runtimeClassName, nodeSelector } }: Workload): boolean {
+  if (!runtimeClassName) return false;
+  const runtime = cluster.get("RuntimeClass", undefined, runtimeClassName);
+  const merged = Object.entries(runtime?.body.scheduling?.nodeSelector ?? {});
+  return merged.some(([key, value]) => (own(nodeSelector, key) ?? value) !== value);
+}
+
+/** What a chart's values leave out, its templates may set. */
+function isSilentOnPlacement({ partial, inferred, spec }: Workload): boolean {
+  const asksForRoom = spec.containers?.some(({ resources }) => resources);
+  return (
+    !!partial && !!inferred && !spec.nodeSelector && !spec.affinity?.nodeAffinity && !spec.tolerations && !asksForRoom
+  );
+}

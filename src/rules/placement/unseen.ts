@@ -1,0 +1,54 @@
+// What a pod lacks may come from something that the linter cannot see into.
+import { appliedWorkloads, runningWorkloads } from "../../cluster/workloads.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { requirementsOf } from "../../kube/selector.ts";
+import { whyUnlisted } from "../../model/snapshot.ts";
+import { isExtendedResource } from "../../pools/sizes.ts";
+import type { Rejection } from "../../scheduler/filters/filter.ts";
+import { coversNamespace, type PodTerm, selectsPeer } from "../../scheduler/pod-terms.ts";
+import type { Pod } from "../../scheduler/pod.ts";
+import type { World } from "../../scheduler/world.ts";
+
+/** As a clause. */
+export function unseenProvider(rejection: Rejection, pod: Pod, world: World): string | undefined {
+  if (rejection.kind === "affinity" && !rejection.isAnywhere && !pod.companions)
+    return unseenPods(rejection.term, world);
+  if (rejection.kind !== "resources") return undefined;
+  const isUnadvertised = rejection.shortages.every(
+    ({ resource }) =>
+      isExtendedResource(resource) && !world.fleet.nodes.some(({ size }) => size?.amounts.has(resource)),
+  );
+  return isUnadvertised && world.fleet.nodes.length > 0 ? devicePlugin(world) : undefined;
+}
+
+function unseenPods(term: PodTerm, { cluster }: World): string | undefined {
+  const isCovered = (namespace: string): boolean => namespace === "*" || coversNamespace(cluster, term, namespace);
+  const release = cluster.roots.flatMap(({ releases = [] }) => releases).find(({ namespace }) => isCovered(namespace));
+  if (release) return `the chart ${release.chart} may run such a pod`;
+  if (cluster.roots.some(({ unseenNamespaces }) => unseenNamespaces?.some(isCovered))) {
+    return "input that could not be read may run such a pod";
+  }
+  const values = requirementsOf(term.selector ?? {}).flatMap((requirement) => requirement.values ?? []);
+  const operated = cluster.applied.find(
+    ({ type, name, namespace = "" }) =>
+      type.includes(".") && isCovered(namespace) && values.some((v) => v.includes(name)),
+  );
+  if (operated) return `the operator of ${nameOf(operated)} may run such a pod`;
+  const unlisted = whyUnlisted(cluster.snapshot, "Pod", term.namespaces[0]);
+  if (unlisted !== undefined || cluster.covers("Pod")) return unlisted;
+  const running = runningWorkloads(cluster).find((workload) => selectsPeer(cluster, term, workload) === "yes");
+  if (running) return `the snapshot has ${nameOf(running.resource)} and does not show where its pods are`;
+  return term.namespaces.includes("kube-system") ? "the input does not show the pods of kube-system" : undefined;
+}
+
+function devicePlugin({ cluster }: World): string | undefined {
+  const plugin = appliedWorkloads(cluster).find(
+    ({ resource, spec }) =>
+      !resource.live && spec.volumes?.some(({ hostPath }) => hostPath?.path?.includes("/device-plugins")),
+  );
+  if (plugin) return `${nameOf(plugin.resource)} is a new device plugin, which may advertise it`;
+  const release = cluster.roots
+    .flatMap(({ releases = [] }) => releases)
+    .find(({ chart }) => /device-plugin|gpu-operator/.test(chart));
+  return release && `the chart ${release.chart} may advertise it`;
+}

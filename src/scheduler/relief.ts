@@ -1,0 +1,59 @@
+// What would let pods be placed that do not fit as things stand.
+import { fill, otherOrder } from "./fill.ts";
+import { blindFleetOf, type Fleet, presumedFleetOf, whyIncomplete } from "./fleet.ts";
+import { eligibleFor, firstFit } from "./judge.ts";
+import { ignoringSickness } from "./never.ts";
+import type { Pod } from "./pod.ts";
+import { preemptionHost, victimsOf } from "./preemption.ts";
+import { isTerminating, type Resident } from "./residents.ts";
+import { type Scene, sceneOf } from "./scene.ts";
+import { memoize } from "../kube/collections.ts";
+
+/** Whether what is asked of a workload can be done in a scene. */
+export type Trial = (scene: Scene) => boolean;
+
+export const firstReplica: Trial = ({ pod, empty }) => firstFit(pod(0), empty) !== undefined;
+
+export function allReplicas(count: number): Trial {
+  return (scene) => {
+    const filling = fill(scene, count);
+    return !filling.stuck || otherOrder(scene, filling) === "exists";
+  };
+}
+
+/** It will be gone with nobody's help. */
+export function isPassing(resident: Resident): boolean {
+  const owners = resident.resource?.body.metadata?.ownerReferences ?? [];
+  return isTerminating(resident) || owners.some(({ kind }) => kind === "Job");
+}
+
+function succeedsWithout(scene: Scene, isGone: (resident: Resident) => boolean, trial: Trial): boolean {
+  const { nodes } = eligibleFor(scene.pod(0), scene.empty);
+  const gone = nodes.flatMap((host) => scene.empty.on(host)).filter(isGone);
+  return gone.length > 0 && trial({ ...scene, empty: scene.empty.fork(gone), world: scene.world.fork(gone) });
+}
+
+export function onHealthyNodes(scene: Scene): Scene {
+  const heal = memoize((pod: Pod) => ignoringSickness(pod, scene.empty.fleet));
+  return { ...scene, pod: (replica) => heal(scene.pod(replica)) };
+}
+
+/** Why a failed trial need not leave a pod stuck, as a clause. */
+export function reliefFor(scene: Scene, trial: Trial): string | undefined {
+  const { cluster, fleet } = scene.empty;
+  const pod = scene.pod(0);
+  const preempts =
+    trial === firstReplica ? preemptionHost(pod, scene.empty) : succeedsWithout(scene, victimsOf(cluster, pod), trial);
+  if (preempts) return "it can preempt pods of lower priority";
+  if (succeedsWithout(scene, isPassing, trial)) return "the pods in its way are terminating or belong to Jobs";
+  return fleet.isBlind ? undefined : moreNodes(fleet, (other) => trial(sceneOf(other, scene.workload)));
+}
+
+/** Why nodes that are not in view may do, if `succeedsOn` a fleet that has them. */
+export function moreNodes(fleet: Fleet, succeedsOn: (fleet: Fleet) => boolean): string | undefined {
+  const gap = whyIncomplete(fleet);
+  if (gap !== undefined && succeedsOn(blindFleetOf(fleet.cluster))) return gap;
+  const presumed = presumedFleetOf(fleet.cluster);
+  if (!presumed || !succeedsOn(presumed)) return undefined;
+  return "a managed node group could add a node that would do; declare its pool to be sure";
+}
