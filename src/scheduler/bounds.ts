@@ -5,7 +5,7 @@ import { daemonsBefore } from "./daemons.ts";
 import { roomIn } from "./filters/pool-growth.ts";
 import { capacityOf, domainOf, type Host } from "./host.ts";
 import { type Eligible, eligibleFor } from "./judge.ts";
-import { selectsPeer } from "./pod-terms.ts";
+import { repelsPeer } from "./pod-terms.ts";
 import type { Pod } from "./pod.ts";
 import { clashes, hostPortsOf } from "./ports.ts";
 import { searchPlacement } from "./search.ts";
@@ -65,7 +65,7 @@ function lacksResources(pods: readonly Pod[], hosts: Hosts, world: World): boole
 function lacksNodes(pods: readonly Pod[], hosts: Hosts, world: World): boolean {
   const hasNames = hosts.nodes.every((host) => domainOf(host, HOSTNAME) !== undefined);
   const repels = (a: Pod, b: Pod): boolean =>
-    hasNames && a.antiAffinity.some((t) => t.topologyKey === HOSTNAME && selectsPeer(world.cluster, t, b) === "yes");
+    hasNames && a.antiAffinity.some((t) => t.topologyKey === HOSTNAME && repelsPeer(world.cluster, t, b));
   const cannotShare = (a: Pod, b: Pod): boolean =>
     repels(a, b) || repels(b, a) || hostPortsOf(a.spec).some((p) => hostPortsOf(b.spec).some((q) => clashes(p, q)));
   const groups = [...groupBy(pods, ({ workload }) => workload).values()].filter(([pod]) => cannotShare(pod, pod));

@@ -67,7 +67,17 @@ export function selectsPeer(cluster: Cluster, term: PodTerm, { namespace, labels
   return coversNamespace(cluster, term, namespace) ? selects(term.selector, labels) : "no";
 }
 
+/** For the term of a pod that already runs. */
+export function repelsPeer(cluster: Cluster, term: PodTerm, { namespace, labels }: Peer): boolean {
+  return namesNamespace(cluster, term, namespace) && selects(term.selector, labels) === "yes";
+}
+
+/** The scheduler also tries an incoming pod's namespace selector on no labels, so a negative one covers them all. */
 export function coversNamespace(cluster: Cluster, term: PodTerm, name: string): boolean {
+  return namesNamespace(cluster, term, name) || selects(term.namespaceSelector, {}) === "yes";
+}
+
+function namesNamespace(cluster: Cluster, term: PodTerm, name: string): boolean {
   if (term.namespaces.includes(name)) return true;
   if (!term.namespaceSelector) return false;
   const namespace = cluster.get("Namespace", undefined, name);

@@ -4,7 +4,7 @@ import { HOSTNAME } from "../../pools/labels.ts";
 import { daemonsBefore } from "../daemons.ts";
 import { domainOf, type Host, isOffer, UNKNOWN_DOMAIN } from "../host.ts";
 import { acceptedValues } from "../node-terms.ts";
-import { type PodTerm, selectsPeer } from "../pod-terms.ts";
+import { type PodTerm, repelsPeer, selectsPeer } from "../pod-terms.ts";
 import type { Companion, Pod } from "../pod.ts";
 import { BY_REPELLED, labelKeys, type Resident } from "../residents.ts";
 import { siblingsOf } from "../ownership.ts";
@@ -25,7 +25,7 @@ export const interPodAffinity: Filter = (pod, world) => {
     ),
     ...repellers.flatMap((holder) =>
       holder.antiAffinity
-        .filter((term) => selectsPeer(world.cluster, term, pod) === "yes")
+        .filter((term) => repelsPeer(world.cluster, term, pod))
         .map((term): Repulsion => ({ kind: "repelled", term, holder })),
     ),
   ];
