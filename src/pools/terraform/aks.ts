@@ -19,7 +19,7 @@ import { namedBy } from "../managed-groups.ts";
 import { extendedResourceTolerations, mayHaveGpu, writtenAtStart } from "../platforms.ts";
 import type { NodePool, Variant } from "../pool.ts";
 import { noSchedule, taintsFrom } from "../taints.ts";
-import { blocksOf, displayName, FORMAT, referredTo } from "./blocks.ts";
+import { blocksOf, clusterOf, displayName, FORMAT } from "./blocks.ts";
 
 const NAME_KEYS = ["kubernetes.azure.com/agentpool", "agentpool"];
 const PRIORITY = "kubernetes.azure.com/scalesetpriority";
@@ -34,8 +34,7 @@ export function terraformAksPools(cluster: Cluster): NodePool[] {
       poolOf(address, args.get("default_node_pool", 0), "system", args.get("location")),
     ),
     ...blocksOf(cluster, "azurerm_kubernetes_cluster_node_pool").map(({ address, args }) => {
-      const owner =
-        referredTo(args.get("kubernetes_cluster_id"), clusters) ?? (clusters.length === 1 ? clusters[0] : undefined);
+      const owner = clusterOf(args.get("kubernetes_cluster_id"), clusters);
       return poolOf(address, args, args.get("mode").text ?? "user", owner?.args.get("location"));
     }),
     ...clusters.flatMap(({ address, args }) => {

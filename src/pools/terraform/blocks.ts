@@ -43,3 +43,8 @@ export function referredTo({ text = "" }: Declared, blocks: readonly Block[]): B
       text === args.get("name").text || text.includes(`${local(address)}.`) || text.includes(`${local(address)}[`),
   );
 }
+
+/** The cluster that a pool refers to, or the only one. */
+export function clusterOf(reference: Declared, clusters: readonly Block[]): Block | undefined {
+  return referredTo(reference, clusters) ?? (clusters.length === 1 ? clusters[0] : undefined);
+}

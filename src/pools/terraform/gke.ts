@@ -1,23 +1,17 @@
 import type { Cluster } from "../../cluster/cluster.ts";
-import type { Toleration } from "../../kube/api.ts";
-import { isUnknown, unknownValue } from "../../kube/unknown.ts";
-import type { Workload } from "../../kube/workload.ts";
+import { unknownValue } from "../../kube/unknown.ts";
 import { poolFrom, poolNotUnderstood, zonesFrom } from "../build.ts";
-import { type Declared, nodeCount } from "../declared.ts";
-import { ARCH, exactly, type LabelEntry, labelsFrom, OS, PERHAPS, REGION } from "../labels.ts";
-import { isSharedCore } from "../machines/gcp.ts";
-import { machineNamed, machineVariant } from "../machines/index.ts";
-import { type Accelerator, NVIDIA_GPU, times } from "../machines/machine.ts";
+import { Declared, nodeCount } from "../declared.ts";
+import { exactly, type LabelEntry, REGION } from "../labels.ts";
 import { namedBy } from "../managed-groups.ts";
-import { valuesRequired } from "../node-selection.ts";
 import { AUTO_CREATION } from "../not-understood.ts";
-import { extendedResourceTolerations, writtenAtStart } from "../platforms.ts";
-import type { NodePool, PoolTaint } from "../pool.ts";
-import { noSchedule, taintsFrom } from "../taints.ts";
-import { type Block, blocksOf, displayName, FORMAT, referredTo } from "./blocks.ts";
+import { writtenAtStart } from "../platforms.ts";
+import type { NodePool, Variant } from "../pool.ts";
+import { type Block, blocksOf, clusterOf, displayName, FORMAT } from "./blocks.ts";
+import { addedTolerations, gpuOf, machineOf, nodeLabels, nodeTaints } from "./gke-node.ts";
 
+const ZONE_SUFFIX = /-[a-z]$/;
 const POOL = "cloud.google.com/gke-nodepool";
-const SANDBOX = "sandbox.gke.io/runtime";
 const GKE_KEYS =
   /^(cloud\.google\.com\/(?!gke-spot$|gke-preemptible$|gke-accelerator$|compute-class$)|(iam|node|addon|networking)\.gke\.io\/|node\.kubernetes\.io\/(masq-agent|kube-proxy|windows-build))/;
 /** A regional cluster that names no zones spreads over this many. */
@@ -33,7 +27,7 @@ interface GkePool {
 export function terraformGkePools(cluster: Cluster): NodePool[] {
   const clusters = blocksOf(cluster, "google_container_cluster");
   const separate = blocksOf(cluster, "google_container_node_pool").map(({ address, args }): GkePool => {
-    const owner = referredTo(args.get("cluster"), clusters) ?? (clusters.length === 1 ? clusters[0] : undefined);
+    const owner = clusterOf(args.get("cluster"), clusters);
     return { name: args.get("name"), address, args, owner: owner?.args };
   });
   const pools = [...clusters.flatMap(poolsInside), ...separate];
@@ -58,107 +52,54 @@ function poolsInside({ address, args }: Block): GkePool[] {
     return inline.items.map((pool) => ({ name: pool.get("name"), address, args: pool, owner: args }));
   }
   if (args.get("remove_default_node_pool").isTrue) return [];
-  return [{ name: args.get("(default pool)").orDefault("default-pool", args), address, args, owner: args }];
-}
-
-function gpuOf(config: Declared): Accelerator | undefined {
-  const attached = config.get("guest_accelerator", 0);
-  if (!attached.isSet || attached.get("count").number === 0)
-    return machineNamed(config.get("machine_type").text).accelerators?.[0];
-  const sharing = attached.get("gpu_sharing_config", 0);
-  const shares = sharing.isSet ? sharing.get("max_shared_clients_per_gpu").number : 1;
-  const count = attached.get("gpu_partition_size").isSet ? undefined : times(attached.get("count").number, shares);
-  return { resource: NVIDIA_GPU, count, model: attached.get("type").text };
+  return [{ name: new Declared("default-pool", args.at), address, args, owner: args }];
 }
 
 function poolOf({ name, address, args, owner = args }: GkePool, taintsGpus: boolean): NodePool {
   const config = args.get("node_config", 0);
-  const type = config.get("machine_type").orDefault("e2-medium", args);
-  const gpu = gpuOf(config);
-  const machine = machineVariant(type, {
-    also: {
-      ...(gpu && { accelerators: [gpu] }),
-      // GKE keeps back 1060m of a shared-core machine's two vCPUs.
-      ...(isSharedCore(type.text ?? "") && { cpus: 1 }),
-    },
-    maxPods: args.get("max_pods_per_node").or(owner.get("default_max_pods_per_node")).number,
-  });
+  const machine = machineOf(config, args.get("max_pods_per_node").or(owner.get("default_max_pods_per_node")).number);
   const location = args.get("location").or(owner.get("location"));
-  const isZonal = /-[a-z]$/.test(location.text ?? "");
-  const zones = zonesOf(args, owner, location, isZonal);
-  const scaling = args.get("autoscaling", 0);
-  const total = scaling.get("total_max_node_count");
-  const perZone = nodeCount(
-    scaling.isSet ? [scaling.get("max_node_count")] : [args.get("node_count"), args.get("initial_node_count")],
-    Infinity,
-  );
-  const zonesUnknown = zones.length === 0 && args.get("node_locations").or(owner.get("node_locations")).isSet;
-  const flag = (key: string, argument: string): LabelEntry[] =>
-    config.get(argument).mayBeTrue
-      ? [[key, config.get(argument).isTrue ? exactly("true", config.get(argument).at) : PERHAPS]]
-      : [];
-  const isWindows = /^windows/i.test(config.get("image_type").text ?? "");
-  const isSandboxed = config.get("sandbox_config").isSet && !config.get("sandbox_config").isUnknown;
-  const isArm = machineNamed(type.text).arch === "arm64";
-  const added: (PoolTaint | false)[] = [
-    gpu !== undefined && !isUnknown(gpu.model) && taintsGpus && noSchedule(NVIDIA_GPU, "present"),
-    isArm && config.get("taint_config", 0, "architecture_taint_behavior").text !== "NONE" && noSchedule(ARCH, "arm64"),
-    isWindows && noSchedule("node.kubernetes.io/os", "windows"),
-    isSandboxed && noSchedule(SANDBOX, "gvisor"),
-  ];
+  const region = location.isUnknown ? undefined : location.text?.replace(ZONE_SUFFIX, "");
+  const zones = zonesOf(args, owner, location);
+  const zonesUnknown = args.get("node_locations").or(owner.get("node_locations")).isUnknown;
   const label = name.isSet ? (name.text ?? "") : `${args.get("name_prefix").text ?? ""}${unknownValue("suffix")}`;
+  const labels: LabelEntry[] = [[POOL, exactly(label, name.at)]];
+  if (region) labels.push([REGION, exactly(region, location.at)]);
   return poolFrom({
     name: displayName(name, address),
     format: FORMAT,
     at: args.at,
-    labels: [
-      [POOL, exactly(label, name.at)],
-      [OS, exactly(isWindows ? "windows" : "linux")],
-      ...(location.isUnknown || !location.text
-        ? []
-        : [[REGION, exactly(location.text.replace(/-[a-z]$/, ""), location.at)] as const]),
-      ...(type.isUnknown ? [] : [["cloud.google.com/machine-family", exactly(familyOf(type.text), type.at)] as const]),
-      ...flag("cloud.google.com/gke-spot", "spot"),
-      ...flag("cloud.google.com/gke-preemptible", "preemptible"),
-      ...(gpu ? [["cloud.google.com/gke-accelerator", gpu.model ? exactly(gpu.model) : PERHAPS] as const] : []),
-      ...(isSandboxed ? [[SANDBOX, exactly("gvisor")] as const] : []),
-      ...labelsFrom(config.get("labels")),
-    ],
+    labels: [...labels, ...nodeLabels(config)],
     undeclared: writtenAtStart(GKE_KEYS, [machine]),
-    taints: [...taintsFrom(config.get("taint")), ...added.filter((taint) => taint !== false)],
+    taints: nodeTaints(config, taintsGpus),
     machines: [machine],
     zones,
-    maxNodes:
-      total.isSet && total.number !== 0
-        ? nodeCount([total], 0)
-        : zonesUnknown
-          ? Infinity
-          : perZone * (zones.length || REGIONAL_ZONES),
+    maxNodes: maxNodesOf(args, zonesUnknown ? Infinity : zones.length || REGIONAL_ZONES),
     owns: label.startsWith("${") ? () => false : namedBy(label, POOL),
     addedTolerations,
   });
 }
 
-function familyOf(type = ""): string {
-  return type.startsWith("custom-") ? "n1" : type.split("-", 1).join("");
+/** Every count but the total is for one zone. */
+function maxNodesOf(args: Declared, zones: number): number {
+  const scaling = args.get("autoscaling", 0);
+  const total = nodeCount([scaling.get("total_max_node_count")], 0);
+  if (total > 0) return total;
+  const counts = scaling.isSet
+    ? [scaling.get("max_node_count")]
+    : [args.get("node_count"), args.get("initial_node_count")];
+  const perZone = nodeCount(counts, Infinity);
+  return perZone === 0 ? 0 : perZone * zones;
 }
 
 /** A zonal cluster's `node_locations` are in addition to its own zone; a pool's are all that it has. */
-function zonesOf(args: Declared, owner: Declared, location: Declared, isZonal: boolean): ReturnType<typeof zonesFrom> {
+function zonesOf(args: Declared, owner: Declared, location: Declared): Variant[] {
   if (args !== owner && args.get("node_locations").isSet) return zonesFrom(args.get("node_locations"));
   const further = owner.get("node_locations");
   if (further.isUnknown) return [];
-  const own = isZonal && !further.texts.includes(location.text ?? "") ? zonesFrom(location) : [];
-  return [...own, ...zonesFrom(further)];
-}
-
-function addedTolerations(workload: Workload): Toleration[] {
-  const selectsArm = valuesRequired(workload.spec, ARCH)?.includes("arm64") ?? false;
-  const selectsWindows = valuesRequired(workload.spec, OS)?.includes("windows") ?? false;
+  const { text = "" } = location;
   return [
-    ...extendedResourceTolerations(workload),
-    ...(selectsArm ? [noSchedule(ARCH, "arm64")] : []),
-    ...(selectsWindows ? [noSchedule("node.kubernetes.io/os", "windows")] : []),
-    ...(workload.spec.runtimeClassName === "gvisor" ? [noSchedule(SANDBOX, "gvisor")] : []),
+    ...(ZONE_SUFFIX.test(text) && !further.texts.includes(text) ? zonesFrom(location) : []),
+    ...zonesFrom(further),
   ];
 }

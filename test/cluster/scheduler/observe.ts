@@ -5,6 +5,7 @@ import { object } from "../../support/objects.ts";
 import { call, collectionOf, create, list, pathOf, removeAll } from "./api.ts";
 import { PROBE, startExtender } from "./extender.ts";
 import { NAMESPACES, PLATFORM, ZONE } from "./platform.ts";
+import { claimsOf, podOf } from "./replicas.ts";
 import { BOUND, provisionedVolume } from "./storage.ts";
 
 const CLUSTER_KINDS = [
@@ -18,32 +19,6 @@ const NAMESPACED_KINDS = [
 ];
 const PLATFORM_KINDS = [...new Map(PLATFORM.map(({ apiVersion, kind }) => [kind, [apiVersion, kind]])).values()];
 const PATIENCE_MS = 180_000;
-
-const claimName = (template, workload, ordinal) => `${template.metadata.name}-${workload.metadata.name}-${ordinal}`;
-
-/** The pod that the workload's controller would make. */
-function podOf(workload, ordinal, labels = {}) {
-  const { metadata, spec } = workload.spec.template;
-  const { name, namespace } = workload.metadata;
-  const claims = (workload.spec.volumeClaimTemplates ?? []).map((template) => ({
-    name: template.metadata.name,
-    persistentVolumeClaim: { claimName: claimName(template, workload, ordinal) },
-  }));
-  const hash = workload.kind === "Deployment" ? { "pod-template-hash": name } : {};
-  return object("v1", "Pod", `${name}-${ordinal}`, {
-    metadata: { namespace, labels: { ...metadata.labels, ...hash, ...labels } },
-    spec: { ...spec, volumes: [...claims, ...(spec.volumes ?? [])] },
-  });
-}
-
-function claimsOf(workload, replicas) {
-  const metadata = { namespace: workload.metadata.namespace };
-  return Array.from({ length: replicas }, (_, ordinal) =>
-    (workload.spec.volumeClaimTemplates ?? []).map((template) =>
-      object("v1", "PersistentVolumeClaim", claimName(template, workload, ordinal), { metadata, spec: template.spec }),
-    ),
-  ).flat();
-}
 
 const sharedDelayedClaims = ({ spec }) =>
   (spec.template.spec.volumes ?? [])
