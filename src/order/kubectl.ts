@@ -6,6 +6,9 @@ import { nameOf } from "../kube/identity.ts";
 import type { Root } from "../model/root.ts";
 import { type Lateness, Plan } from "./plan.ts";
 
+const KINDS_FIRST =
+  "kubectl looks up every kind before it sends anything, so a definition in the same apply is too late";
+
 export function kubectlPlan(root: Root): Plan {
   const isKustomize = root.applier === "kustomize";
   const plan = new Plan(
@@ -14,21 +17,29 @@ export function kubectlPlan(root: Root): Plan {
       tool: "kubectl",
       retries: false,
       followsFiles: !isKustomize,
-      gate: ({ step }, { type }) =>
-        type === CRD
-          ? {
-              step,
-              reason:
-                "kubectl looks up every kind before it sends anything, so a definition in the same apply is too late",
-              help: `move the CustomResourceDefinitions to a ${isKustomize ? "kustomization" : "directory"} of their own and apply it first; lint the two in that order:\nk8s-placement-lint crds ${quoted(root.name)}`,
-            }
-          : undefined,
-      advise: isKustomize ? reorderKustomization : reorderFiles,
+      gate: ({ step }, { type }) => (type === CRD ? { step, reason: KINDS_FIRST } : undefined),
+      advise(lateness) {
+        if (lateness.target.type === CRD) return separateDefinitions(lateness, root);
+        return isKustomize ? reorderKustomization(lateness) : reorderFiles(lateness, root);
+      },
     },
   );
   const step = plan.addStep("");
   for (const resource of root.resources) step.send(resource);
   return plan;
+}
+
+/** The provider's directory, if it can be applied on its own ahead of the consumer's. */
+function ownDirectory({ consumer, provider }: Lateness, root: Root): string | undefined {
+  const directory = posix.dirname(provider.resource.origin.file);
+  const isApart = directory !== "." && !consumer.resource.origin.file.startsWith(`${directory}/`);
+  return root.applier === "kubectl" && isApart ? directory : undefined;
+}
+
+function separateDefinitions(lateness: Lateness, root: Root): string {
+  const directory = ownDirectory(lateness, root);
+  const first = directory ?? "the CustomResourceDefinitions, from a directory of their own,";
+  return `apply ${first} first, and lint in that order:\nk8s-placement-lint ${quoted(directory ?? "crds")} ${quoted(root.name)}`;
 }
 
 /** Kustomize's own order puts these ahead of every workload, so they are late only if sorting is off. */
@@ -48,7 +59,8 @@ function reorderKustomization({ consumer, provider }: Lateness): string {
     : `${listFirst}, and keep that order in the kustomization:\nsortOptions:\n  order: fifo`;
 }
 
-function reorderFiles({ consumer, provider }: Lateness): string {
+function reorderFiles(lateness: Lateness, root: Root): string {
+  const { consumer, provider } = lateness;
   const [early, late] = [consumer.resource.origin.file, provider.resource.origin.file];
   if (early === late) return `move ${nameOf(provider.resource)} above ${nameOf(consumer.resource)} in ${late}`;
   if (compareFiles(late, early) < 0) return `name ${late} before ${early} on the command line`;
@@ -65,7 +77,10 @@ function reorderFiles({ consumer, provider }: Lateness): string {
   const justBefore = `${early.replace(/\.\w+$/, "")}-${base}`;
   const mayLead = provider.resource.namespace === undefined || !namespaceSentBefore(provider);
   const name = (mayLead ? inFront : []).find((path) => compareFiles(path, early) < 0) ?? justBefore;
-  return `kubectl goes by file name, so rename ${late} to sort before ${early}:\ngit mv ${quoted(late)} ${quoted(name)}`;
+  const directory = ownDirectory(lateness, root);
+  const otherwise =
+    directory === undefined ? "" : `if you apply ${directory} first, name it first here too; otherwise `;
+  return `${otherwise}rename ${late} to sort before ${early}, since kubectl goes by file name:\ngit mv ${quoted(late)} ${quoted(name)}`;
 }
 
 function namespaceSentBefore({ step, index, resource }: Lateness["provider"]): boolean {

@@ -25,7 +25,7 @@ export interface Sources {
   readonly doubt?: string;
 }
 
-const cache = memoize((_: Cluster) => new Map<Supply, Sources | undefined>());
+const cache = memoize<Cluster, Map<Supply, Sources | undefined>>(() => new Map());
 
 /** Undefined where order plays no part: the object is there already, or nothing provides it. */
 export function sourcesOf(cluster: Cluster, need: Need): Sources | undefined {

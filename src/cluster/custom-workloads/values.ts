@@ -1,5 +1,6 @@
 // The pods of a chart that cannot be rendered, as far as the conventional keys of its values show them.
 import { decode } from "../../kube/decode.ts";
+import type { Identity } from "../../kube/identity.ts";
 import { asText, isList, isObject, type JsonObject, objectAt, type Path, textAt, valueAt } from "../../kube/json.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { Workload } from "../../kube/workload.ts";
@@ -129,4 +130,14 @@ function addVariable(draft: PodDraft, release: RemoteRelease, { values, path }: 
   const isKeyed = key.endsWith("KeyRef");
   const entry = draft.append(["containers", 0, isKeyed ? "env" : "envFrom"], {}, at, true);
   draft.set([...entry, ...(isKeyed ? ["valueFrom"] : []), key], selector, at);
+}
+
+/** The objects that the values themselves define: embedded manifests, and entries of `configMaps` and `secrets`. */
+export function definedByValues({ values, releaseName }: RemoteRelease, { kind, name }: Identity): boolean {
+  const embeds = (value: unknown): boolean =>
+    (isObject(value) || isList(value)) &&
+    ((textAt(value, "kind") === kind && textAt(value, "metadata", "name") === name) ||
+      Object.values(value).some(embeds));
+  const entries = Object.keys(objectAt(values, `${kind.charAt(0).toLowerCase()}${kind.slice(1)}s`));
+  return entries.some((entry) => [entry, releaseName, `${releaseName}-${entry}`].includes(name)) || embeds(values);
 }

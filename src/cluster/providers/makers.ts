@@ -69,7 +69,7 @@ export function runTimeMaker(
   return undefined;
 }
 
-const wordsByWorkload = memoize((_: Cluster) => new Map<Workload, Set<string>>());
+const wordsByWorkload = memoize<Cluster, Map<Workload, Set<string>>>(() => new Map());
 
 function mentions(cluster: Cluster, workload: Workload, target: Identity): boolean {
   const references = referencesOf(cluster, workload);

@@ -6,8 +6,10 @@ import type { Resource } from "../../kube/resource.ts";
 import { type Answer, every, isUnknown, mayEqual, textEquals } from "../../kube/unknown.ts";
 import type { Root } from "../../model/root.ts";
 import type { Cluster } from "../cluster.ts";
+import { definedByValues } from "../custom-workloads/values.ts";
 import { productsNamed } from "../producers/index.ts";
 import type { Obstacle, Product } from "../producers/product.ts";
+import { releasesOf } from "../workloads.ts";
 import { type Doubt, doubtAbout } from "./doubts.ts";
 import { type Installer, isFree, isImpliedBySnapshot, namespaceInstallers } from "./platform.ts";
 
@@ -30,7 +32,7 @@ export type Supply =
   | { readonly status: "doubtful"; readonly doubt: Doubt }
   | { readonly status: "missing"; readonly withheld?: { readonly product: Product; readonly obstacle: Obstacle } };
 
-const supplies = memoize((_: Cluster) => new Map<string, Supply>());
+const supplies = memoize<Cluster, Map<string, Supply>>(() => new Map());
 
 export function supplyOf(cluster: Cluster, target: Identity): Supply {
   return getOrCreate(supplies(cluster), keyOf(target), () => findSupply(cluster, target));
@@ -46,6 +48,11 @@ function findSupply(cluster: Cluster, target: Identity): Supply {
   const exists = object?.source === "snapshot" || !!object?.live || existsElsewhere(cluster, target);
   if (exists || object || installers.length > 0 || products.some(({ fills }) => !fills)) {
     return { status: "provided", object, products, installers, exists };
+  }
+  if (
+    releasesOf(cluster).some((release) => release.namespace === target.namespace && definedByValues(release, target))
+  ) {
+    return { status: "provided", products, installers, exists: true };
   }
   if (isUnreadable(cluster, target)) return { status: "undecided" };
 

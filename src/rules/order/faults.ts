@@ -70,7 +70,7 @@ function wordingOf(fault: Fault): Omit<Problem, "at"> {
       return {
         message: isBinding
           ? `${tool} deadlocks: it waits for ${user} to be bound before it sends the pod that would bind it`
-          : `${tool} deadlocks: ${user} needs ${provider}, which is not sent until that is ${need.blocks === "creation" ? "applied" : "ready"}`,
+          : `${tool} deadlocks: ${user} needs ${provider}, which is not sent until the ${consumer.resource.kind} is ${need.blocks === "creation" ? "applied" : "ready"}`,
         label: isBinding ? "stays Pending" : "not there yet",
         details: [...chain.details, ...details],
         related: [...related, ...chain.related],

@@ -48,7 +48,15 @@ function candidateOf(resource: Resource): Candidate {
   return { type, kind, namespace, name, at: source === "manifest" ? fieldOf(resource, "metadata", "name") : undefined };
 }
 
+const neighbourhoods = memoize<Cluster, Map<string, Candidate[]>>(() => new Map());
+
 function candidatesIn(cluster: Cluster, type: string, namespace: string | undefined): Candidate[] {
+  return getOrCreate(neighbourhoods(cluster), `${type}/${namespace ?? ""}`, () =>
+    listCandidates(cluster, type, namespace),
+  );
+}
+
+function listCandidates(cluster: Cluster, type: string, namespace: string | undefined): Candidate[] {
   const products = productsIn(cluster, namespace).filter(
     (it) => it.type === type && !it.fills && !it.obstacle?.(cluster, namespace),
   );
@@ -58,7 +66,7 @@ function candidatesIn(cluster: Cluster, type: string, namespace: string | undefi
   ];
 }
 
-const indexes = memoize((_: Cluster) => new Map<string, Map<string, Resource[]>>());
+const indexes = memoize<Cluster, Map<string, Map<string, Resource[]>>>(() => new Map());
 
 /** The objects of a type with this name in any namespace, once a hash suffix is taken off. */
 function everywhere(cluster: Cluster, { type, name }: Identity): Resource[] {
@@ -124,11 +132,13 @@ function otherSpelling({ name }: Identity, neighbours: readonly Candidate[]): Ne
     name,
     neighbours.map((it) => it.name),
   );
-  const isAffixed = (long: string, short: string): boolean =>
-    long.endsWith(`-${short}`) || long.startsWith(`${short}-`);
-  const affixed = neighbours.filter((it) => isAffixed(it.name.replace(HASH, ""), name) || name.endsWith(`-${it.name}`));
-  const found = neighbours.find((it) => it.name === spelt) ?? (affixed.length === 1 ? affixed[0] : undefined);
-  return found && rename(found);
+  const [asSuffix, asPrefix] = [`-${name}`, `${name}-`];
+  const isAffixed = ({ name: other }: Candidate): boolean =>
+    other.length > name.length
+      ? other.startsWith(asPrefix) || (other.includes(asSuffix) && other.replace(HASH, "").endsWith(asSuffix))
+      : name.endsWith(other) && name.at(-other.length - 1) === "-";
+  const [found, ...rivals] = neighbours.filter(spelt === undefined ? isAffixed : (it) => it.name === spelt);
+  return found && (spelt !== undefined || rivals.length === 0) ? rename(found) : undefined;
 }
 
 function rename(found: Candidate): NearMiss {

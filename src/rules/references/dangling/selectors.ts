@@ -24,21 +24,22 @@ const MAKES_NO_PODS = /Secret|Item$|Claim$|User$/;
 /** The pods of one namespace, by each of their labels. */
 class Pods {
   readonly all: Workload[] = [];
+  private readonly withPlaceholders: Workload[] = [];
   private readonly byLabel = new Map<string, Workload[]>();
 
   add(workload: Workload): void {
     this.all.push(workload);
+    if (Object.entries(workload.labels).flat().some(isUnknown)) this.withPlaceholders.push(workload);
     for (const [key, value] of Object.entries(workload.labels))
       getOrCreate(this.byLabel, `${key}=${value}`, () => []).push(workload);
   }
 
   selectedBy(selector: LabelSelector): Workload[] {
-    const isSelected = (workload: Workload): boolean => unmatched(selector, workload).length === 0;
-    const lists = Object.entries(selector.matchLabels ?? {}).map(
-      ([key, value]) => this.byLabel.get(`${key}=${value}`) ?? [],
-    );
-    const found = (lists.sort((a, b) => a.length - b.length)[0] ?? []).filter(isSelected);
-    return found.length > 0 ? found : this.all.filter(isSelected);
+    const lists = Object.entries(selector.matchLabels ?? {})
+      .filter(([key, value]) => !ADDED_LABEL.test(key) && !isUnknown(key) && !isUnknown(value))
+      .map(([key, value]) => this.byLabel.get(`${key}=${value}`) ?? []);
+    const shortest = lists.sort((a, b) => a.length - b.length)[0] ?? this.all;
+    return [...shortest, ...this.withPlaceholders].filter((workload) => unmatched(selector, workload).length === 0);
   }
 }
 

@@ -1,0 +1,237 @@
+import { describe, expect, test } from "vitest";
+import { configMap, container, deployment, object, secret } from "../support/objects.ts";
+import { check, custom, linesOf, namespace, notChecked, resource, root, using, web } from "../support/roots.ts";
+
+const ES = "ExternalSecret.external-secrets.io";
+const CES = "ClusterExternalSecret.external-secrets.io";
+const CNPG = "Cluster.postgresql.cnpg.io";
+const REFLECTOR = "reflector.v1.k8s.emberstack.com/";
+const data = [{ secretKey: "url" }];
+const certificate = (spec) =>
+  custom("Certificate.cert-manager.io", "c", { secretName: "tls", issuerRef: { name: "i" }, ...spec });
+const issuer = (type) => custom("Issuer.cert-manager.io", "i", { [type]: {} });
+const original = (annotations) => secret("shared", { token: "x" }, { namespace: "source", annotations });
+const reflected = { [`${REFLECTOR}reflection-allowed`]: "true", [`${REFLECTOR}reflection-auto-enabled`]: "true" };
+const labelled = namespace("default", { labels: { team: "a" } });
+const vault = (kind, create) => custom(`${kind}.secrets.hashicorp.com`, "v", { destination: { name: "db", create } });
+const zalando = custom("postgresql.acid.zalan.do", "pg", { users: { app_user: [] }, preparedDatabases: { shop: {} } });
+const credentials = (user) => `${user}.pg.credentials.postgresql.acid.zalan.do`;
+const kafkaUser = (type) => custom("KafkaUser.kafka.strimzi.io", "u", { authentication: { type } });
+const bundle = (target) => custom("Bundle.trust.cert-manager.io", "roots", { target });
+const secretClass = custom("SecretProviderClass.secrets-store.csi.x-k8s.io", "vault", {
+  secretObjects: [{ secretName: "db", data: [{ key: "url" }] }],
+});
+const mounter = (volumeMounts) =>
+  deployment("mounter", {
+    containers: [container({ volumeMounts })],
+    volumes: [
+      { name: "s", csi: { driver: "secrets-store.csi.k8s.io", volumeAttributes: { secretProviderClass: "vault" } } },
+    ],
+  });
+const policy = (generate, resources = {}) =>
+  custom("ClusterPolicy.kyverno.io", "p", {
+    rules: [
+      {
+        match: { any: [{ resources: { kinds: ["Namespace"], ...resources } }] },
+        generate: { kind: "Secret", name: "shared", namespace: "{{request.object.metadata.name}}", ...generate },
+      },
+    ],
+  });
+const tlsIngress = (annotations, hosts) =>
+  object("networking.k8s.io/v1", "Ingress", "i", {
+    metadata: { annotations },
+    spec: { tls: [{ secretName: "tls", hosts }] },
+  });
+
+// prettier-ignore
+const WITH_KNOWN_KEYS = [
+  ["ExternalSecret", [custom(ES, "db", { data })], "Secret", "db", "url"],
+  ["ExternalSecret with a target", [custom(ES, "e", { data, target: { name: "db" } })], "Secret", "db", "url"],
+  ["ExternalSecret with a template", [custom(ES, "db", { dataFrom: [{}], target: { template: { data: { dsn: "" } } } })], "Secret", "db", "dsn"],
+  ["ExternalSecret with a merged template", [custom(ES, "db", { data, target: { template: { mergePolicy: "Merge", data: { dsn: "" } } } })], "Secret", "db", "url"],
+  ["ExternalSecret that merges into a Secret", [secret("db", { a: "b" }), custom(ES, "db", { data, target: { creationPolicy: "Merge" } })], "Secret", "db", "url"],
+  ["ExternalSecret of a ConfigMap", [custom(ES, "db", { data, target: { manifest: { kind: "ConfigMap" } } })], "ConfigMap", "db", "url"],
+  ["ClusterExternalSecret by name", [custom(CES, "c", { externalSecretName: "db", namespaces: ["default"], externalSecretSpec: { data } })], "Secret", "db", "url"],
+  ["ClusterExternalSecret by label", [labelled, custom(CES, "db", { namespaceSelectors: [{ matchLabels: { team: "a" } }], externalSecretSpec: { data } })], "Secret", "db", "url"],
+  ["SealedSecret", [custom("SealedSecret.bitnami.com", "db", { encryptedData: { url: "x" }, template: { metadata: { name: "other" } } })], "Secret", "db", "url"],
+  ["a Secret encrypted with SOPS", [object("v1", "Secret", "db", { data: { url: "ENC[AES256_GCM,data:x]" } })], "Secret", "db", "url"],
+  ["SopsSecret", [custom("SopsSecret.isindir.github.com", "s", { secretTemplates: [{ name: "db", stringData: { url: "x" } }] })], "Secret", "db", "url"],
+  ["Certificate", [certificate()], "Secret", "tls", "tls.key"],
+  ["Certificate from a CA", [certificate(), issuer("ca")], "Secret", "tls", "ca.crt"],
+  ["Certificate with a keystore", [certificate({ keystores: { pkcs12: { create: true } } })], "Secret", "tls", "keystore.p12"],
+  ["Certificate with another format", [certificate({ additionalOutputFormats: [{ type: "DER" }] })], "Secret", "tls", "key.der"],
+  ["annotated Ingress", [tlsIngress({ "cert-manager.io/cluster-issuer": "acme" }, ["a.example"])], "Secret", "tls", "tls.crt"],
+  ["annotated Gateway", [custom("Gateway.gateway.networking.k8s.io", "g", { listeners: [{ tls: { certificateRefs: [{ name: "tls" }] } }] }, { annotations: { "cert-manager.io/issuer": "i" } })], "Secret", "tls", "tls.crt"],
+  ["Bundle", [bundle({ configMap: { key: "ca.pem" } })], "ConfigMap", "roots", "ca.pem"],
+  ["Bundle with a Secret", [bundle({ secret: { key: "ca.pem" }, additionalFormats: { jks: { key: "ca.jks" } } })], "Secret", "roots", "ca.jks"],
+  ["mounted SecretProviderClass", [secretClass, mounter([{ name: "s", mountPath: "/s" }])], "Secret", "db", "url"],
+  ["CloudNativePG app", [custom(CNPG, "pg")], "Secret", "pg-app", "jdbc-uri"],
+  ["CloudNativePG CA", [custom(CNPG, "pg")], "Secret", "pg-ca", "ca.crt"],
+  ["CloudNativePG superuser", [custom(CNPG, "pg", { enableSuperuserAccess: true })], "Secret", "pg-superuser", "password"],
+  ["Zalando user", [zalando], "Secret", credentials("app-user"), "password"],
+  ["Zalando prepared database", [zalando], "Secret", credentials("shop-owner-user"), "username"],
+  ["KafkaUser with SCRAM", [kafkaUser("scram-sha-512")], "Secret", "u", "sasl.jaas.config"],
+  ["KafkaUser with TLS", [kafkaUser("tls")], "Secret", "u", "user.key"],
+  ["Kafka", [custom("Kafka.kafka.strimzi.io", "k")], "Secret", "k-cluster-ca-cert", "ca.crt"],
+  ["Elasticsearch", [custom("Elasticsearch.elasticsearch.k8s.elastic.co", "e")], "Secret", "e-es-elastic-user", "elastic"],
+  ["RabbitmqCluster", [custom("RabbitmqCluster.rabbitmq.com", "r")], "Secret", "r-default-user", "connection_string"],
+  ["ObjectBucketClaim's Secret", [custom("ObjectBucketClaim.objectbucket.io", "b")], "Secret", "b", "AWS_ACCESS_KEY_ID"],
+  ["ObjectBucketClaim's ConfigMap", [custom("ObjectBucketClaim.objectbucket.io", "b")], "ConfigMap", "b", "BUCKET_HOST"],
+  ["Reflector", [original({ ...reflected, [`${REFLECTOR}reflection-auto-namespaces`]: "x,def.*" })], "Secret", "shared", "token"],
+  ["Reflector into a stub", [original(), secret("stub", {}, { annotations: { [`${REFLECTOR}reflects`]: "source/shared" } })], "Secret", "stub", "token"],
+  ["Reflector behind a Certificate", [{ ...certificate({ secretTemplate: { annotations: reflected } }), metadata: { name: "c", namespace: "source" } }], "Secret", "tls", "tls.crt"],
+  ["Replicator", [original({ "replicator.v1.mittwald.de/replicate-to": "default" })], "Secret", "shared", "token"],
+  ["Replicator by label", [labelled, original({ "replicator.v1.mittwald.de/replicate-to-matching": "team=a" })], "Secret", "shared", "token"],
+  ["Replicator into a stub", [original(), secret("stub", {}, { annotations: { "replicator.v1.mittwald.de/replicate-from": "source/shared" } })], "Secret", "stub", "token"],
+  ["Config Syncer", [original({ "kubed.appscode.com/sync": "" })], "Secret", "shared", "token"],
+  ["OpenShift serving certificate", [object("v1", "Service", "s", { metadata: { annotations: { "service.beta.openshift.io/serving-cert-secret-name": "tls" } } })], "Secret", "tls", "tls.crt"],
+  ["OpenShift CA bundle", [configMap("ca", {}, { annotations: { "service.alpha.openshift.io/inject-cabundle": "true" } })], "ConfigMap", "ca", "service-ca.crt"],
+  ["Kyverno with data", [policy({ data: { stringData: { token: "x" } } })], "Secret", "shared", "token"],
+  ["Kyverno with clone", [original(), policy({ clone: { namespace: "source", name: "shared" } })], "Secret", "shared", "token"],
+  ["a token Secret", [object("v1", "Secret", "t", { metadata: { annotations: { "kubernetes.io/service-account.name": "a" } }, type: "kubernetes.io/service-account-token" })], "Secret", "t", "token"],
+];
+
+describe.each(WITH_KNOWN_KEYS)("%s", (_, objects, kind, name, key) => {
+  test("provides the object and its key", () => expect(check([...objects, web(kind, name, key)])).toEqual([]));
+  test("has no other key", () => {
+    expect(check([...objects, web(kind, name, "other")])).toEqual(["error missing-key Deployment/web"]);
+  });
+});
+
+// prettier-ignore
+test.each([
+  ["ExternalSecret with dataFrom", custom(ES, "db", { dataFrom: [{}] })],
+  ["ExternalSecret with templateFrom", custom(ES, "db", { data, target: { template: { templateFrom: [{}] } } })],
+  ...["VaultStaticSecret", "VaultDynamicSecret", "VaultPKISecret", "HCPVaultSecretsApp"].map((kind) => [kind, vault(kind, true)]),
+  ["OnePasswordItem", custom("OnePasswordItem.onepassword.com", "db")],
+  ["a Deployment annotated for 1Password", deployment("d", {}, { metadata: { annotations: { "operator.1password.io/item-path": "v/i", "operator.1password.io/item-name": "db" } } })],
+  ["Crossplane", custom("Instance.rds.aws.upbound.io", "i", { writeConnectionSecretToRef: { name: "db", namespace: "default" } }, { namespace: "infra" })],
+  ["namespaced Crossplane", custom("Instance.rds.aws.m.upbound.io", "i", { writeConnectionSecretToRef: { name: "db" } })],
+  ["Kubernetes External Secrets", custom("ExternalSecret.kubernetes-client.io", "db")],
+  ["AzureKeyVaultSecret", custom("AzureKeyVaultSecret.spv.no", "a", { output: { secret: { name: "db" } } })],
+  ["BitwardenSecret", custom("BitwardenSecret.k8s.bitwarden.com", "b", { secretName: "db" })],
+  ["DopplerSecret", custom("DopplerSecret.secrets.doppler.com", "d", { managedSecret: { name: "db", namespace: "default" } }, { namespace: "doppler" })],
+  ["InfisicalSecret", custom("InfisicalSecret.secrets.infisical.com", "i", { managedKubeSecretReferences: [{ secretName: "db" }] })],
+  ["the secret generator", secret("db", {}, { annotations: { "secret-generator.v1.mittwald.de/autogenerate": "password" } })],
+])("%s provides a Secret whose keys are reported as not checked", (_, producer) => {
+  const roots = [root("none", [producer, web("Secret", "db", "anything")])];
+  expect(linesOf(roots)).toEqual([]);
+  expect(notChecked(roots)).toContainEqual(expect.stringContaining("the keys of Secret default/db"));
+});
+
+// prettier-ignore
+test.each([
+  ["an ExternalSecret's own name, given a target", [custom(ES, "e", { target: { name: "db" } })], "e"],
+  ["creationPolicy Merge", [custom(ES, "db", { target: { creationPolicy: "Merge" } })], "db"],
+  ["creationPolicy None", [custom(ES, "db", { target: { creationPolicy: "None" } })], "db"],
+  ["an ExternalSecret in another namespace", [custom(ES, "db", {}, { namespace: "other" })], "db"],
+  ["a ClusterExternalSecret that selects other namespaces", [labelled, custom(CES, "db", { namespaceSelector: { matchLabels: { team: "b" } } })], "db"],
+  ["a SealedSecret's template name", [custom("SealedSecret.bitnami.com", "s", { template: { metadata: { name: "db" } } })], "db"],
+  ["a tls entry without hosts", [tlsIngress({ "kubernetes.io/tls-acme": "true" })], "tls"],
+  ["a Bundle with only a ConfigMap", [bundle({ configMap: { key: "a" } })], "roots"],
+  ["a SecretProviderClass that no container mounts", [secretClass, mounter([])], "db"],
+  ["Vault without destination.create", [vault("VaultStaticSecret")], "db"],
+  ["CloudNativePG without superuser access", [custom(CNPG, "pg")], "pg-superuser"],
+  ["CloudNativePG with its own secret", [custom(CNPG, "pg", { bootstrap: { initdb: { secret: { name: "mine" } } } })], "pg-app"],
+  ["a Zalando user that is not declared", [zalando], credentials("stranger")],
+  ["a KafkaUser with external TLS", [kafkaUser("tls-external")], "u"],
+  ["RabbitMQ with a Vault backend", [custom("RabbitmqCluster.rabbitmq.com", "r", { secretBackend: { vault: { defaultUserPath: "p" } } })], "r-default-user"],
+  ["Reflector without auto-enabled", [original({ [`${REFLECTOR}reflection-allowed`]: "true" })], "shared"],
+  ["Reflector for other namespaces", [original({ ...reflected, [`${REFLECTOR}reflection-allowed-namespaces`]: "def" })], "shared"],
+  ["Kyverno for other namespaces", [policy({}, { names: ["team-*"] })], "shared"],
+])("no Secret comes from %s", (_, objects, name) => {
+  expect(check([...objects, web("Secret", name)])).toEqual(["error missing-secret Deployment/web"]);
+});
+
+// prettier-ignore
+test.each([
+  ["a selector over a namespace whose labels are unknown", [custom(CES, "shared", { namespaceSelector: { matchLabels: { team: "a" } } })]],
+  ["a pattern that could backtrack for ever", [original({ "replicator.v1.mittwald.de/replicate-to": "(d*)*x" })]],
+  ["Kyverno's cloneList", [policy({ kind: undefined, cloneList: { kinds: ["v1/Secret"] } })]],
+  ["a GeneratingPolicy", [custom("GeneratingPolicy.policies.kyverno.io", "g", { variables: [{ expression: 'resource.Get("v1", "secrets")' }] })]],
+])("%s may make the Secret", (_, objects) => {
+  expect(check([...objects, web("Secret", "shared")])).toEqual(["warning missing-secret Deployment/web"]);
+});
+
+test("Kyverno reaches a namespace that exists only with generateExisting", () => {
+  const live = [namespace("default")];
+  expect(check([policy(), web("Secret", "shared")], { live })).toEqual(["warning missing-secret Deployment/web"]);
+  expect(check([policy({ generateExisting: true }), web("Secret", "shared")], { live })).toEqual([]);
+});
+
+test("template keys replace an ExternalSecret's data keys", () => {
+  const producer = custom(ES, "db", { data, target: { template: { data: { dsn: "{{ .url }}" } } } });
+  expect(check([producer, web("Secret", "db", "url")])).toEqual(["error missing-key Deployment/web"]);
+});
+
+test("ca.crt depends on the issuer", () => {
+  const user = web("Secret", "tls", "ca.crt");
+  expect(check([certificate(), user])).toEqual(["warning missing-key Deployment/web"]);
+  expect(check([certificate(), issuer("acme"), user])).toEqual(["error missing-key Deployment/web"]);
+});
+
+test("a SealedSecret that Kustomize moves may not decrypt", () => {
+  const sealed = (annotations) =>
+    custom(
+      "SealedSecret.bitnami.com",
+      "db",
+      { template: { metadata: { name: "db", namespace: "dev" } } },
+      { annotations },
+    );
+  const lines = (annotations) => linesOf([root("kustomize", [web("Secret", "db"), sealed(annotations)])]);
+  expect(lines()).toEqual(["warning missing-secret Deployment/web"]);
+  expect(lines({ "sealedsecrets.bitnami.com/cluster-wide": "true" })).toEqual([]);
+});
+
+test("a StatefulSet provides a claim for each replica", () => {
+  const set = deployment(
+    "db",
+    {},
+    { kind: "StatefulSet", replicas: 2, volumeClaimTemplates: [{ metadata: { name: "data" } }] },
+  );
+  expect(check([set, web("PersistentVolumeClaim", "data-db-1")])).toEqual([]);
+  expect(check([set, web("PersistentVolumeClaim", "data-db-2")])).toEqual(["error missing-pvc Deployment/web"]);
+});
+
+test.each([
+  [{ serviceAccounts: [{ metadata: { name: "s3", namespace: "shop" } }] }, true],
+  [{ serviceAccounts: [{ metadata: { name: "s3", namespace: "shop" }, roleOnly: true }] }, false],
+  [{ podIdentityAssociations: [{ serviceAccountName: "s3", namespace: "shop", createServiceAccount: true }] }, true],
+  [{ podIdentityAssociations: [{ serviceAccountName: "s3", namespace: "shop" }] }, false],
+])("eksctl makes the ServiceAccount and Namespace of %j: %s", (iam, makes) => {
+  const declarations = [resource(object("eksctl.io/v1alpha5", "ClusterConfig", "c", { iam }))];
+  const user = deployment("web", using("ServiceAccount", "s3"), { metadata: { namespace: "shop" } });
+  const missing = ["error missing-service-account Deployment/web", "error missing-namespace Deployment/web"];
+  expect(linesOf([root("kubectl", [user], { declarations })], { live: [namespace("default")] })).toEqual(
+    makes ? [] : missing,
+  );
+});
+
+test("an OpenShift Project is a Namespace", () => {
+  const objects = [custom("Project.project.openshift.io", "shop"), configMap("a", {}, { namespace: "shop" })];
+  expect(check(objects, { live: [namespace("default")] })).toEqual([]);
+});
+
+test("the config's rows make objects, with a name for each item of a list", () => {
+  const producers = [
+    {
+      kind: "Database.example.com",
+      creates: "Secret",
+      name: "{metadata.name}-{spec.users.name}",
+      keys: ["{spec.key}"],
+    },
+  ];
+  const database = custom("Database.example.com", "db", { users: [{ name: "a" }, { name: "b" }], key: "dsn" });
+  const lines = (name, key) => check([database, web("Secret", name, key)], { settings: { producers } });
+  expect(lines("db-b", "dsn")).toEqual([]);
+  expect(lines("db-b", "url")).toEqual(["error missing-key Deployment/web"]);
+  expect(lines("db-c")).toEqual(["error missing-secret Deployment/web"]);
+});
+
+test("a producer in the snapshot counts, until a manifest replaces it", () => {
+  const live = [custom(CES, "db", { namespaces: ["default"] })];
+  expect(check([web("Secret", "db")], { live })).toEqual([]);
+  expect(check([custom(CES, "db", { namespaces: ["x"] }), web("Secret", "db")], { live })).toEqual([
+    "error missing-secret Deployment/web",
+  ]);
+});
