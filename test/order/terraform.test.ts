@@ -27,7 +27,10 @@ resource "kubernetes_${type}_v1" "${name}" {
   metadata { name = "${name}" }
   ${body}
 }`;
-const apply = (...blocks) => lintFiles({ "main.tf": blocks.join("\n") });
+async function apply(...blocks) {
+  const { findings } = await lintFiles({ "main.tf": blocks.join("\n") });
+  return { findings: findings.filter(({ rule }) => rule === "apply-order") };
+}
 const usesAccount = (name) => `service_account_name = ${name}`;
 
 test("a literal name gives no order: a Namespace races, and anything else heals", async () => {

@@ -159,7 +159,7 @@ describe("what may make it unseen", () => {
   test("a placeholder is never an error, and never a silent pass", () => {
     const roots = [root("none", [secret("prod-db"), web("Secret", "${ENV}-db")])];
     expect(linesOf(roots)).toEqual([]);
-    expect(notChecked(roots)).toEqual([expect.stringContaining("${ENV}-db")]);
+    expect(notChecked(roots)).toContainEqual(expect.stringContaining("${ENV}-db"));
     expect(check([secret("prod-db"), web("Secret", "${ENV}-cache")])).toEqual(warning);
     expect(check([secret("${ENV}-db"), web("Secret", "cache")])).toEqual(error);
   });

@@ -84,6 +84,8 @@ interface Offer {
 
 function offersFor(cluster: Cluster, { type, namespace, name }: Identity): Offer[] {
   return productsNamed(cluster, type, name).flatMap((product) => {
+    // An original is not a copy of itself.
+    if (product.keysFrom?.name === name && product.keysFrom.namespace === namespace) return [];
     const here =
       typeof product.namespace === "function"
         ? product.namespace(namespace ?? "", cluster)
