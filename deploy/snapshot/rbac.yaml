@@ -46,7 +46,7 @@ rules:
     resources: [cronjobs, jobs]
     verbs: [list]
   - apiGroups: [networking.k8s.io]
-    resources: [ingresses]
+    resources: [ingressclasses, ingresses]
     verbs: [list]
   - apiGroups: [node.k8s.io]
     resources: [runtimeclasses]

@@ -38,7 +38,7 @@ rules:
     resources: [cronjobs, jobs]
     verbs: [list, watch]
   - apiGroups: [networking.k8s.io]
-    resources: [ingresses]
+    resources: [ingressclasses, ingresses]
     verbs: [list, watch]
   - apiGroups: [node.k8s.io]
     resources: [runtimeclasses]

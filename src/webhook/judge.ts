@@ -52,8 +52,11 @@ const SKIPPED: Judgement = { outcome: "skipped", warnings: [], detections: [] };
 
 /** `snapshot` is undefined while the view of the cluster is not synced. */
 export function judge(review: Review, snapshot: Snapshot | undefined, policy: Policy): Judgement {
-  const resourceOf = (object: JsonObject): Resource =>
-    createResource(object, { origin: ORIGIN, source: "manifest", namespace: review.namespace });
+  // A field that is unknown here is one of a newer API server, which has accepted it.
+  const resourceOf = (object: JsonObject): Resource => ({
+    ...createResource(object, { origin: ORIGIN, source: "manifest", namespace: review.namespace }),
+    problems: [],
+  });
   const examine = (resource: Resource): Detection[] => {
     const root = { name: "request", applier: "none" as const, sequence: 0, declarations: [], problems: [] };
     const cluster = new Cluster({ roots: [{ ...root, resources: [resource] }], settings: policy.settings, snapshot });
@@ -72,7 +75,7 @@ export function judge(review: Review, snapshot: Snapshot | undefined, policy: Po
   const detections = examine(resource);
   let denied = mayDeny(resource, policy) ? detections.filter(cannotHeal) : [];
   if (denied.length > 0 && review.oldObject) {
-    const before = examine(resourceOf(review.oldObject)).filter(cannotHeal);
+    const before = examine(resourceOf(review.oldObject)).filter((old) => cannotHeal(old) || fitsNowhere(old));
     denied = denied.filter((detection) => !before.some((old) => isSameFault(old, detection)));
   }
   const warnings = warningsOf(detections.filter((detection) => !denied.includes(detection)));
@@ -100,11 +103,14 @@ function mayDeny(resource: Resource, { mode, ownNamespace }: Policy): boolean {
   return mode === "enforce" && !isSystem && controllerOf(resource) === undefined;
 }
 
-function cannotHeal({ rule, severity, cluster }: Detection): boolean {
-  if (severity !== "error") return false;
-  if (rule !== "unschedulable") return PERMANENT.has(rule);
-  if (NODE_SOURCES.some((type) => cluster.snapshot?.unlisted.has(type))) return false;
-  return appliedWorkloads(cluster).some((workload) => canNeverFit(cluster, workload));
+function cannotHeal(detection: Detection): boolean {
+  return detection.severity === "error" && (PERMANENT.has(detection.rule) || fitsNowhere(detection));
+}
+
+/** Also where that is only a warning, because the pods still run on a node that has since lost its label. */
+function fitsNowhere({ rule, cluster }: Detection): boolean {
+  if (rule !== "unschedulable" || NODE_SOURCES.some((type) => cluster.snapshot?.unlisted.has(type))) return false;
+  return appliedWorkloads(cluster).some((workload) => !workload.idle && canNeverFit(cluster, workload));
 }
 
 /** Pods that fitted nowhere and now fit nowhere for another reason are no worse off. */

@@ -108,6 +108,7 @@ export const BUILT_IN: Readonly<Record<string, Shape>> = {
   }),
 
   Ingress: object("", { spec: fields("tls") }),
+  IngressClass: object("", { spec: fields("controller") }),
   Role: role,
   ClusterRole: role,
   RoleBinding: binding,
