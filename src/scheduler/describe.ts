@@ -17,6 +17,7 @@ export function unmetClauses(host: Host, terms: readonly Term[]): Clause[] {
   const unmet = (answer: string): Clause[][] =>
     terms.map((term) => term.filter((clause) => matchesClause(host, clause) === answer));
   const failing = unmet("no");
+  if (failing.length === 1 && failing[0]?.length) return failing[0];
   const fewest = failing.reduce((best, clauses, i) => (clauses.length < (failing[best]?.length ?? 0) ? i : best), 0);
   return (failing[fewest]?.length ? failing : unmet("unknown"))[fewest] ?? [];
 }

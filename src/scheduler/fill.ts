@@ -4,7 +4,8 @@ import { textAt } from "../kube/json.ts";
 import { HOSTNAME } from "../pools/labels.ts";
 import { wantsDaemon } from "./daemons.ts";
 import type { Host } from "./host.ts";
-import { assume, candidatesFor, eligibleFor, firstFit, type Fit, fitter } from "./judge.ts";
+import { assume, candidatesFor, eligibleFor, firstFit, firstOf, type Fit, fitter, type Fitter } from "./judge.ts";
+import { hasRelations, isIndependent } from "./judge.ts";
 import { selectsPeer } from "./pod-terms.ts";
 import type { Pod } from "./pod.ts";
 import type { Resident } from "./residents.ts";
@@ -19,6 +20,8 @@ export interface Filling {
   /** With the pods that were placed. */
   readonly world: World;
   readonly residents: readonly Resident[];
+  /** Where the first went. Not set for a DaemonSet. */
+  readonly first?: Fit | undefined;
   /** The first pod that found no place. */
   readonly stuck?: Pod | undefined;
   /** Of a DaemonSet: the nodes, and an offer of each pool, that get a pod which does not fit. */
@@ -28,9 +31,6 @@ export interface Filling {
   /** There were too many replicas to place them all, and those that were tried fit. */
   readonly isSample?: boolean;
 }
-
-export const hasRelations = ({ affinity, antiAffinity, spreads }: Pod): boolean =>
-  affinity.length + antiAffinity.length + spreads.length > 0;
 
 export function fill(scene: Scene, wanted: number): Filling {
   if (scene.workload.controller === "DaemonSet") return fillNodes(scene);
@@ -42,7 +42,7 @@ export function fill(scene: Scene, wanted: number): Filling {
   return { ...result, wanted, placed: Math.min(wanted, most) - pods.length + result.residents.length };
 }
 
-type Placed = Pick<Filling, "world" | "residents" | "stuck" | "doubt">;
+type Placed = Pick<Filling, "world" | "residents" | "first" | "stuck" | "doubt">;
 
 /** Each pod starts looking one node further on, so that they spread as under the scheduler. */
 export function placeInTurn(pods: readonly Pod[], start: World, carriesOn = false): Placed {
@@ -50,14 +50,18 @@ export function placeInTurn(pods: readonly Pod[], start: World, carriesOn = fals
   const residents: Resident[] = [];
   let stuck: Pod | undefined;
   let doubt: Fit | undefined;
+  let first: Fit | undefined;
+  let fits: Fitter | undefined;
   for (const [i, pod] of pods.entries()) {
-    const fit = firstFit(pod, world, candidatesFor(pod, world, i));
+    if (!fits || pod !== pods[i - 1] || !isIndependent(pod)) fits = fitter(pod, world);
+    const fit = firstOf(candidatesFor(pod, world, i), fits);
+    if (i === 0) first = fit;
     if (fit) residents.push(assume(pod, fit.host, world));
     else stuck ??= pod;
     if (fit?.doubt) doubt ??= fit;
     if (!fit && (!carriesOn || pod === pods[i + 1])) break;
   }
-  return { world, residents, stuck, doubt };
+  return { world, residents, first, stuck, doubt };
 }
 
 function fillNodes({ pod: podAt, staying, world: start }: Scene): Filling {
@@ -69,7 +73,7 @@ function fillNodes({ pod: podAt, staying, world: start }: Scene): Filling {
   const residents: Resident[] = [];
   const unfit: Host[] = [];
   let doubt: Fit | undefined;
-  const isIndependent = !hasRelations(pod) && pod.claims.length === 0;
+
   let fits = fitter(pod, world);
   const eligible = new Set(eligibleFor(pod, world).nodes);
   for (const host of targets.filter(({ name }) => !served.has(name))) {
@@ -77,7 +81,7 @@ function fillNodes({ pod: podAt, staying, world: start }: Scene): Filling {
     if (fit) residents.push(assume(pod, host, world));
     else unfit.push(host);
     if (fit?.doubt) doubt ??= fit;
-    if (!isIndependent) fits = fitter(pod, world);
+    if (!isIndependent(pod)) fits = fitter(pod, world);
   }
 
   // A pool whose nodes are in view has been judged by them.

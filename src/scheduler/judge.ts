@@ -56,8 +56,16 @@ export interface Fit {
   readonly doubt?: Rejection | undefined;
 }
 
+export type Fitter = (host: Host) => Fit | undefined;
+
+export const hasRelations = ({ affinity, antiAffinity, spreads }: Pod): boolean =>
+  affinity.length + antiAffinity.length + spreads.length > 0;
+
+/** Its replicas matter to each other only by the room and ports that they take, so one `fitter` serves them all. */
+export const isIndependent = (pod: Pod): boolean => !hasRelations(pod) && pod.claims.length === 0;
+
 /** Judges hosts from `candidatesFor`. It holds until the world changes. */
-export function fitter(pod: Pod, world: World): (host: Host) => Fit | undefined {
+export function fitter(pod: Pod, world: World): Fitter {
   const { fixed, changing } = filtersFor(pod);
   const checks = prepare(changing, pod, world);
   const { doubtful } = eligibleFor(pod, world);
@@ -86,7 +94,10 @@ function copiesOn(host: Host, { requests }: Pod): number {
 
 /** The first host that surely fits, or else the first that may. */
 export function firstFit(pod: Pod, world: World, hosts: Iterable<Host> = candidatesFor(pod, world)): Fit | undefined {
-  const fits = fitter(pod, world);
+  return firstOf(hosts, fitter(pod, world));
+}
+
+export function firstOf(hosts: Iterable<Host>, fits: Fitter): Fit | undefined {
   let possible: Fit | undefined;
   for (const host of hosts) {
     const fit = fits(host);

@@ -41,7 +41,7 @@ export function placementOf(cluster: Cluster, workload: Workload): Placement {
       workload,
       scene,
       replicas,
-      first: firstFit(pod, scene.empty),
+      first: isDaemon || scene.staying.length > 0 ? firstFit(pod, scene.empty) : filling.first,
       filling,
       runsNowhere: isDaemon && wantsNone(),
       isSettled: !!isDone || (scene.staying.length > 0 && filling.residents.length === 0 && !filling.stuck),

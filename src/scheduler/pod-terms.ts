@@ -3,8 +3,8 @@ import type { Cluster } from "../cluster/cluster.ts";
 import type { LabelSelector, PodAffinityTerm, PodSpec, TopologySpreadConstraint } from "../kube/api.ts";
 import { own, type Path } from "../kube/json.ts";
 import { labelsOf } from "../kube/resource.ts";
-import { type Labels, requirementsOf, selects } from "../kube/selector.ts";
-import type { Answer } from "../kube/unknown.ts";
+import { type Labels, requirementsOf, satisfies, selects } from "../kube/selector.ts";
+import { type Answer, every } from "../kube/unknown.ts";
 
 export interface Peer {
   readonly namespace: string;
@@ -63,13 +63,20 @@ function selectorOf(term: PodAffinityTerm, labels: Labels): LabelSelector | unde
   return { matchExpressions: [...requirementsOf(term.labelSelector), ...added] };
 }
 
+/** As `selects`, without rebuilding a selector that `selectorOf` has made. */
+function selectsLabels({ selector }: PodTerm, labels: Labels): Answer {
+  return selector?.matchExpressions && !selector.matchLabels
+    ? every(selector.matchExpressions, (one) => satisfies(labels, one))
+    : selects(selector, labels);
+}
+
 export function selectsPeer(cluster: Cluster, term: PodTerm, { namespace, labels }: Peer): Answer {
-  return coversNamespace(cluster, term, namespace) ? selects(term.selector, labels) : "no";
+  return coversNamespace(cluster, term, namespace) ? selectsLabels(term, labels) : "no";
 }
 
 /** For the term of a pod that already runs. */
 export function repelsPeer(cluster: Cluster, term: PodTerm, { namespace, labels }: Peer): boolean {
-  return namesNamespace(cluster, term, namespace) && selects(term.selector, labels) === "yes";
+  return namesNamespace(cluster, term, namespace) && selectsLabels(term, labels) === "yes";
 }
 
 /** The scheduler also tries an incoming pod's namespace selector on no labels, so a negative one covers them all. */

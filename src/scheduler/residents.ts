@@ -1,6 +1,6 @@
 // Pods that are on a node, and the indexes by which filters find them.
 import type { PodSpec } from "../kube/api.ts";
-import { getOrCreate } from "../kube/collections.ts";
+import { getOrCreate, memoize } from "../kube/collections.ts";
 import { addAmounts, type Amounts } from "../kube/requests.ts";
 import { is, labelsOf, type Resource, type ResourceOf } from "../kube/resource.ts";
 import { type Labels, requirementsOf } from "../kube/selector.ts";
@@ -32,6 +32,7 @@ class RunningPod implements Resident {
   readonly name: string;
   readonly labels: Labels;
   private amounts: Amounts | undefined;
+  private terms: PodTerm[] | undefined;
 
   constructor(
     readonly resource: ResourceOf<"Pod">,
@@ -48,7 +49,7 @@ class RunningPod implements Resident {
   }
 
   get antiAffinity(): PodTerm[] {
-    return this.spec.affinity ? affinityTerms(this, this.spec, "podAntiAffinity") : [];
+    return this.spec.affinity ? (this.terms ??= affinityTerms(this, this.spec, "podAntiAffinity")) : [];
   }
 
   get claimKeys(): string[] {
@@ -72,18 +73,19 @@ export const BY_LABEL: Index = ({ labels }) => labelKeys(labels);
 export const BY_CLAIM: Index = ({ claimKeys }) => claimKeys;
 export const BY_VOLUME: Index = ({ volumes }) => [...(volumes?.values() ?? [])].map(({ name }) => name);
 /** By a label that a pod must have for the resident to repel it; "" if there is no such label. */
-export const BY_REPELLED: Index = ({ antiAffinity }) => antiAffinity.flatMap((term) => neededLabels(term)[0] ?? [""]);
+export const BY_REPELLED: Index = ({ antiAffinity }) =>
+  antiAffinity.length === 0 ? [] : antiAffinity.flatMap((term) => neededLabels(term)[0] ?? [""]);
 
 export function labelKeys(labels: Labels): string[] {
-  return Object.entries(labels).map(([key, value]) => `${key}=${value}`);
+  return Object.keys(labels).map((key) => `${key}=${labels[key] ?? ""}`);
 }
 
 /** Lists of `key=value`. A pod that the term selects has a label from each. */
-export function neededLabels({ selector = {} }: PodTerm): string[][] {
-  return requirementsOf(selector)
+export const neededLabels = memoize(({ selector = {} }: PodTerm): string[][] =>
+  requirementsOf(selector)
     .filter(({ operator }) => operator === "In")
-    .map(({ key = "", values = [] }) => [...new Set(values)].map((value) => `${key}=${value}`));
-}
+    .map(({ key = "", values = [] }) => [...new Set(values)].map((value) => `${key}=${value}`)),
+);
 
 export interface Residents {
   find(index: Index, key: string): Iterable<Resident>;

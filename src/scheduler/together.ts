@@ -1,7 +1,7 @@
 // All the workloads of an apply at once.
 import { getOrCreate, groupBy, unique } from "../kube/collections.ts";
 import { isImpossible } from "./bounds.ts";
-import { hasRelations } from "./fill.ts";
+
 import type { Fleet } from "./fleet.ts";
 import { capacityOf, type Host } from "./host.ts";
 import {
@@ -10,7 +10,11 @@ import {
   type Eligible,
   eligibleFor,
   firstFit,
+  firstOf,
   fitter,
+  type Fitter,
+  hasRelations,
+  isIndependent,
   type Verdict,
   verdictsOn,
 } from "./judge.ts";
@@ -58,7 +62,7 @@ export function contentionsOf(fleet: Fleet, placements: readonly Placement[]): C
   const pods = claimants.flatMap((claimant) => claimant.pods);
   const world = start.fork();
   const left = placeAll(pods, world, leastAllocated);
-  const isPackable = left.length > 0 && placeAll(hardestFirst(pods, start), start.fork(), candidatesFor).length === 0;
+  const isPackable = left.length > 0 && placeAll(hardestFirst(pods, start), start.fork(), fullestFirst).length === 0;
   const daemons = claimants.flatMap(({ daemon }) => daemon?.pod ?? []);
   for (const group of groupBy(left, (pod) => eligibleFor(pod, start)).values()) {
     if (contentions.some(({ rivals }) => rivals.includes(group[0]))) continue;
@@ -100,7 +104,7 @@ function claimOf({ workload, scene, replicas, filling }: Placement, baseline: Wo
 
 /** A pool without bounds takes it whatever else runs, and there is no node whose room it could take from another. */
 function needsNoRoom(pod: Pod, world: World): boolean {
-  if (hasRelations(pod) || pod.claims.length > 0) return false;
+  if (!isIndependent(pod)) return false;
   const boundless = eligibleFor(pod, world).offers.filter(({ pool }) => pool?.maxNodes === Infinity && !pool.limits);
   return boundless.length > 0 && firstFit(pod, world, boundless) !== undefined;
 }
@@ -121,12 +125,15 @@ function clashOf(pod: Pod, unfit: readonly Host[], start: World): Contention {
 
 type Order = (pod: Pod, world: World, turn: number) => Iterable<Host>;
 
+const fullestFirst: Order = (pod, world) => candidatesFor(pod, world);
+
 /** Returns those that found no place, after a second try, since a later pod can make room in a spread. */
 function placeAll(pods: readonly Pod[], world: World, order: Order, isRetry = false): Pod[] {
   const left: Pod[] = [];
+  let fits: Fitter | undefined;
   for (const [turn, pod] of pods.entries()) {
-    const fit =
-      left.at(-1) === pod ? undefined : firstFit(pod, world, order(pod, world, order === leastAllocated ? turn : 0));
+    if (!fits || pod !== pods[turn - 1] || !isIndependent(pod)) fits = fitter(pod, world);
+    const fit = left.at(-1) === pod ? undefined : firstOf(order(pod, world, turn), fits);
     if (fit) assume(pod, fit.host, world);
     else left.push(pod);
   }

@@ -81,14 +81,18 @@ export class World implements Residents {
 
   selectedBy(term: PodTerm): Resident[] {
     if (!term.selector) return [];
-    const lookups = [
-      { index: BY_NAMESPACE, keys: term.namespaceSelector ? [""] : [...new Set(term.namespaces)] },
-      ...neededLabels(term).map((keys) => ({ index: BY_LABEL, keys })),
-    ].map(({ index, keys }) => ({ index, keys, cost: keys.reduce((sum, key) => sum + this.estimate(index, key), 0) }));
-    const { index, keys } = lookups.reduce((best, lookup) => (lookup.cost < best.cost ? lookup : best));
-    return keys
-      .flatMap((key) => this.find(index, key))
-      .filter((resident) => selectsPeer(this.cluster, term, resident) === "yes");
+    const lists = neededLabels(term);
+    const costOf = (keys: readonly string[]): number =>
+      keys.reduce((sum, key) => sum + this.estimate(BY_LABEL, key), 0);
+    const rarest = lists.length > 1 ? lists.reduce((a, b) => (costOf(b) < costOf(a) ? b : a)) : lists[0];
+    const keys = rarest ?? (term.namespaceSelector ? [""] : new Set(term.namespaces));
+    const selected: Resident[] = [];
+    for (const key of keys) {
+      for (const resident of this.find(rarest ? BY_LABEL : BY_NAMESPACE, key)) {
+        if (selectsPeer(this.cluster, term, resident) === "yes") selected.push(resident);
+      }
+    }
+    return selected;
   }
 
   /** On an offer, this adds a node. */

@@ -1,4 +1,3 @@
-import { unique } from "../../kube/collections.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { HOSTNAME } from "../../pools/labels.ts";
 import { daemonsBefore } from "../daemons.ts";
@@ -18,17 +17,17 @@ const REASONS = {
 };
 
 export const interPodAffinity: Filter = (pod, world) => {
-  const repellers = unique(["", ...labelKeys(pod.labels)].flatMap((key) => world.find(BY_REPELLED, key)));
-  const repulsions = [
-    ...pod.antiAffinity.flatMap((term) =>
-      world.selectedBy(term).map((holder): Repulsion => ({ kind: "antiAffinity", term, holder })),
-    ),
-    ...repellers.flatMap((holder) =>
-      holder.antiAffinity
-        .filter((term) => repelsPeer(world.cluster, term, pod))
-        .map((term): Repulsion => ({ kind: "repelled", term, holder })),
-    ),
-  ];
+  const repulsions: Repulsion[] = [];
+  for (const term of pod.antiAffinity) {
+    for (const holder of world.selectedBy(term)) repulsions.push({ kind: "antiAffinity", term, holder });
+  }
+  for (const key of ["", ...labelKeys(pod.labels)]) {
+    for (const holder of world.find(BY_REPELLED, key)) {
+      for (const term of holder.antiAffinity) {
+        if (repelsPeer(world.cluster, term, pod)) repulsions.push({ kind: "repelled", term, holder });
+      }
+    }
+  }
   const near = pod.affinity.length > 0 ? affinityCheck(pod, world) : undefined;
   const apart = repulsions.length > 0 ? repulsionCheck(pod, repulsions, world) : undefined;
   if (!near || !apart) return near ?? apart;
