@@ -16,6 +16,7 @@ export interface ViewDefinition<V extends View> {
 /** Objects by type, namespace and name. */
 export class ObjectStore {
   private readonly byType = new Map<ResourceType, Map<string | undefined, Map<string, Resource>>>();
+  private readonly lists = new Map<ResourceType, readonly Resource[]>();
   private readonly views = new Map<ViewDefinition<View>, View>();
 
   constructor(resources: Iterable<Resource> = []) {
@@ -44,6 +45,11 @@ export class ObjectStore {
       for (const resource of named.values()) found.push(resource);
     }
     return found as ResourceOf<Type>[];
+  }
+
+  /** The same array until an object of the type changes, so it can key a `memoize` that outlives a cluster. */
+  current<Type extends ResourceType>(type: Type): readonly ResourceOf<Type>[] {
+    return getOrCreate(this.lists, type, () => this.all(type)) as readonly ResourceOf<Type>[];
   }
 
   /** The namespaces that hold an object of this type. */
@@ -93,6 +99,7 @@ export class ObjectStore {
   }
 
   private notify(change: keyof View, resource: Resource): void {
+    this.lists.delete(resource.type);
     for (const [{ types }, view] of this.views) if (types.includes(resource.type)) view[change](resource);
   }
 }
