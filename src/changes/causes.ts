@@ -25,7 +25,8 @@ const SELF_EXPLAINING = new Set([
 export function withCause(detection: Detection): Detection {
   if (SELF_EXPLAINING.has(detection.rule)) return detection;
   const { problem } = detection;
-  const causes = causesOf(detection).map(({ at, action, removed }) => ({
+  const edits = causesOf(detection);
+  const causes = edits.map(({ at, action, removed }) => ({
     at,
     message: `this change ${action}`,
     ...(removed && { removed }),
@@ -33,7 +34,9 @@ export function withCause(detection: Detection): Detection {
   const isShown = (at: Field): boolean => causes.some((cause) => !cause.removed && isSameLine(cause.at, at));
   const related = [...causes, ...(problem.related ?? []).filter(({ at }) => !isShown(at))];
   const details = [...(problem.details ?? []), ...externalDetail(detection)];
-  return { ...detection, problem: { ...problem, related, details } };
+  // The rule's own advice cannot know that the pool used to fit.
+  const help = edits.some(({ isOfPool }) => isOfPool) ? `undo the change to the pool; or ${problem.help}` : problem.help;
+  return { ...detection, problem: { ...problem, related, details, help } };
 }
 
 /** How closely an edit bears on a finding, by what it is an edit of. */

@@ -8,6 +8,7 @@ import type { Problem } from "../model/problem.ts";
 import type { Suppression } from "../model/suppression.ts";
 import { unusedSuppression } from "../rules/changes/unused-suppression.ts";
 import { RULE_IDS, RULES } from "../rules/index.ts";
+import { placementRules } from "../rules/placement/index.ts";
 import { type Detection, detectionOf } from "./check.ts";
 import { locationOf } from "./locate.ts";
 import { annotationSuppressions, entrySuppression, type Files, suppressionsOf } from "./suppress.ts";
@@ -69,12 +70,14 @@ function writtenIn(checked: Checked): Written[] {
 }
 
 /** These find nothing in most runs, whatever is written. */
-const OCCASIONAL_RULES = new Set(["stale-config", "stale-snapshot", unusedSuppression.id]);
+const OCCASIONAL_RULES = new Set(["stale-config", "stale-snapshot", "nodes-unavailable", "drain-blocked", unusedSuppression.id]);
 
 /** A run with less to go on, such as a commit hook with no snapshot, must not condemn what the full run needs. */
 function isSurelyUnused(views: readonly [Written, ...Written[]]): boolean {
   const id = views[0].suppression.rule;
-  const rule = RULES.find((candidate) => candidate.id === id);
+  // One of the placement rules tells the coverage of them all.
+  const family = placementRules.some((rule) => rule.id === id) ? placementRules : RULES.filter((rule) => rule.id === id);
+  const rule = family.find((candidate) => "coverage" in candidate);
   const couldFire = ({ cluster }: Written): boolean => {
     const { checked = [], notChecked = [] } = rule?.coverage?.(cluster) ?? {};
     return cluster.settings.rules[id] !== "off" && (checked.length > 0 || notChecked.length === 0);

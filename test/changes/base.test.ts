@@ -261,6 +261,7 @@ describe("a pool that changes", () => {
     const report = await lintChange(files({ nodeSelector: { [ZONE]: "b" } }), becomes({ ...pool, zones: ["a"] }));
     expect(brief(report)).toEqual(["error unschedulable Deployment/running"]);
     expect(causes(report)).toEqual(["this change removes zones[1] from pool batch"]);
+    expect(report.findings[0].help).toMatch(/^undo the change to the pool; or /);
   });
 
   test("loses all its nodes when it is deleted", async () => {

@@ -122,6 +122,7 @@ describe("a config entry", () => {
 
   test("is not condemned by a run that could not check its rule", async () => {
     expect(messages(await lintFiles(files({ rule: "unschedulable" })))).toEqual([]);
+    expect(messages(await lintFiles(files({ rule: "daemonset-no-nodes" })))).toEqual([]);
     expect(messages(await lintFiles(files({ rule: "unschedulable" }, { nodePools: [{ name: "all" }] })))).toHaveLength(
       1,
     );
