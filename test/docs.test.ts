@@ -26,7 +26,8 @@ test.each(RULES.map(({ id }) => id))("the example of %s gives the report on its 
   writeFiles(cwd, after);
 
   const snapshot = "snapshot.yaml" in after ? ["snapshot.yaml"] : [];
-  const report = await lint({ cwd, snapshot, base: before.length > 0 ? "HEAD" : undefined });
+  const without = [...page.matchAll(/`--without (\S+=\S+)`/g)].map(([, selector]) => selector);
+  const report = await lint({ cwd, snapshot, without, base: before.length > 0 ? "HEAD" : undefined });
 
   expect(new Set(report.findings.map(({ rule }) => rule))).toEqual(new Set([id]));
   const findings = pretty(report, { rules: RULES, verbose: true }).split("\n\n").slice(0, -1).join("\n\n");
