@@ -1,7 +1,7 @@
 // Which roots cannot share a cluster.
 import { getOrCreate, memoize } from "../kube/collections.ts";
 import { isUnknown } from "../kube/unknown.ts";
-import { workloadKeys } from "../model/applications.ts";
+import { isEnvironment, workloadKeys } from "../model/applications.ts";
 import type { Root } from "../model/root.ts";
 
 /** The root and each one above it, nearest first. */
@@ -10,7 +10,9 @@ export const lineageOf = memoize((root: Root): readonly Root[] =>
 );
 
 const topOf = (root: Root): Root => lineageOf(root).at(-1) ?? root;
-const stepsOf = memoize((root: Root): string[] => (root.directory ?? "").split("/"));
+const stepsOf = memoize(
+  (root: Root): string[] => (root.applier === "terraform" ? root.name : root.directory)?.split("/") ?? [],
+);
 
 /** For each root that has any, its alternatives. */
 export function alternativesOf(roots: readonly Root[]): Map<Root, Set<Root>> {
@@ -73,8 +75,6 @@ function* pairsSharing(roots: readonly Root[], keysOf: (root: Root) => readonly 
 }
 
 const ENVIRONMENTS_DIRECTORY = /^(overlays?|envs?|environments?|clusters?|stages?|regions?)$/;
-const ENVIRONMENT =
-  /(^|[^a-z])(dev(elop(ment)?)?|test(ing)?|qa|uat|stag(e|ing)|(pre|non)?prod(uction)?|prd|stg)($|[^a-z])/;
 
 /** Each directory that it lies in, by its path (with a final slash) and by its name. */
 function labelsOf(root: Root): string[] {
@@ -95,8 +95,7 @@ function rivalLabels(alternatives: ReadonlyMap<Root, ReadonlySet<Root>>): Map<st
       if (i === undefined || more.length > 0) continue;
       const [a = "", b = ""] = [mine[i], theirs[i]];
       const pathTo = (steps: readonly string[]): string => `${steps.slice(0, i + 1).join("/")}/`;
-      const areEnvironments =
-        ENVIRONMENTS_DIRECTORY.test(mine[i - 1] ?? "") || (ENVIRONMENT.test(a) && ENVIRONMENT.test(b));
+      const areEnvironments = ENVIRONMENTS_DIRECTORY.test(mine[i - 1] ?? "") || (isEnvironment(a) && isEnvironment(b));
       getOrCreate(rivals, areEnvironments ? a : pathTo(mine), () => new Set()).add(
         areEnvironments ? b : pathTo(theirs),
       );

@@ -22,3 +22,11 @@ export function workloadKeys(resources: readonly Resource[]): string[] {
     WORKLOAD_KINDS.includes(type) || valueAt(body, "spec", "template", "spec", "containers") !== undefined;
   return resources.filter((it) => it.body.metadata?.name !== undefined && (makesPods(it) || isDeclarer(it))).map(keyOf);
 }
+
+const ENVIRONMENT =
+  /(^|[^a-z])(dev(elop(ment)?)?|test(ing)?|qa|uat|stag(e|ing)|(pre|non)?prod(uction)?|prd|stg)($|[^a-z])/;
+
+/** Whether a directory's name is plainly that of an environment, such as `prod-eu`. */
+export function isEnvironment(name: string): boolean {
+  return ENVIRONMENT.test(name);
+}

@@ -109,7 +109,7 @@ describe.each(["renderers", "helm3"])("with the helm of %s", (tools) => {
       "web/values.yaml": { password: "hunter2" },
       "web/templates/x.yaml": '# x\na: {{ fail (print "weak: " .Values.password) }}',
     });
-    const { findings } = await lint({ cwd });
+    const { findings } = await lint({ cwd, paths: ["web"] });
     expect(findings).toMatchObject([{ rule: "parse-error", file: "web/templates/x.yaml", line: 2 }]);
     expect(findings[0].message).toContain("weak: <hidden>");
   });
@@ -184,4 +184,19 @@ it("puts a repeated key at its template line", async () => {
   const text =
     "{{/* a\ncomment */}}\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c\ndata:\n  a: one\n  a: two\n";
   expect(await placesIn({ "web/templates/c.yaml": text })).toEqual(["duplicate-key web/templates/c.yaml: a: two"]);
+});
+
+it("only warns of a required value in a chart that nobody named", async () => {
+  const files = { ...CHART, "web/templates/x.yaml": '{{ required "set a" .Values.a }}' };
+  expect(brief(await lintFiles(files))).toEqual(["warning unchecked"]);
+  expect(brief(await lintFiles(files, { paths: ["web"] }))).toEqual(["error parse-error"]);
+});
+
+it.each([
+  ["apiregistration.k8s.io/v1", "v1", "v1beta1", []],
+  ["batch/v1beta1", "batch/v1beta1", "batch/v1", ["warning unchecked CronJob/x"]],
+])("gives no error for a chart that asks for %s", async (asked, yes, no, found) => {
+  const kind = asked.startsWith("batch") ? "CronJob" : "ConfigMap";
+  const text = `apiVersion: {{ .Capabilities.APIVersions.Has "${asked}" | ternary "${yes}" "${no}" }}\nkind: ${kind}\nmetadata: {name: x}`;
+  expect(brief(await lintFiles({ ...CHART, "web/templates/x.yaml": text }))).toEqual(found);
 });

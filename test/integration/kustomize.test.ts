@@ -234,3 +234,43 @@ describe("what is left out", () => {
     expect(readdirSync(cwd, { recursive: true })).toEqual(before);
   });
 });
+
+it("lets a remote chart's values name a generated ConfigMap without its hash", async () => {
+  const valuesInline = { extraVolumes: ["pages", "absent"].map((name) => ({ name, configMap: { name } })) };
+  const helmCharts = [{ name: "db", repo: "https://charts.example.com", valuesInline }];
+  const { findings } = await lintFiles({
+    "kustomization.yaml": { helmCharts, configMapGenerator: [{ name: "pages" }] },
+  });
+  expect(findings.map(({ target }) => target.name)).toEqual(["absent"]);
+});
+
+it("builds a Component alone only when it is named", async () => {
+  const component = { apiVersion: "kustomize.config.k8s.io/v1alpha1", kind: "Component" };
+  const files = {
+    "adds/kustomization.yaml": { ...component, resources: ["w.yaml"] },
+    "adds/w.yaml": needing("w", "c"),
+    "patches/kustomization.yaml": { ...component, patches: [{ patch: dump(deployment("w")) }] },
+  };
+  expect(brief(await lintFiles(files))).toEqual([]);
+  expect(brief(await lintFiles(files, { paths: ["adds"] }))).toEqual(["error missing-configmap Deployment/w"]);
+  expect(brief(await lintFiles(files, { paths: ["patches"] }))).toEqual(["warning unchecked"]);
+});
+
+it("pairs plain directories with the overlays that they are named after", async () => {
+  const overlay = { resources: ["../../base"] };
+  const files = { ...BASE, "web/dev/kustomization.yaml": overlay, "web/prod/kustomization.yaml": overlay };
+  const report = await lintFiles({
+    ...files,
+    "config/dev/c.yaml": configMap("c"),
+    "config/prod/c.yaml": configMap("c"),
+  });
+  expect(groupsOf(report)).toEqual([
+    ["config/dev", "web/dev"],
+    ["config/prod", "web/prod"],
+  ]);
+});
+
+it("lints a named directory that the kustomization above it leaves out", async () => {
+  const files = { ...BASE, "base/web.yaml": needing("web", "c"), "base/setup/c.yaml": configMap("c") };
+  expect(brief(await lintFiles(files, { paths: ["base/setup", "base"] }))).toEqual([]);
+});

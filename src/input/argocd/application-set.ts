@@ -9,7 +9,7 @@ import { selects } from "../../kube/selector.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
-import { isThisRepository, locateSource } from "../discovery/sources.ts";
+import { locateSource } from "../discovery/sources.ts";
 import { withForwardSlashes } from "../files.ts";
 import { mergeValues } from "../helm/values.ts";
 import { reachOf } from "../rendering/reach.ts";
@@ -117,7 +117,7 @@ function fromGit(
   context: LoadContext,
 ): Parameters[] | string {
   const source = { declarer, parentRepository, repository: textAt(spec, "repoURL") ?? "", at: fieldOf(declarer) };
-  if (isThisRepository(source, context) === false) return "its git generator reads another repository";
+
   const wantsFiles = listAt(spec, "files").length > 0;
   const entries = listAt(spec, wantsFiles ? "files" : "directories");
   const globs = (excluded: boolean): string[] =>
@@ -133,7 +133,7 @@ function fromGit(
     const { base, isGlob } = picomatch.scan(glob);
     const start = locateSource({ ...source, path: isGlob || !wantsFiles ? base : posix.dirname(base) }, context);
     if (start.problem) {
-      if (start.problem.rule === "unchecked") return `${glob} is not in this repository`;
+      if (start.problem.rule === "unchecked") return `its git generator reads ${glob} in another repository`;
       continue;
     }
     const tree = walk(start.path, context);

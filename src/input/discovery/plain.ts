@@ -1,5 +1,5 @@
 // The files of an apply that no renderer takes: one root, unless sibling directories define the same workload.
-import { dirname, sep } from "node:path";
+import { basename, dirname, sep } from "node:path";
 import { getOrCreate, groupBy, memoize } from "../../kube/collections.ts";
 import { workloadKeys } from "../../model/applications.ts";
 import type { Contents } from "../../model/root.ts";
@@ -33,16 +33,18 @@ export function leaveOut(path: string, reason: string, context: LoadContext): vo
   context.skip(path, reason);
 }
 
+/** `environments` are the names of overlays that are rendered, which directories here may be named after. */
 export function plainRoots(
   { apply, sequence, problems }: Survey,
   paths: readonly string[],
   context: LoadContext,
+  environments: readonly string[] = [],
 ): Draft[] {
   const named = apply.kind === "files";
   const files = paths
     .filter((path) => named || hasManifestExtension(path))
     .map((path) => ({ path, contents: readPlainFile(path, named, context) }));
-  const apart = alternativeDirectories(files);
+  const apart = alternativeDirectories(files, environments);
   const groups = groupBy(files, ({ path }) => apart.find((directory) => path.startsWith(directory + sep)));
   const rootOf = (name: string, directory: string | undefined, parts: readonly Contents[]): Draft => {
     return { ...joinContents(parts), name, directory, applier: "kubectl", sequence };
@@ -68,7 +70,7 @@ export function plainRoots(
 }
 
 /** Deepest first. */
-function alternativeDirectories(files: readonly PlainFile[]): string[] {
+function alternativeDirectories(files: readonly PlainFile[], environments: readonly string[]): string[] {
   const directories = new Set(files.map(({ path }) => dirname(path)));
   if (directories.size < 2) return [];
   const homes = new Map<string, Set<string>>();
@@ -86,7 +88,7 @@ function alternativeDirectories(files: readonly PlainFile[]): string[] {
     ),
   );
   // config/dev goes with apps/dev, though it holds no workload to tell it from config/prod.
-  const names = new Set([...apart].map((directory) => directory.slice(directory.lastIndexOf(sep) + 1)));
+  const names = new Set([...environments, ...[...apart].map((directory) => basename(directory))]);
   const namesakes = [...directories].flatMap((directory) => {
     const steps = directory.split(sep);
     return steps.flatMap((step, i) => (names.has(step) ? steps.slice(0, i + 1).join(sep) : []));

@@ -1,10 +1,10 @@
 // The roots of a tree that has kustomizations, charts or applications. Applications go first, because what they
 // name is rendered their way; what is then left is rendered as it stands, and the rest is plain manifests.
-import { dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { groupBy } from "../../kube/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import type { Resource } from "../../kube/resource.ts";
-import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION } from "../../model/applications.ts";
+import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, isEnvironment } from "../../model/applications.ts";
 import type { LoadContext } from "../context.ts";
 import { ancestorsOf } from "../files.ts";
 import { NO_CONTENTS } from "../manifests.ts";
@@ -85,19 +85,21 @@ export async function repositoryRoots(
   }
 
   const taken = new Set<string>();
+  const environments = [...units.map(({ directory }) => directory), ...pointedAt.keys()]
+    .map((it) => basename(it))
+    .filter(isEnvironment);
   function takePlain(isWanted: (path: string, named: boolean) => boolean, withProblems: boolean): Draft[] {
     return surveys.flatMap((survey) => {
+      // A directory that is named is wanted, even if a kustomization above it leaves it out.
+      const { apply } = survey;
+      const isNamed =
+        apply.kind !== "directory" ||
+        whyNotApplied(join(dirname(reach.settle(apply.path)), "sibling"), false) !== undefined;
       const files = survey.files.filter((file) => {
         const path = reach.settle(file);
-        return (
-          !taken.has(file) &&
-          !listed.has(path) &&
-          !used.has(path) &&
-          isWanted(path, survey.apply.kind === "files") &&
-          taken.add(file)
-        );
+        return !taken.has(file) && !listed.has(path) && !used.has(path) && isWanted(path, isNamed) && taken.add(file);
       });
-      return plainRoots(withProblems ? survey : { ...survey, problems: [] }, files, context);
+      return plainRoots(withProblems ? survey : { ...survey, problems: [] }, files, context, environments);
     });
   }
   const isFree = (path: string, named: boolean): boolean =>

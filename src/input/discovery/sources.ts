@@ -22,6 +22,8 @@ export interface SourceReference {
   readonly parentRepository?: string | undefined;
   /** It names a tag or commit, or an artifact, so the working tree need not have the path. */
   readonly isPinned?: boolean;
+  /** It is the source that Flux was bootstrapped from, whatever its URL says by now. */
+  readonly isBootstrap?: boolean;
 }
 
 export type Source =
@@ -49,35 +51,35 @@ function remoteNames(repository: string, context: LoadContext): string[] {
   });
 }
 
-export function declaringFile({ origin }: Resource, context: LoadContext): string {
+function declaringFile({ origin }: Resource, context: LoadContext): string {
   return resolve(context.cwd, origin.file);
 }
 
 /** The directories from which a path in this file may be meant, likeliest first. */
-export function topsAbove(file: string): string[] {
+function topsAbove(file: string): string[] {
   const repository = repositoryOf(file);
   const above = [...ancestorsOf(dirname(file))];
   if (repository !== undefined) return [repository, ...above.filter((it) => isWithin(repository, it))];
   return above.filter((it) => !isWithin(it, homedir()) || it === dirname(file));
 }
 
-/** Whether a repository is the linted one; undefined if nothing tells. */
-export function isThisRepository(
-  {
-    declarer,
-    repository: url,
-    parentRepository: parent,
-  }: Pick<SourceReference, "declarer" | "repository" | "parentRepository">,
+/** Whether the source is the linted repository; undefined if nothing tells. `top` is where its path was found. */
+function isThisRepository(
+  reference: SourceReference,
+  top: string | undefined,
   context: LoadContext,
 ): boolean | undefined {
-  const steps = stepsOf(url);
-  if (parent !== undefined && stepsOf(parent).slice(-2).join() === steps.slice(-2).join()) return true;
+  const { declarer, repository: url, parentRepository: parent, isBootstrap } = reference;
+  const steps = stepsOf(url).slice(-2);
+  if (parent !== undefined && stepsOf(parent).slice(-2).join() === steps.join()) return true;
   if (!URL.test(url) || isUnknown(url)) return undefined;
   const repository = repositoryOf(declaringFile(declarer, context));
-  const remotes = repository === undefined ? [] : remoteNames(repository, context);
+  // A path that starts below the top is in an example or a copy, of which the remotes say nothing.
+  const remotes =
+    repository === undefined || (top ?? repository) !== repository ? [] : remoteNames(repository, context);
   const names = remotes.length > 0 ? remotes : [basename(repository ?? context.cwd).toLowerCase()];
-  if (names.some((name) => steps.slice(-2).includes(name))) return true;
-  return remotes.length > 0 || (parent !== undefined && URL.test(parent)) ? false : undefined;
+  if (names.some((name) => steps.includes(name))) return true;
+  return !isBootstrap && (remotes.length > 0 || (parent !== undefined && URL.test(parent))) ? false : undefined;
 }
 
 export function locateSource(
@@ -101,12 +103,12 @@ export function locateSource(
   );
   if (isUnknown(path)) return notChecked(`its path, ${reference.path}, is not known`, "lint that directory on its own");
 
-  const isOurs = isThisRepository(reference, context);
-  // Every repository has a top, so finding one proves nothing.
-  if (isOurs === false || (path === "" && !isOurs && !/\bflux-system$/.test(repository))) return elsewhere;
   const outermost = [context.cwd, ...context.settings.paths].find((it) => isWithin(it, dirname(file)));
   const tops = path === "" ? [repositoryOf(file) ?? outermost ?? dirname(file)] : topsAbove(file);
   const top = tops.find((it) => kindOfPath(join(it, path)) === kind);
+  const isOurs = isThisRepository(reference, top, context);
+  // Every repository has a top, so finding one proves nothing.
+  if (isOurs === false || (path === "" && !isOurs && !reference.isBootstrap)) return elsewhere;
   if (top === undefined) {
     if (!isOurs)
       return notChecked(`${reference.path} is not in this repository`, `correct the path, or lint ${shown} on its own`);

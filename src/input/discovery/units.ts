@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { textAt } from "../../kube/json.ts";
 import { UsageError } from "../../model/options.ts";
+import type { InputProblem } from "../../model/problem.ts";
 import type { ChartConfig } from "../../model/settings.ts";
 import type { LoadContext } from "../context.ts";
 import { ReadError } from "../files.ts";
@@ -10,7 +11,7 @@ import { DEFAULT_RELEASE_NAME, renderChart } from "../helm/render.ts";
 import { joinValues, parseValues, type Values } from "../helm/values.ts";
 import { renderKustomization } from "../kustomize/build.ts";
 import { localChartsOf } from "../kustomize/charts.ts";
-import { isComponent } from "../kustomize/file.ts";
+import { fieldIn, isComponent } from "../kustomize/file.ts";
 import { type Layer, layerAt, layersIn, usedBy } from "../kustomize/layers.ts";
 import { fieldAt } from "../manifests.ts";
 import { reachOf } from "../rendering/reach.ts";
@@ -62,8 +63,9 @@ export function unitsIn(surveys: readonly Survey[], context: LoadContext): Units
 
   const ofKustomizations = layers.flatMap(({ layer, sequence }): Unit | [] => {
     const { directory, file = directory } = layer.kustomization;
-    if (isComponent(layer.kustomization)) context.skip(file, "a Component that no linted kustomization uses");
-    if (used.has(directory) || isComponent(layer.kustomization)) return [];
+    const isIdle = isComponent(layer.kustomization) && !isNamed(directory, context);
+    if (isIdle) context.skip(file, "a Component that no kustomization which was built uses");
+    if (used.has(directory) || isIdle) return [];
     return {
       directory,
       file,
@@ -100,6 +102,10 @@ function basesOf({ links }: Layer): readonly string[] {
   return links.flatMap((link) => (link.kind === "layer" ? [link.target] : "uses" in link ? (link.uses ?? []) : []));
 }
 
+function isNamed(directory: string, context: LoadContext): boolean {
+  return context.settings.paths.some((path) => reachOf(context).settle(path) === directory);
+}
+
 async function kustomizationRoot(layer: Layer, sequence: number, context: LoadContext): Promise<Draft> {
   const { namespace, applier } = context.settings;
   const name = context.display(layer.kustomization.directory);
@@ -108,7 +114,13 @@ async function kustomizationRoot(layer: Layer, sequence: number, context: LoadCo
     { namespace, unrestricted: applier === "flux" || applier === "argocd" },
     context,
   );
-  return { ...rendered, name, directory: name, applier: "kustomize", sequence };
+  if (!isComponent(layer.kustomization) || rendered.resources.length > 0) {
+    return { ...rendered, name, directory: name, applier: "kustomize", sequence };
+  }
+  const message = `${name} was not checked, because it is a Component that builds nothing alone`;
+  const help = "lint a kustomization that lists it under components";
+  const problems: InputProblem[] = [{ rule: "unchecked", at: fieldIn(layer.kustomization, "kind"), message, help }];
+  return { ...rendered, problems, name, directory: name, applier: "kustomize", sequence };
 }
 
 /** One root for each entry of `helm:` that names the chart, or one if none does. */
@@ -134,10 +146,13 @@ function chartRoots(directory: string, sequence: number, context: LoadContext): 
     const rendered = values.complete
       ? await renderChart(request, context)
       : unseen(request.namespace, ...values.problems);
+    const isAskedFor = entries.length > 0 || isNamed(directory, context);
+    const problems = isAskedFor ? rendered.problems : rendered.problems.map(asWantOfValues);
     const lastValues = install?.values?.at(-1);
     const label = install?.releaseName ?? (lastValues === undefined ? request.namespace : context.display(lastValues));
     return {
       ...rendered,
+      problems,
       name: own.length > 1 ? `${shown} (${label})` : shown,
       directory: shown,
       applier: "helm",
@@ -145,6 +160,11 @@ function chartRoots(directory: string, sequence: number, context: LoadContext): 
     };
   });
   return Promise.all(roots);
+}
+
+/** A chart that was only come across, and that asks for a value with `required` or `fail`, is not broken. */
+function asWantOfValues(problem: InputProblem): InputProblem {
+  return problem.message.includes(": execution error at (") ? { ...problem, rule: "unchecked" } : problem;
 }
 
 function usersValues(path: string, context: LoadContext): Values {

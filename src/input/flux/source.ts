@@ -20,7 +20,14 @@ export function fluxSource(declarer: Resource, ref: unknown, path: string, at: F
     kind !== "GitRepository" ||
     listAt(spec, "include").length > 0 ||
     ["tag", "semver", "commit", "name"].some((key) => valueAt(spec, "ref", key) !== undefined);
-  return { declarer, path, at, repository: textAt(spec, "url") ?? `${kind} ${name}`, isPinned };
+  return {
+    declarer,
+    path,
+    at,
+    repository: textAt(spec, "url") ?? `${kind} ${name}`,
+    isPinned,
+    isBootstrap: name === "flux-system",
+  };
 }
 
 /** Where an ArtifactGenerator takes this path of its artifact from. */

@@ -103,9 +103,10 @@ async function fetchDependencies(
 
 /** Without a cluster helm knows no kinds, so `.Capabilities.APIVersions.Has "apps/v1/Deployment"` would be false. */
 function apiVersionsOf({ snapshot }: LoadContext): string[] {
-  const builtIn = Object.entries(apiSchema.kinds).map(([version, kinds]) =>
-    Object.keys(kinds).map((kind) => `${version}/${kind}`),
-  );
+  const builtIn = Object.entries(apiSchema.kinds).map(([version, kinds]) => [
+    version,
+    ...Object.keys(kinds).map((kind) => `${version}/${kind}`),
+  ]);
   const custom = [...(snapshot?.objects.all("CustomResourceDefinition") ?? [])].flatMap(({ body }) =>
     listAt(body, "spec", "versions").flatMap((entry) => {
       const version = `${textAt(body, "spec", "group") ?? ""}/${textAt(entry, "name") ?? ""}`;

@@ -2,7 +2,9 @@
 import { sep } from "node:path";
 import { unique } from "../../kube/collections.ts";
 import type { Location } from "../../kube/origin.ts";
-import type { Field } from "../../kube/resource.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
+import { servedKind } from "../../kube/schema.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
 import { HELM_HOOKS, hookAdvice } from "../discovery/hooks.ts";
@@ -50,6 +52,27 @@ function lineOf(source: SourceText, line: number, column: number, length = Infin
   const start = source.text.split("\n", line - 1).reduce((offset, text) => offset + text.length + 1, 0) + column;
   const location = source.locate(Math.min(start, source.text.length), start + length);
   return mayHoldSecret(source.text) && length === Infinity ? withoutExcerpt(location) : location;
+}
+
+/** Without a cluster, helm tells a chart that every API version it has ever known is served. No flag takes one away. */
+export function guessedVersion(
+  resource: Resource,
+  files: readonly string[],
+  context: LoadContext,
+): InputProblem | undefined {
+  const { apiVersion, kind, type } = resource;
+  if (type !== kind || !/(alpha|beta)\d$/.test(apiVersion) || servedKind(apiVersion, kind)) return undefined;
+  const asks = (file: string): boolean =>
+    file.includes(`${sep}templates${sep}`) &&
+    !!reachOf(context).tryRead(file)?.text.includes(`APIVersions.Has "${apiVersion}"`);
+  if (!files.some(asks)) return undefined;
+  return {
+    rule: "unchecked",
+    at: fieldOf(resource, "apiVersion"),
+    message: `${nameOf(resource)} was not checked: its chart asks whether ${apiVersion} is served, and helm template always says yes`,
+    help: `ask for the kind instead:\n.Capabilities.APIVersions.Has "${apiVersion}/${kind}"`,
+    key: apiVersion,
+  };
 }
 
 /** Helm leaves out an object whose hook it does not know, and only logs that. */

@@ -16,7 +16,7 @@ import { type Chart, chartsIn, filesOfChart, mayReferOutside, readChart, templat
 import { helmTemplate } from "./command.ts";
 import type { Template } from "./origin.ts";
 import { readSection, sectionsOf } from "./output.ts";
-import { droppedHooks, explainFailure, renderFailure } from "./problems.ts";
+import { droppedHooks, explainFailure, guessedVersion, renderFailure } from "./problems.ts";
 import { inlineValues, type ValuesLayer } from "./values.ts";
 
 /** The name that `helm template` uses when it is given none. */
@@ -82,10 +82,16 @@ export async function renderChart(
     return { isCrd: /^[^/]+(\/charts\/[^/]+)*\/crds\//.test(source), contents: readSection(text, template, namespace) };
   });
   const contents: Contents = joinContents(sections.map((section) => section.contents));
+  const installed = contents.resources.filter((resource) => !isTestHook(resource));
+  const guessed = new Map(installed.map((resource) => [resource, guessedVersion(resource, files, context)]));
   return {
     ...contents,
-    resources: contents.resources.filter((resource) => !isTestHook(resource)),
-    problems: [...contents.problems, ...droppedHooks(result.stderr, files, at, context)],
+    resources: installed.filter((resource) => !guessed.get(resource)),
+    problems: [
+      ...contents.problems,
+      ...[...guessed.values()].flatMap((problem) => problem ?? []),
+      ...droppedHooks(result.stderr, files, at, context),
+    ],
     chart: { ...install, crds: new Set(sections.flatMap(({ isCrd, contents }) => (isCrd ? contents.resources : []))) },
     uses,
   };

@@ -13,7 +13,7 @@ import { renderersOf, runRenderer } from "../rendering/renderer.ts";
 import { SourceText } from "../source-text.ts";
 import type { Document } from "../yaml/document.ts";
 import { parseText } from "../yaml/parse.ts";
-import { chartsOf } from "./charts.ts";
+import { chartsOf, withGeneratedNames } from "./charts.ts";
 import { fieldIn, isComponent } from "./file.ts";
 import { type Layer, layersIn, usedBy } from "./layers.ts";
 import { builtOrigin, type Source } from "./origin.ts";
@@ -79,7 +79,11 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
     const result = await runRenderer(kustomize, [staged.directory, ...lifted], { subject }, context);
     if (result.ok) {
       for (const file of filesOf(layers)) context.examined.add(context.display(file));
-      const read = (text: string): Rendered => joinRendered([readOutput(text, top, staged, options, context), beside]);
+      const read = (text: string): Rendered => {
+        const output = readOutput(text, top, staged, options, context);
+        const releases = beside.releases?.map((release) => withGeneratedNames(release, layers, output.resources));
+        return joinRendered([output, { ...beside, releases }]);
+      };
       return { text: result.stdout.toString(), read };
     }
     if (result.stopped !== undefined) {
@@ -143,7 +147,13 @@ function readOutput(
   const contents = readManifests(new SourceText(origin.file, text), { namespace, originOf });
   // The output is valid YAML until variables are put into it, and its lines are in no file.
   const problems = contents.problems.map((problem) =>
-    problem.rule === "invalid-manifest" ? problem : { ...problem, at: { origin, path: [] }, related: undefined },
+    problem.rule === "invalid-manifest"
+      ? problem
+      : buildFailure(
+          "its output is not valid YAML once the variables are put in",
+          { origin, path: [] },
+          "put quotes around a variable whose value YAML would misread, or inside the value",
+        ),
   );
   return { ...contents, problems };
 }

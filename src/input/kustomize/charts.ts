@@ -1,9 +1,10 @@
 // A kustomization's helmCharts. Kustomize would pull them into the linted tree and pass their fields to helm as
 // flags, so those that are there already are rendered here, and the others are read as remote releases.
 import { join } from "node:path";
-import { objectAt, textAt, textsAt, valueAt } from "../../kube/json.ts";
+import type { RemoteRelease } from "../../model/root.ts";
+import { isList, isObject, objectAt, textAt, textsAt, valueAt } from "../../kube/json.ts";
 import { originWithin } from "../../kube/origin.ts";
-import { childOf, createResource, type Field } from "../../kube/resource.ts";
+import { childOf, createResource, type Field, type Resource } from "../../kube/resource.ts";
 import type { LoadContext } from "../context.ts";
 import { isChart } from "../helm/chart.ts";
 import { DEFAULT_RELEASE_NAME, renderChart } from "../helm/render.ts";
@@ -12,7 +13,7 @@ import { inlineValues, joinValues, readValues, type Values } from "../helm/value
 import { NO_CONTENTS } from "../manifests.ts";
 import { reachOf } from "../rendering/reach.ts";
 import { joinRendered, type Rendered } from "../rendering/rendered.ts";
-import { fieldIn } from "./file.ts";
+import { fieldIn, matchesOf } from "./file.ts";
 import { chartEntriesOf, type Layer } from "./layers.ts";
 
 /** The directory of each entry's chart, where it is in the repository. */
@@ -60,6 +61,33 @@ export async function chartsOf(
     return { ...read, releases: [remoteRelease({ ...install, namespace, resource, chart }, values)] };
   });
   return joinRendered(await Promise.all(charts));
+}
+
+/** Kustomize would give the chart's references to a generated ConfigMap or Secret the hash that its name gets. */
+export function withGeneratedNames(
+  release: RemoteRelease,
+  layers: readonly Layer[],
+  built: readonly Resource[],
+): RemoteRelease {
+  const written = layers.flatMap(({ kustomization: { value } }) =>
+    ["configMapGenerator.*.name", "secretGenerator.*.name"].flatMap((it) => matchesOf(value, it)),
+  );
+  const names = new Map(
+    written.map(({ value }) => {
+      const generated = built.find(
+        ({ type, name }) => /^(ConfigMap|Secret)$/.test(type) && name.replace(/-\w{10}$/, "").endsWith(String(value)),
+      );
+      return [value, generated?.name];
+    }),
+  );
+  const rename = (value: unknown, isReference: boolean): unknown => {
+    if (isList(value)) return value.map((item) => rename(item, isReference));
+    if (!isObject(value)) return (isReference ? names.get(value) : undefined) ?? value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, child]) => [key, rename(child, isReference || /config|secret/i.test(key))]),
+    );
+  };
+  return { ...release, values: objectAt(rename(release.values, false)) };
 }
 
 function valuesOf(entry: unknown, at: Field, directory: string, context: LoadContext): Values {

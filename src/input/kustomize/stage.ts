@@ -5,6 +5,7 @@ import { getOrCreate } from "../../kube/collections.ts";
 import { isList, type JsonObject, listAt, type Path, valueAt } from "../../kube/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { realPath, withForwardSlashes } from "../files.ts";
+import { isComponent } from "./file.ts";
 import { chartEntriesOf, type Layer, layersIn, type Link } from "./layers.ts";
 
 export interface Staged {
@@ -77,7 +78,8 @@ export function stage(top: Layer, added: ReadonlyMap<Layer, readonly Resource[]>
   if (needsCopy(top)) return { directory: placeOf(top), hasCopies: true, copies, objects };
   // Only the top kustomization's sortOptions count.
   const sortOptions = valueAt(top.kustomization.value, "sortOptions");
-  write(temporary, { resources: [way(temporary, top.kustomization.directory)], sortOptions }, true);
+  const key = isComponent(top.kustomization) ? "components" : "resources";
+  write(temporary, { [key]: [way(temporary, top.kustomization.directory)], sortOptions }, true);
   return { directory: temporary, hasCopies: false, copies, objects };
 }
 
