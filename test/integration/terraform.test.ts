@@ -21,9 +21,9 @@ spec:
 `,
 };
 
-function findingsOf(values) {
+function findingsOf(values, name = '"web"') {
   const release = `resource "helm_release" "web" {
-  name   = "web"
+  name   = ${name}
   chart  = "\${path.module}/../chart"
   values = [yamlencode(${values})]
 }
@@ -42,4 +42,8 @@ test("a chart whose switch is unknown gives no error", () => {
   expect(findingsOf('{ secret = "db", enabled = var.unset }')).toMatchObject([
     { rule: "missing-secret", severity: "warning" },
   ]);
+});
+
+test("a release whose name is unknown is rendered all the same", () => {
+  expect(findingsOf('{ secret = "db" }', "var.name")).toMatchObject([{ resource: { name: "${var.name}" } }]);
 });

@@ -64,6 +64,7 @@ describe("the provider's resources", () => {
     ],
     ["job_v1", "spec {\n template {\n spec {}\n}\n}", { spec: { template: { spec: { restartPolicy: "Never" } } } }],
     ["role_binding", 'subject { kind = "ServiceAccount" }', { subjects: [{ namespace: "default" }] }],
+    ["ingress_v1", "spec {\n rule {\n http {\n path {}\n}\n}\n}", { spec: { rules: [{ http: { paths: [{ pathType: "ImplementationSpecific" }] } }] } }],
     ["cron_job", "", { apiVersion: "batch/v1beta1" }],
     ["cron_job_v1", "", { apiVersion: "batch/v1" }],
     [

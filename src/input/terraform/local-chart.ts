@@ -3,11 +3,15 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { identityOf } from "../../kube/identity.ts";
 import { isObject, valueAt } from "../../kube/json.ts";
-import { fieldOf } from "../../kube/resource.ts";
+import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { LoadContext } from "../context.ts";
 import { knownText, valueIn } from "./eval/value.ts";
 import type { BlockInstance, Yield } from "./objects/block.ts";
+
+// Helm takes only a valid name, so these stand in for a placeholder while it renders.
+const UNKNOWN_RELEASE = "tfunknownrelease";
+const UNKNOWN_NAMESPACE = "tfunknownnamespace";
 
 /** Leaves the release as it is, with only its values seen, if the chart is remote or too much is unknown. */
 export function chartRenderer(workingDirectory: string, context: LoadContext, consumed: Set<string>) {
@@ -20,20 +24,21 @@ export function chartRenderer(workingDirectory: string, context: LoadContext, co
     if (!context.mayRead(directory) || !existsSync(join(directory, "Chart.yaml"))) return unrendered;
     consumed.add(directory);
     const { releaseName, namespace, createNamespace, values, valuesComplete, resource } = release;
-    if (!valuesComplete || isUnknown(releaseName + namespace)) return unrendered;
+    if (!valuesComplete) return unrendered;
 
     const { renderChart } = await import("../helm/render.ts");
     const at = fieldOf(resource, "spec", "chart");
-    const request = {
-      directory,
-      releaseName,
-      namespace,
-      createNamespace,
-      values: [release],
-      wait: !!unrendered.waitsBy,
-      at,
+    const names = {
+      releaseName: isUnknown(releaseName) ? UNKNOWN_RELEASE : releaseName,
+      namespace: isUnknown(namespace) ? UNKNOWN_NAMESPACE : namespace,
     };
-    const { resources, problems, unseenNamespaces, uses = [] } = await renderChart(request, context);
+    const restore = (text: string): string =>
+      text.replaceAll(UNKNOWN_RELEASE, () => releaseName).replaceAll(UNKNOWN_NAMESPACE, () => namespace);
+    const request = { ...names, directory, createNamespace, values: [release], wait: !!unrendered.waitsBy, at };
+    const rendered = await renderChart(request, context);
+    const { problems, uses = [] } = rendered;
+    const unseenNamespaces = rendered.unseenNamespaces?.map(restore);
+    const resources = rendered.resources.map((one) => withTexts(one, restore));
     for (const used of uses) consumed.add(used);
     const unknowns = unknownKeys(values);
     // A placeholder in place of a value may be what broke the template.
@@ -45,7 +50,7 @@ export function chartRenderer(workingDirectory: string, context: LoadContext, co
     return {
       ...unrendered,
       releases: [],
-      resources: condition ? resources.map((rendered) => ({ ...rendered, onlyIf: condition })) : resources,
+      resources: condition ? resources.map((one) => ({ ...one, onlyIf: condition })) : resources,
       problems,
       unseenNamespaces,
       expected: createNamespace ? [{ identity: identityOf("Namespace", undefined, namespace), at, addsKeys: [] }] : [],
@@ -58,4 +63,9 @@ function unknownKeys(value: unknown, key = ""): string[] {
   if (typeof value === "string") return isUnknown(value) ? [key] : [];
   if (Array.isArray(value)) return value.flatMap((item) => unknownKeys(item, key));
   return isObject(value) ? Object.keys(value).flatMap((child) => unknownKeys(valueAt(value, child), child)) : [];
+}
+
+function withTexts(resource: Resource, change: (text: string) => string): Resource {
+  const body = JSON.parse(JSON.stringify(resource.body), (_, value: unknown) => (typeof value === "string" ? change(value) : value)) as Resource["body"];
+  return { ...resource, body, name: change(resource.name), namespace: resource.namespace && change(resource.namespace) };
 }

@@ -32,6 +32,7 @@ export function textOf({ source, start, end }: Site): string {
 export type Shows = "line" | "site" | "lead" | "nothing";
 
 const ONE_KEY = /^[\s-]*(["']?[\w./-]+["']?\s*[:=]\s*[[{]?\s*)?$/;
+const LAST_KEY = /[{,] ([\w-]+ *= *)$/;
 const PUNCTUATION = /^[\s:=,[\]{}()]*$/;
 const LITERAL_OR_COMMENT = /["#/]|(?<![\w[])\d/;
 
@@ -43,7 +44,8 @@ export function locationOf(site: Site, shows: Shows, through = site.end): Locati
   if (shows === "line") return location;
   const isPlain = (text: string): boolean => !site.inText && !LITERAL_OR_COMMENT.test(text);
   const before = excerpt.slice(0, column - 1);
-  const lead = ONE_KEY.test(before) || isPlain(before) ? before : "…".padStart(before.length - 1).padEnd(before.length);
+  const key = site.inText ? "" : (LAST_KEY.exec(before)?.[1] ?? "");
+  const lead = ONE_KEY.test(before) || isPlain(before) ? before : `… ${key}`.padStart(before.length).slice(-before.length);
   if (shows === "lead") return { file, line, column, endColumn: column + 8, excerpt: `${lead}<hidden>` };
   const end = column - 1 + through - site.start;
   const rest = excerpt.slice(end);

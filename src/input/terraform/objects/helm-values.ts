@@ -59,7 +59,7 @@ function merged(base: Value | undefined, over: Value): Value {
     key,
     { ...child, value: merged(base.entries.get(key)?.value, child.value) },
   ]);
-  return { ...withEntries(base, entries), rest: over.rest ?? base.rest };
+  return { ...withEntries(base, entries), rest: over.rest ?? base.rest, at: over.at };
 }
 
 /** `tolerations[0].key`, `nodeSelector.kubernetes\.io/os`. */

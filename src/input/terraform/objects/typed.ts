@@ -82,8 +82,10 @@ const IGNORED =
   /^(Volume\.local|LocalObjectReference\.namespace|AzureFileVolumeSource\.secret_namespace|HorizontalPodAutoscalerSpec\.target_cpu_utilization_percentage)$/;
 
 /** Where the provider's default is not the API's. */
-const DEFAULTS: Readonly<Record<TypeName, Readonly<Record<string, string | number>>>> = {
+const DEFAULTS: Readonly<Record<TypeName, Readonly<Record<string, string | number | boolean>>>> = {
   TopologySpreadConstraint: { maxSkew: 1, whenUnsatisfiable: "DoNotSchedule" },
+  HTTPIngressPath: { pathType: "ImplementationSpecific" },
+  StorageClass: { allowVolumeExpansion: true },
   SeccompProfile: { type: "Unconfined" },
 };
 
