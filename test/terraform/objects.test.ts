@@ -64,7 +64,16 @@ describe("the provider's resources", () => {
     ],
     ["job_v1", "spec {\n template {\n spec {}\n}\n}", { spec: { template: { spec: { restartPolicy: "Never" } } } }],
     ["role_binding", 'subject { kind = "ServiceAccount" }', { subjects: [{ namespace: "default" }] }],
-    ["ingress_v1", "spec {\n rule {\n http {\n path {}\n}\n}\n}", { spec: { rules: [{ http: { paths: [{ pathType: "ImplementationSpecific" }] } }] } }],
+    [
+      "ingress_v1",
+      "spec {\n rule {\n http {\n path {}\n}\n}\n}",
+      { spec: { rules: [{ http: { paths: [{ pathType: "ImplementationSpecific" }] } }] } },
+    ],
+    [
+      "pod",
+      "spec {\n container {\n security_context {}\n}\n}",
+      { spec: { containers: [{ securityContext: { runAsNonRoot: false } }] } },
+    ],
     ["cron_job", "", { apiVersion: "batch/v1beta1" }],
     ["cron_job_v1", "", { apiVersion: "batch/v1" }],
     [

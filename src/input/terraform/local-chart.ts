@@ -66,6 +66,13 @@ function unknownKeys(value: unknown, key = ""): string[] {
 }
 
 function withTexts(resource: Resource, change: (text: string) => string): Resource {
-  const body = JSON.parse(JSON.stringify(resource.body), (_, value: unknown) => (typeof value === "string" ? change(value) : value)) as Resource["body"];
-  return { ...resource, body, name: change(resource.name), namespace: resource.namespace && change(resource.namespace) };
+  const body = JSON.parse(JSON.stringify(resource.body), (_, value: unknown) =>
+    typeof value === "string" ? change(value) : value,
+  ) as Resource["body"];
+  return {
+    ...resource,
+    body,
+    name: change(resource.name),
+    namespace: resource.namespace && change(resource.namespace),
+  };
 }

@@ -45,7 +45,8 @@ export function locationOf(site: Site, shows: Shows, through = site.end): Locati
   const isPlain = (text: string): boolean => !site.inText && !LITERAL_OR_COMMENT.test(text);
   const before = excerpt.slice(0, column - 1);
   const key = site.inText ? "" : (LAST_KEY.exec(before)?.[1] ?? "");
-  const lead = ONE_KEY.test(before) || isPlain(before) ? before : `… ${key}`.padStart(before.length).slice(-before.length);
+  const lead =
+    ONE_KEY.test(before) || isPlain(before) ? before : `… ${key}`.padStart(before.length).slice(-before.length);
   if (shows === "lead") return { file, line, column, endColumn: column + 8, excerpt: `${lead}<hidden>` };
   const end = column - 1 + through - site.start;
   const rest = excerpt.slice(end);

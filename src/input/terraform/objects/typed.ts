@@ -86,6 +86,8 @@ const DEFAULTS: Readonly<Record<TypeName, Readonly<Record<string, string | numbe
   TopologySpreadConstraint: { maxSkew: 1, whenUnsatisfiable: "DoNotSchedule" },
   HTTPIngressPath: { pathType: "ImplementationSpecific" },
   StorageClass: { allowVolumeExpansion: true },
+  // It is sent even when it is not written, and so overrides the pod's.
+  SecurityContext: { runAsNonRoot: false },
   SeccompProfile: { type: "Unconfined" },
 };
 
