@@ -17,6 +17,9 @@ export interface ListText {
 }
 
 export class ItemOrigin implements Origin {
+  /** A fix goes into the user's manifest, never into the snapshot. */
+  readonly syntax = "yaml";
+
   constructor(
     private readonly list: ListText,
     private readonly index: number,
@@ -27,15 +30,11 @@ export class ItemOrigin implements Origin {
     return this.list.source.file;
   }
 
-  get syntax(): "yaml" | "json" {
-    return this.list.syntax;
-  }
-
   locate(path: Path, part?: Part): Location {
     const span = this.list.spanOf(this.index);
     const first = this.list.source.locate(span.start);
     const text = itemText(this.list, span);
-    const inside = new Document(new SourceText(this.file, text), 0, text.length, this.value, this.syntax);
+    const inside = new Document(new SourceText(this.file, text), 0, text.length, this.value, this.list.syntax);
     const { line, column, endColumn = column, excerpt } = inside.locate(path, part);
     const shift = line === 1 ? first.column - 1 : 0;
     const position = { file: this.file, line: first.line + line - 1, column: column + shift };
