@@ -176,6 +176,14 @@ describe("a remote chart's values", () => {
     { envFrom: [{ configMapRef: { name: "r-env" } }], configMaps: { env: {} } },
   ])("%j is no finding", (values) => expect(linesOf(rootOf(values))).toEqual([]));
 
+  test("what has a likely provider goes to the summary", () => {
+    const roots = rootOf({ existingSecret: "cache-auth", volumes: [{ configMap: { name: "r-files" } }] }, [
+      custom("Redis.example.com", "cache"),
+    ]);
+    expect(linesOf(roots)).toEqual([]);
+    expect(notChecked(roots).join()).toMatch(/ConfigMap default\/r-files.*Secret default\/cache-auth/);
+  });
+
   test("the summary counts the releases", () => {
     expect(notChecked(rootOf({}))).toEqual([expect.stringContaining("1 release (r)")]);
   });

@@ -105,6 +105,8 @@ test.each([
   ...["VaultStaticSecret", "VaultDynamicSecret", "VaultPKISecret", "HCPVaultSecretsApp"].map((kind) => [kind, vault(kind, true)]),
   ["OnePasswordItem", custom("OnePasswordItem.onepassword.com", "db")],
   ["a Deployment annotated for 1Password", deployment("d", {}, { metadata: { annotations: { "operator.1password.io/item-path": "v/i", "operator.1password.io/item-name": "db" } } })],
+  ["a Talos ServiceAccount", custom("ServiceAccount.talos.dev", "db")],
+  ["a ResourceSet", custom("ResourceSet.fluxcd.controlplane.io", "r", { resources: [secret("db")] })],
   ["Crossplane", custom("Instance.rds.aws.upbound.io", "i", { writeConnectionSecretToRef: { name: "db", namespace: "default" } }, { namespace: "infra" })],
   ["namespaced Crossplane", custom("Instance.rds.aws.m.upbound.io", "i", { writeConnectionSecretToRef: { name: "db" } })],
   ["Kubernetes External Secrets", custom("ExternalSecret.kubernetes-client.io", "db")],
@@ -147,6 +149,7 @@ test.each([
 test.each([
   ["a selector over a namespace whose labels are unknown", [custom(CES, "shared", { namespaceSelector: { matchLabels: { team: "a" } } })]],
   ["a pattern that could backtrack for ever", [original({ "replicator.v1.mittwald.de/replicate-to": "(d*)*x" })]],
+  ["a ResourceSet's template", [custom("ResourceSet.fluxcd.controlplane.io", "r", { resourcesTemplate: "---\nkind: Secret\nmetadata:\n  name: << inputs.app >>\n" })]],
   ["Kyverno's cloneList", [policy({ kind: undefined, cloneList: { kinds: ["v1/Secret"] } })]],
   ["a GeneratingPolicy", [custom("GeneratingPolicy.policies.kyverno.io", "g", { variables: [{ expression: 'resource.Get("v1", "secrets")' }] })]],
 ])("%s may make the Secret", (_, objects) => {

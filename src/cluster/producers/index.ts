@@ -13,10 +13,20 @@ import { externalSecrets } from "./external-secrets.ts";
 import { kyverno } from "./kyverno.ts";
 import { platform } from "./platform.ts";
 import type { Producer, Product } from "./product.ts";
+import { resourceSet } from "./resource-sets.ts";
 import { secretStores } from "./secret-stores.ts";
 import { templated } from "./template.ts";
 
-const PRODUCERS = [...externalSecrets, ...secretStores, ...certificates, ...databases, copies, ...kyverno, ...platform];
+const PRODUCERS = [
+  ...externalSecrets,
+  ...secretStores,
+  ...certificates,
+  ...databases,
+  copies,
+  ...kyverno,
+  ...platform,
+  resourceSet,
+];
 
 /** The built-in rows with the user's. */
 class Table {

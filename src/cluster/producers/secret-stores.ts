@@ -127,6 +127,7 @@ export const secretStores: readonly Producer[] = [
   vaultSecrets,
   onePasswordAnnotation,
   secretGenerator,
+  templated({ kind: "ServiceAccount.talos.dev", creates: "Secret", name: "{metadata.name}" }),
   templated({ kind: "OnePasswordItem.onepassword.com", creates: "Secret", name: "{metadata.name}" }),
   templated({ kind: "ExternalSecret.kubernetes-client.io", creates: "Secret", name: "{metadata.name}" }),
   templated({ kind: "AzureKeyVaultSecret.spv.no", creates: "Secret", name: "{spec.output.secret.name}" }),

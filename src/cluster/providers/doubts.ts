@@ -41,7 +41,8 @@ export function unseenInstall(cluster: Cluster, { type, namespace, name }: Ident
   const reaches = (other: string): boolean => where === undefined || other === "*" || mayEqual(other, where);
   // A chart is installed into a namespace that must be there first.
   const releases = type === "Namespace" ? [] : releasesOf(cluster).filter((release) => reaches(release.namespace));
-  const isLike = ({ releaseName, chart }: RemoteRelease): boolean => name.includes(releaseName) || name.includes(chart);
+  const isLike = (release: RemoteRelease): boolean =>
+    isNamedAfter(name, release.releaseName) || isNamedAfter(name, release.chart);
   const release = releases.find(isLike) ?? releases[0];
   if (release) {
     const others = releases.length > 1 && !isLike(release) ? ", or another remote chart," : "";
@@ -78,13 +79,18 @@ export function operandsIn(cluster: Cluster, namespace: string | undefined): Res
   ];
 }
 
+/** Whether `owner` stands in `name` as whole words. */
+export function isNamedAfter(name: string, owner: string): boolean {
+  const delimited = (text: string): string => `-${text.replaceAll(".", "-")}-`;
+  return delimited(name).includes(delimited(owner));
+}
+
 function namesake(cluster: Cluster, { type, namespace, name }: Identity): Doubt | undefined {
   if (namespace === undefined) return undefined;
-  const delimited = (text: string): string => `-${text.replaceAll(".", "-")}-`;
   // The tables of producers leave out the Services that operators make.
   const by = [...operandsIn(cluster, namespace), ...(writtenOperands(cluster).get(undefined) ?? [])].find(
     (operand) =>
-      (delimited(name).includes(delimited(operand.name)) || namesAsOutput(operand.body, name, false)) &&
+      (isNamedAfter(name, operand.name) || namesAsOutput(operand.body, name, false)) &&
       (type === "Service" || !isKnownProducer(cluster, operand)),
   );
   return by && { reason: `the operator of ${nameOf(by)} may make it`, by, at: fieldOf(by, "metadata", "name") };

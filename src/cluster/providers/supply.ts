@@ -59,10 +59,7 @@ function findSupply(cluster: Cluster, target: Identity): Supply {
   const possible = offers.find(({ product, obstacle }) => !product.fills && !obstacle);
   const lookalike = possible?.product.by ?? placeholderMatch(cluster, target);
   if (lookalike && (!possible || typeof possible.product.namespace !== "function")) {
-    return {
-      status: "undecided",
-      why: `${nameOf(target)}: a placeholder hides whether ${nameOf(lookalike)} provides it`,
-    };
+    return { status: "undecided", why: "a placeholder stands in a name" };
   }
   const unsure = possible ?? offers.find(({ obstacle }) => obstacle?.unsure);
   if (unsure) {

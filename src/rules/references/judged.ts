@@ -1,8 +1,9 @@
 // Which references are judged, and how hard.
 import type { Cluster } from "../../cluster/cluster.ts";
+import { isNamedAfter } from "../../cluster/providers/doubts.ts";
 import { type Supply, supplyOf } from "../../cluster/providers/supply.ts";
 import { type Reference, referencesOf } from "../../cluster/references.ts";
-import { workloadsOf } from "../../cluster/workloads.ts";
+import { releasesOf, workloadsOf } from "../../cluster/workloads.ts";
 import { memoize } from "../../kube/collections.ts";
 import type { Workload } from "../../kube/workload.ts";
 
@@ -20,16 +21,39 @@ export const judgedReferences = memoize((cluster: Cluster): Judged[] => {
   for (const workload of workloadsOf(cluster)) {
     for (const reference of referencesOf(cluster, workload)) {
       if (reference.optional || !isOurConcern(cluster, workload, reference)) continue;
+      const supply = supplyOf(cluster, reference.target);
+      const excuse = excuseOf(workload, reference);
       judged.push({
         workload,
         reference,
-        supply: supplyOf(cluster, reference.target),
-        excuse: excuseOf(workload, reference),
+        excuse,
+        supply: workload.inferred ? forInferred(cluster, workload, reference, supply) : supply,
       });
     }
   }
   return judged;
 });
+
+/**
+ * A guess about the pod on top of a likely provider is not worth a warning, so it goes to the summary. A chart that
+ * merely shares the namespace is no likely provider, least of all the one whose values name the object.
+ */
+function forInferred(cluster: Cluster, { resource }: Workload, { target, use, at }: Reference, supply: Supply): Supply {
+  if (supply.status !== "doubtful") return supply;
+  const { by, release, reason } = supply.doubt;
+  const undecided = { status: "undecided", why: reason } as const;
+  if (!release) return by ? undecided : supply;
+  const own = releasesOf(cluster).find((it) => it.resource === resource);
+  if (!own) return supply;
+  if (release !== own) return isNamedAfter(target.name, release.releaseName) ? undecided : { status: "missing" };
+  const fold = (text: string): string => text.replaceAll("-", "");
+  const isOwnConfig =
+    target.type === "ConfigMap" &&
+    use === "volume" &&
+    !/existing/i.test(at.path.join()) &&
+    fold(target.name).startsWith(fold(own.releaseName));
+  return isOwnConfig ? undecided : { status: "missing" };
+}
 
 /** A workload that only the snapshot has is judged for what the change takes from it, and for nothing else. */
 function isOurConcern(cluster: Cluster, { resource }: Workload, { target }: Reference): boolean {

@@ -107,13 +107,7 @@ function* problems(cluster: Cluster, family: Family): Iterable<Problem> {
     const { target, at } = reference;
     if (!isAbsent(supply) || (family.isPlatform && !cluster.covers(family.type) && !cluster.removed.find(target)))
       continue;
-    // A release's values name what its chart does not make.
-    const isOwnChart = supply.status === "doubtful" && supply.doubt.release?.resource === workload.resource;
-    const { clause, details, ...absence } = describeAbsence(
-      cluster,
-      target,
-      isOwnChart ? { status: "missing" } : supply,
-    );
+    const { clause, details, ...absence } = describeAbsence(cluster, target, supply);
     const others = uses.length > 1 ? [`it is named in ${count(uses.length - 1, "other place")} too`] : [];
     const verb = family.isPullSecret ? "pulls images with" : "needs";
     yield {
@@ -150,12 +144,12 @@ function coverage(cluster: Cluster, family: Family): Coverage {
       open.map(({ reference }) => reference.target.name),
     );
   }
-  const hidden = unique(
-    open.flatMap(({ supply, reference }) =>
-      supply.status === "undecided" && supply.why ? nameOf(reference.target) : [],
-    ),
+  const hidden = open.flatMap(({ supply, reference: { target } }) =>
+    supply.status === "undecided" && supply.why !== undefined ? { why: supply.why, name: nameOf(target) } : [],
   );
-  const notChecked = hidden.length > 0 ? [`references to ${listOf(hidden)}: a placeholder stands in a name`] : [];
+  const notChecked = [...groupBy(hidden, ({ why }) => why)].map(
+    ([why, references]) => `references to ${listOf(unique(references.map(({ name }) => name)), 3)}: ${why}`,
+  );
   return { checked: ["references"], notChecked: [...notChecked, ...unseenReleases(cluster)] };
 }
 
