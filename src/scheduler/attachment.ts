@@ -1,8 +1,11 @@
 // Volumes that one node at a time can attach. The scheduler ignores this; the pod is placed and then cannot start.
 import type { Cluster } from "../cluster/cluster.ts";
+import { unique } from "../kube/collections.ts";
+import { HOSTNAME } from "../pools/labels.ts";
 import type { Claim } from "./claims.ts";
 import type { Host } from "./host.ts";
 import { allFits, assume, candidatesFor, firstFit } from "./judge.ts";
+import { acceptedValues, bothOf, matchesTerms } from "./node-terms.ts";
 import type { Pod } from "./pod.ts";
 import { isNodeLocal, type Volume } from "./supply.ts";
 import type { World } from "./world.ts";
@@ -39,6 +42,7 @@ export function attachesToOneNode(cluster: Cluster, { isShared, modes, supply }:
 }
 
 const MOST_HOSTS_TRIED = 500;
+const MOST_TERMS_JOINED = 4;
 
 /** Whether all the pods fit on one host: `fixed`, if the volume is already attached there. */
 export function canShareNode(pods: readonly Pod[], world: World, fixed?: Host): boolean {
@@ -50,6 +54,11 @@ export function canShareNode(pods: readonly Pod[], world: World, fixed?: Host): 
 
 function fitOn(start: Host, pods: readonly Pod[], world: World): boolean {
   let host = start;
+  // A node that is yet to be made must suit them all with one set of labels.
+  const terms = unique(pods.map(({ nodeTerms }) => nodeTerms))
+    .slice(0, MOST_TERMS_JOINED)
+    .reduce(bothOf);
+  if (!host.node && matchesTerms(host, terms) === "no") return false;
   for (const pod of pods) {
     if (
       !firstFit(
@@ -66,6 +75,10 @@ function fitOn(start: Host, pods: readonly Pod[], world: World): boolean {
 
 /** Whether the scheduler may put one of the pods on another node than the first, or than `fixed`. */
 export function maySeparate(pods: readonly Pod[], start: World, fixed?: Host): boolean {
+  const names = pods.flatMap(
+    ({ nodeName, nodeTerms }) => nodeName ?? acceptedValues(nodeTerms, HOSTNAME) ?? ["any", "other"],
+  );
+  if (!fixed && unique(names).length === 1) return false;
   const world = start.fork();
   const [first, ...rest] = pods;
   const fit = !fixed && first ? firstFit(first, world) : undefined;

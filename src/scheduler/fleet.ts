@@ -95,6 +95,9 @@ export const blindFleetOf = memoize((cluster: Cluster): Fleet => {
   return new Fleet(cluster, [], [{ ...UNLIMITED, name: "any node", format: "", at, label: () => anything }], true);
 });
 
+/** The next node of a Karpenter pool need not be of the same machine, zone or market as the last. */
+const CHOSEN_BY_KARPENTER = /\/(zone|arch|capacity-type|instance-[\w-]+|sku-[\w-]+)$/;
+
 /** With a pool for each managed node group that the nodes' labels show and nothing declares; undefined if none. */
 export const presumedFleetOf = memoize((cluster: Cluster): Fleet | undefined => {
   const fleet = fleetOf(cluster);
@@ -107,13 +110,14 @@ export const presumedFleetOf = memoize((cluster: Cluster): Fleet | undefined => 
     [group.name, labelsOf(node)[ZONE], node.body.status?.allocatable?.cpu, node.body.spec?.taints?.length].join();
   const presumed = [...groupBy(members, kindOf).values()].map(([{ group, node }]): NodePool => {
     const host = hostOfNode(node);
+    const isKarpenter = group.label.startsWith("karpenter.sh/");
     return {
       ...UNLIMITED,
       name: group.name,
       format: "managed group",
       at: fieldOf(node, "metadata", "labels", group.label),
-      label: (key) => (key === HOSTNAME ? UNKNOWN : host.label(key)),
-      machines: [{ name: "", labels: new Map(), size: host.size }],
+      label: (key) => (key === HOSTNAME || (isKarpenter && CHOSEN_BY_KARPENTER.test(key)) ? UNKNOWN : host.label(key)),
+      machines: [{ name: "", labels: new Map(), size: isKarpenter ? undefined : host.size }],
       taints: host.taints.filter((taint) => !isTransient(taint)),
     };
   });

@@ -24,17 +24,15 @@ export function siblingsOf({ workload }: Pod, world: World): Resident[] {
   return world.find(BY_WORKLOAD, idOf(workload));
 }
 
-const stemOf = (name: string): string => name.replace(/-[^-]*$/, "");
+const stemOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf("-")));
 
 /** A ReplicaSet or Job is named after its Deployment or CronJob, so a snapshot need not hold it. */
 const BY_OWNER: Index = ({ resource, namespace, name }) => {
-  const owners = resource?.body.metadata?.ownerReferences ?? [];
-  const keys = owners.flatMap(({ kind = "", name: owner = "" }) => [
-    `${kind}/${owner}`,
-    ...(kind === "ReplicaSet" || kind === "Job" ? [`${kind} of/${stemOf(owner)}`] : []),
-  ]);
-  const unowned = owners.length === 0 ? [`nobody/${stemOf(name)}`, `nobody/${stemOf(stemOf(name))}`] : [];
-  return [`Pod/${name}`, ...keys, ...unowned].map((key) => `${namespace}/${key}`);
+  const owners = resource?.body.metadata?.ownerReferences;
+  const { kind = "", name: owner = "" } = owners?.find(({ controller }) => controller) ?? owners?.[0] ?? {};
+  if (kind === "") return [stemOf(name), stemOf(stemOf(name))].map((stem) => `${namespace}/nobody/${stem}`);
+  const direct = `${namespace}/${kind}/${owner}`;
+  return kind === "ReplicaSet" || kind === "Job" ? [direct, `${namespace}/${kind} of/${stemOf(owner)}`] : [direct];
 };
 
 function runningUnder(cluster: Cluster, namespace: string | undefined, key: string): Resident[] {
@@ -44,6 +42,12 @@ function runningUnder(cluster: Cluster, namespace: string | undefined, key: stri
 
 /** The snapshot's pods that this object controls, or that it is. */
 export function podsOfOwner(cluster: Cluster, { kind, namespace, name }: Identity, behavesLike = kind): Resident[] {
+  if (kind === "Pod") {
+    const { objects } = cluster.snapshot ?? {};
+    const pod = objects?.get("Pod", namespace, name);
+    const resident = pod && objects?.view(RUNNING_PODS).byResource.get(pod);
+    return resident ? [resident] : [];
+  }
   const between = behavesLike === "Deployment" ? "ReplicaSet" : behavesLike === "CronJob" ? "Job" : undefined;
   const direct = runningUnder(cluster, namespace, `${kind}/${name}`);
   return between ? [...direct, ...runningUnder(cluster, namespace, `${between} of/${name}`)] : direct;
@@ -85,9 +89,13 @@ export const changeOf = memoize((workload: Workload): Change => {
   const oldSpec = old.spec;
   const isHidden = resource.unknown.length > 0;
   if (!isHidden && !isDeepStrictEqual(footprintOf(spec), footprintOf(oldSpec))) return "reshaped";
-  if (!isDeepStrictEqual({ ...labels }, { ...old.labels })) return "reshaped";
+  // The API server adds labels to a Job's template, which cannot be changed anyway.
+  if (workload.controller !== "Job" && !isDeepStrictEqual({ ...labels }, { ...old.labels })) return "reshaped";
+  const showsArguments = resource.live.unknown.length === 0;
   const isSame = !differs({ annotations, spec }, { annotations: old.annotations, spec: oldSpec });
-  return isSame && isDeepStrictEqual(outlineOf(spec), outlineOf(oldSpec)) ? "same" : "replaced";
+  return isSame && (isHidden || isDeepStrictEqual(outlineOf(spec, showsArguments), outlineOf(oldSpec, showsArguments)))
+    ? "same"
+    : "replaced";
 });
 
 /** Without what is empty or a default, so that a manifest equals what the API server stored for it. */
@@ -115,10 +123,12 @@ function footprintOf(spec: PodSpec): unknown {
 }
 
 /** What every form of snapshot keeps, so that its absence there is a difference too. */
-function outlineOf(spec: PodSpec): unknown {
+function outlineOf(spec: PodSpec, withArguments: boolean): unknown {
   return pruned([
     Object.fromEntries(podLimits(spec)),
     spec.volumes?.map(({ name }) => name),
+    withArguments &&
+      containersOf(spec).map(({ container }) => [container.command?.length, container.args?.length].map(Boolean)),
     containersOf(spec).map(({ container }) => [container.env?.map(({ name }) => name), container.envFrom?.length]),
   ]);
 }

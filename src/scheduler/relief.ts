@@ -1,13 +1,15 @@
 // What would let pods be placed that do not fit as things stand.
+import { memoize } from "../kube/collections.ts";
 import { fill, otherOrder } from "./fill.ts";
 import { blindFleetOf, type Fleet, presumedFleetOf, whyIncomplete } from "./fleet.ts";
+import type { Host } from "./host.ts";
 import { eligibleFor, firstFit } from "./judge.ts";
 import { ignoringSickness } from "./never.ts";
 import type { Pod } from "./pod.ts";
 import { preemptionHost, victimsOf } from "./preemption.ts";
 import { isTerminating, type Resident } from "./residents.ts";
 import { type Scene, sceneOf } from "./scene.ts";
-import { memoize } from "../kube/collections.ts";
+import { World } from "./world.ts";
 
 /** Whether what is asked of a workload can be done in a scene. */
 export type Trial = (scene: Scene) => boolean;
@@ -46,7 +48,20 @@ export function reliefFor(scene: Scene, trial: Trial): string | undefined {
     trial === firstReplica ? preemptionHost(pod, scene.empty) : succeedsWithout(scene, victimsOf(cluster, pod), trial);
   if (preempts) return "it can preempt pods of lower priority";
   if (succeedsWithout(scene, isPassing, trial)) return "the pods in its way are terminating or belong to Jobs";
-  return fleet.isBlind ? undefined : moreNodes(fleet, (other) => trial(sceneOf(other, scene.workload)));
+  // A DaemonSet's pod is made for one node, so no other helps it.
+  if (fleet.isBlind || (scene.workload.controller === "DaemonSet" && fleet.nodes.length > 0)) return undefined;
+  return moreNodes(fleet, (other) => trial(sceneOf(other, scene.workload))) ?? fargateProfile(scene);
+}
+
+/** Fargate makes a node for each pod that a profile selects, and the profiles are not in the cluster. */
+function fargateProfile({ workload, empty }: Scene): string | undefined {
+  const { fleet, cluster } = empty;
+  if (fleet.pools.some((pool) => pool.admits)) return undefined;
+  const nodes = fleet.nodes.filter((host) => host.label("eks.amazonaws.com/compute-type")?.values?.includes("fargate"));
+  const running = World.of(fleet);
+  const serves = (host: Host): boolean =>
+    !cluster.covers("Pod") || running.on(host).some(({ namespace }) => namespace === workload.namespace);
+  return nodes.some(serves) ? "the cluster has Fargate nodes, and a profile may select it" : undefined;
 }
 
 /** Why nodes that are not in view may do, if `succeedsOn` a fleet that has them. */

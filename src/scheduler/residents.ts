@@ -156,7 +156,7 @@ export function totalOf(pods: Iterable<{ readonly requests: Amounts }>): Map<str
 
 class RunningPods implements View {
   readonly residents = new ResidentSet();
-  private readonly byResource = new Map<Resource, Resident>();
+  readonly byResource = new Map<Resource, Resident>();
 
   add(resource: Resource): void {
     if (!is(resource, "Pod")) return;

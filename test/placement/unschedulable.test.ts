@@ -201,3 +201,26 @@ test("a missing claim is one finding", async () => {
   const report = await lintFiles({ "a.yaml": web(s.mounting("none")), "snapshot.yaml": [node("a")] });
   expect(brief(report)).toEqual(["error missing-pvc Deployment/web"]);
 });
+
+test("a disk that is made at once may land in a zone that the pod cannot use", async () => {
+  const immediate = s.storageClass("k", { provisioner: "ebs.csi.aws.com", volumeBindingMode: "Immediate" });
+  const snapshot = [s.inZone("a", "z1"), s.inZone("b", "z2"), immediate, s.claim("c", { storageClassName: "k" })];
+  expect(await found(web({ ...s.mounting("c"), nodeSelector: { [ZONE]: "z1" } }), { snapshot })).toEqual(WARNING);
+  expect(await found(web(s.mounting("c")), { snapshot })).toEqual([]);
+});
+
+test.each([
+  ["Karpenter may add a larger one", node("a", { labels: { "karpenter.sh/nodepool": "p" } })],
+  ["Fargate may make one", node("a", { labels: { "eks.amazonaws.com/compute-type": "fargate" } })],
+])("a node is too small, and %s", async (_, small) => {
+  expect(await found(web(s.cpu("8")), { snapshot: [small] })).toEqual(WARNING);
+});
+
+test("EKS tolerates the taint of a device that a pod requests", async () => {
+  const gpu = { allocatable: { "nvidia.com/gpu": "1" }, taints: [s.taint("nvidia.com/gpu", "true")] };
+  const trainer = web({ containers: [container({ resources: { limits: { "nvidia.com/gpu": 1 } } })] });
+  expect(await found(trainer, { snapshot: [node("a", gpu)] })).toEqual(ERROR);
+  expect(
+    await found(trainer, { snapshot: [node("a", { ...gpu, labels: { "eks.amazonaws.com/nodegroup": "g" } })] }),
+  ).toEqual([]);
+});

@@ -13,8 +13,9 @@ import { firstReplica, onHealthyNodes, reliefFor } from "../../scheduler/relief.
 import { isTransient } from "../../scheduler/taints.ts";
 import type { Rule } from "../rule.ts";
 import { diagnose } from "./blame/index.ts";
-import { blameLostLabel } from "./blame/labels.ts";
+
 import { placementCoverage } from "./coverage.ts";
+import { nearMisfits } from "./near-misfits.ts";
 import { placementsOf } from "./subjects.ts";
 import { undecidedProblems } from "./undecided.ts";
 import { unseenProvider } from "./unseen.ts";
@@ -65,27 +66,6 @@ function fitsNone(verdicts: readonly Verdict[], { isBlind }: Fleet): string {
   const parts = [...(nodes > 0 ? [count(nodes, "node")] : []), ...(pools > 0 ? [count(pools, "pool")] : [])];
   if (nodes + pools === 1) return `does not fit the only ${nodes > 0 ? "node" : "pool"}`;
   return parts.length > 0 ? `fits none of ${parts.join(" and ")}` : "has no node to run on";
-}
-
-/** A pod that fits, or may, and whose owner should still hear of it. */
-function* nearMisfits(cluster: Cluster): Generator<Problem> {
-  for (const { workload, scene, first } of placementsOf(cluster)) {
-    const { empty } = scene;
-    const pod = scene.pod(0);
-    const name = nameOf(workload.resource);
-    if (first?.doubt?.kind === "noVolume" && first.doubt.claim.supply.state === "open") {
-      const { at, label, help, related, target } = diagnose(pod, empty, [
-        { host: first.host, rejections: [first.doubt] },
-      ]);
-      const text = `${name} has a claim that no volume in view can satisfy`;
-      yield { at, label, help, related, target, ...headline(cluster, text, first.doubt.claim.supply.doubt) };
-    } else if (first?.host.pool && empty.fleet.nodesOf(first.host.pool).length > 0) {
-      const verdicts = verdictsOn(pod, empty, empty.fleet.nodesOf(first.host.pool));
-      const lost = blameLostLabel({ pod, world: empty, verdicts });
-      const but = `pool ${first.host.pool.name} can add one`;
-      if (lost) yield { ...lost, ...headline(cluster, `${name} fits no existing node`, but) };
-    }
-  }
 }
 
 export const unschedulable: Rule = {

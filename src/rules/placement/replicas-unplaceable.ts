@@ -71,7 +71,7 @@ function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod
         }
       : { at, label, related: [...seeAlso(countAt, limit), ...related] }),
     details: [...stuck, ...common.details],
-    help: `lower ${String(countAt.path.at(-1))} to ${placed}; or ${help}`,
+    help: `lower ${String(countAt.path.at(-1))} to ${placed}, or ${help}`,
     key: isMaximum ? "maxReplicas" : undefined,
   };
 }

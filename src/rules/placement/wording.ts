@@ -1,6 +1,6 @@
 // What the placement rules' findings have in common.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { groupBy } from "../../kube/collections.ts";
+import { groupBy, unique } from "../../kube/collections.ts";
 import { formatSelector } from "../../kube/selector.ts";
 import { count, listOf } from "../../kube/wording.ts";
 import type { Workload } from "../../kube/workload.ts";
@@ -34,6 +34,12 @@ export function hostsPhrase(hosts: readonly Host[]): string {
 export function reasonLines(verdicts: readonly Verdict[], pod: Pod, { fleet }: World): string[] {
   if (fleet.isBlind) return [];
   const reasonOf = ({ host, rejections: [first] }: Verdict): string => (first ? describe(first, host, pod) : "fits");
+  const reasonsOf = (verdict: Verdict): string[] => {
+    const sure = verdict.rejections.filter(({ unknown }) => !unknown);
+    return sure.length > 1
+      ? unique(sure.map((rejection) => describe(rejection, verdict.host, pod)))
+      : [reasonOf(verdict)];
+  };
   const byPool = groupBy(verdicts, ({ host }) => host.pool);
   const nodeLines = [...groupBy(byPool.get(undefined) ?? [], reasonOf)].map(
     ([reason, group]) => `${nodesPhrase(group.map(({ host }) => host))}: ${reason}`,
@@ -45,7 +51,7 @@ export function reasonLines(verdicts: readonly Verdict[], pod: Pod, { fleet }: W
         pod,
       );
     const [added, offer] = [best(true), best(false)];
-    const reasons = [...(offer ? [reasonOf(offer)] : []), ...(added ? [`on its new nodes, ${reasonOf(added)}`] : [])];
+    const reasons = [...(offer ? reasonsOf(offer) : []), ...(added ? [`on its new nodes, ${reasonOf(added)}`] : [])];
     return pool ? [{ name: pool.name, reason: reasons.join("; ") }] : [];
   });
   const poolLines = [...groupBy(poolReasons, ({ reason }) => reason)].map(

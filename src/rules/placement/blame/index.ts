@@ -8,6 +8,7 @@ import { distanceOf, nearest } from "../../../scheduler/distance.ts";
 import type { Rejection } from "../../../scheduler/filters/filter.ts";
 import type { Verdict } from "../../../scheduler/judge.ts";
 import type { Pod } from "../../../scheduler/pod.ts";
+import { isTransient } from "../../../scheduler/taints.ts";
 import type { World } from "../../../scheduler/world.ts";
 import { hostsPhrase } from "../wording.ts";
 import { type Blame, type Miss, type Of, seeAlso } from "./blame.ts";
@@ -38,13 +39,15 @@ export function diagnose(pod: Pod, world: World, verdicts: readonly Verdict[]): 
     (!more || more.unknown === true || more.kind === only.kind) &&
     describe(only, other, pod) === words;
   const alike = refusing.filter(isAlike).map((verdict) => verdict.host);
+  // A cordon comes with a taint, which is no second fault.
+  const isSickness = rejections.every(
+    (r) => r.kind === "cordon" || (r.kind === "taints" && r.taints.every(isTransient)),
+  );
   const others = rest
-    .filter(({ kind, unknown }) => !unknown && kind !== rejection.kind)
+    .filter(({ kind, unknown }) => !unknown && kind !== rejection.kind && !isSickness)
     .map((r) => describe(r, host, pod));
   const further =
-    others.length > 0 && !world.fleet.isBlind
-      ? [`also in the way on ${hostsPhrase([host])}: ${others.join("; ")}`]
-      : [];
+    others.length > 0 && host.node ? [`also in the way on ${hostsPhrase([host])}: ${others.join("; ")}`] : [];
   return { ...blameFor(rejection, { pod, world, host, verdicts, alike }), rejection, further };
 }
 

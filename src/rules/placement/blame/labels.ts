@@ -55,13 +55,13 @@ export function blameLabels(miss: Miss): Blame {
       : `no ${noun} has ${formatClause(clause)}`;
   const gain = alike.length > 0 ? `without this one term it fits ${hostsPhrase(alike)}` : "remove this term";
   const choices =
-    values.length > 0 && key !== NODE_NAME && key !== HOSTNAME ? `; ${key} is ${listOf(values, 6, "or")}` : "";
+    values.length > 0 && key !== NODE_NAME && key !== HOSTNAME ? [`${key} can be ${listOf(values, 6, "or")}`] : [];
   return {
     at: lineOf(requirement, pod, isKeyAbsent),
     label,
     help:
       respelling(requirement, values, isKeyAbsent ? hosts : []) ??
-      gain + choices + relabelling(requirement, alike[0] ?? host),
+      [...choices, gain].join("; ") + relabelling(requirement, alike[0] ?? host),
     related: [
       ...(requirement.at.resource?.type === "RuntimeClass"
         ? seeAlso(requirement.at, "its RuntimeClass adds this")

@@ -5,7 +5,7 @@ import { valueAt } from "../../../kube/json.ts";
 import { labelsOf } from "../../../kube/resource.ts";
 import { selects } from "../../../kube/selector.ts";
 import { snippet } from "../../../kube/snippet.ts";
-import { listOf, nearestSpelling } from "../../../kube/wording.ts";
+import { count, listOf, nearestSpelling } from "../../../kube/wording.ts";
 import { domainWord, formatHolder, formatPeers } from "../../../scheduler/describe.ts";
 import { domainOf } from "../../../scheduler/host.ts";
 import { eligibleFor } from "../../../scheduler/judge.ts";
@@ -57,9 +57,9 @@ export function blameSkew({ spread, domains }: Of<"skew">, { pod, world }: Miss)
   const countsTainted = nodeTaintsPolicy !== "Honor" && emptiest.every(isTainted);
   return {
     at: at("maxSkew"),
-    label: `${listOf(emptiest)} can take no more than ${least}, so no other ${domainWord(spread)} may have more than ${least + maxSkew}`,
+    label: `${listOf(emptiest)} ${emptiest.length > 1 ? "are" : "is"} stuck at ${count(least, "such pod")}, so no other ${domainWord(spread)} may have more than ${least + maxSkew}`,
     help: countsTainted
-      ? `nodes whose taints the pod does not tolerate still count; leave them out:\n${snippet(at("maxSkew"), { nodeTaintsPolicy: "Honor" })}`
+      ? `stop counting the nodes whose taints it does not tolerate:\n${snippet(at("maxSkew"), { nodeTaintsPolicy: "Honor" })}`
       : `make room in ${listOf(emptiest)}, or make the spread a preference:\n${snippet(at("maxSkew"), { whenUnsatisfiable: "ScheduleAnyway" })}`,
   };
 }
