@@ -35,7 +35,9 @@ export function withCause(detection: Detection): Detection {
   const related = [...causes, ...(problem.related ?? []).filter(({ at }) => !isShown(at))];
   const details = [...(problem.details ?? []), ...externalDetail(detection)];
   // The rule's own advice cannot know that the pool used to fit.
-  const help = edits.some(({ isOfPool }) => isOfPool) ? `undo the change to the pool; or ${problem.help}` : problem.help;
+  const help = edits.some(({ isOfPool }) => isOfPool)
+    ? `undo the change to the pool; or ${problem.help}`
+    : problem.help;
   return { ...detection, problem: { ...problem, related, details, help } };
 }
 
@@ -83,7 +85,14 @@ function suspectsOf({ rule, cluster, problem }: Detection, spoken: ReadonlySet<s
   const neighbours = target ? [] : (takenAway.get(at.resource?.namespace) ?? []);
   return [
     [BEARING.target, editsTo([target])],
-    [BEARING.maker, editsTo(makers.filter(({ namespace }) => typeof namespace !== "string" || namespace === target?.namespace).map(({ by }) => by))],
+    [
+      BEARING.maker,
+      editsTo(
+        makers
+          .filter(({ namespace }) => typeof namespace !== "string" || namespace === target?.namespace)
+          .map(({ by }) => by),
+      ),
+    ],
     [BEARING.shown, editsTo(related.map((entry) => entry.at.resource))],
     [BEARING.pool, placementRules.some(({ id }) => id === rule) ? ofPools : []],
     [BEARING.named, target ? [] : [...spoken].flatMap((word) => byName.get(word) ?? [])],

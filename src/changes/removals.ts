@@ -33,7 +33,8 @@ export function removalsOf(before: Cluster, after: Cluster): Removal[] {
 
 function isStillMade({ type, namespace, name }: Resource, after: Cluster): boolean {
   return productsNamed(after, type, name).some(
-    (product) => product.by.source === "manifest" && (typeof product.namespace === "function" || product.namespace === namespace),
+    (product) =>
+      product.by.source === "manifest" && (typeof product.namespace === "function" || product.namespace === namespace),
   );
 }
 

@@ -60,8 +60,12 @@ function baseSummary({ ref, commit, existing }: Comparison): BaseSummary {
 
 /** An old syntax error is hidden like any old fault, but whatever the change does behind it goes unseen. */
 function stillUnread(existing: readonly Detection[]): string[] {
-  const files = unique(existing.filter(({ rule }) => rule === "parse-error").map(({ problem }) => problem.at.origin.file));
-  return files.length > 0 ? [`${listOf(files)}: a parse-error that the base has too keeps part of it from being read`] : [];
+  const files = unique(
+    existing.filter(({ rule }) => rule === "parse-error").map(({ problem }) => problem.at.origin.file),
+  );
+  return files.length > 0
+    ? [`${listOf(files)}: a parse-error that the base has too keeps part of it from being read`]
+    : [];
 }
 
 function coverageOf(clusters: readonly Cluster[]): Pick<Summary, "checked" | "notChecked"> {

@@ -61,7 +61,9 @@ export function suppressionsOf({ rule, problem: { at }, cluster }: Detection, fi
   const location = locationOf(at);
   // A finding that points into a values file also shows the template's line.
   const lines = [location, ...(at.origin.through?.(at.path) ?? []).map((step) => step.location)];
-  const comments = lines.flatMap(({ file, line }) => files?.comments.get(file)?.filter((comment) => comment.line === line) ?? []);
+  const comments = lines.flatMap(
+    ({ file, line }) => files?.comments.get(file)?.filter((comment) => comment.line === line) ?? [],
+  );
   return [
     ...annotations,
     ...comments.filter(applies),

@@ -70,13 +70,21 @@ function writtenIn(checked: Checked): Written[] {
 }
 
 /** These find nothing in most runs, whatever is written. */
-const OCCASIONAL_RULES = new Set(["stale-config", "stale-snapshot", "nodes-unavailable", "drain-blocked", unusedSuppression.id]);
+const OCCASIONAL_RULES = new Set([
+  "stale-config",
+  "stale-snapshot",
+  "nodes-unavailable",
+  "drain-blocked",
+  unusedSuppression.id,
+]);
 
 /** A run with less to go on, such as a commit hook with no snapshot, must not condemn what the full run needs. */
 function isSurelyUnused(views: readonly [Written, ...Written[]]): boolean {
   const id = views[0].suppression.rule;
   // One of the placement rules tells the coverage of them all.
-  const family = placementRules.some((rule) => rule.id === id) ? placementRules : RULES.filter((rule) => rule.id === id);
+  const family = placementRules.some((rule) => rule.id === id)
+    ? placementRules
+    : RULES.filter((rule) => rule.id === id);
   const rule = family.find((candidate) => "coverage" in candidate);
   const couldFire = ({ cluster }: Written): boolean => {
     const { checked = [], notChecked = [] } = rule?.coverage?.(cluster) ?? {};

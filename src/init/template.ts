@@ -103,7 +103,13 @@ function clusterSection({ environments }: Survey): string[][] {
   const names = unique(shortNames).length === shortNames.length ? shortNames : ownRoots;
   // Several directories in `paths` would be applied in turn, and one may hold the other alternatives.
   const sectionOf = (paths: readonly string[]): object =>
-    paths.length === 1 ? { paths } : { ignore: unique(environments.flat()).filter((path) => !paths.includes(path)).map((path) => `./${path}`) };
+    paths.length === 1
+      ? { paths }
+      : {
+          ignore: unique(environments.flat())
+            .filter((path) => !paths.includes(path))
+            .map((path) => `./${path}`),
+        };
   const clusters = new Map(shown.map((paths, i) => [names[i], sectionOf(paths)]));
   return [
     [

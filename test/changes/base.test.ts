@@ -65,7 +65,9 @@ describe("what is new", () => {
     const files = { "a.yaml": "apiVersion: v1\nkind: ConfigMap\ndata:\n  a: b: c\n" };
     const report = await lintChange(files, (cwd) => rename(cwd, "a.yaml", "b.yaml"));
     expect(brief(report)).toEqual([]);
-    expect(report.summary.notChecked).toContainEqual(expect.stringMatching(/^b.yaml: a parse-error that the base has too/));
+    expect(report.summary.notChecked).toContainEqual(
+      expect.stringMatching(/^b.yaml: a parse-error that the base has too/),
+    );
   });
 
   test("a fault whose suppression is removed", async () => {

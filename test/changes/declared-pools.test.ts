@@ -61,7 +61,11 @@ function lintChange(file, text, membership, change, options) {
         metadata: { ownerReferences: [{ ...ownerReferences[0], kind: "Deployment", name: "indexer" }] },
         spec: indexer.spec,
       }),
-      pod("indexer-1-a", { nodeName: "batch-1", nodeSelector: { disk: "ssd" } }, { labels: { app: "indexer" }, ownerReferences }),
+      pod(
+        "indexer-1-a",
+        { nodeName: "batch-1", nodeSelector: { disk: "ssd" } },
+        { labels: { app: "indexer" }, ownerReferences },
+      ),
     ],
   });
   change(cwd);
@@ -82,7 +86,11 @@ describe.each([
   ])("it %s, and a running workload has nowhere to go", async (_, [from, to], word) => {
     const report = await after(from, to);
     expect(brief(report)).toEqual(["error unschedulable Deployment/indexer"]);
-    expect(report.findings[0].related[0]).toMatchObject({ file, message: expect.stringContaining("this change"), excerpt: expect.stringContaining(word) });
+    expect(report.findings[0].related[0]).toMatchObject({
+      file,
+      message: expect.stringContaining("this change"),
+      excerpt: expect.stringContaining(word),
+    });
   });
 
   test("it loses a label that nothing selects", async () => {
@@ -98,7 +106,10 @@ test.each([
     "pool.yaml": KARPENTER,
     "app.yaml": deployment("indexer", { nodeSelector: { disk: "ssd" } }),
     "live-pool.yaml": KARPENTER,
-    "live-nodes.yaml": [node("general-1"), node("batch-1", { labels: { disk: "ssd", "karpenter.sh/nodepool": "batch" } })],
+    "live-nodes.yaml": [
+      node("general-1"),
+      node("batch-1", { labels: { disk: "ssd", "karpenter.sh/nodepool": "batch" } }),
+    ],
   });
   remove(cwd, "pool.yaml");
   const report = await lint({ cwd, base: "HEAD", applier, snapshot: ["live-pool.yaml", "live-nodes.yaml"] });

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { lint, UsageError } from "../../src/index.ts";
 import { envFrom, remove, repository } from "../support/changes.ts";
 import { commitAll, git } from "../support/git.ts";
-import { configMap, deployment } from "../support/objects.ts";
+import { configMap, deployment, object } from "../support/objects.ts";
 import { brief, project, writeFiles } from "../support/project.ts";
 
 const FILES = { "a.yaml": configMap("flags"), "web.yaml": deployment("web", envFrom("flags")) };
@@ -96,6 +96,18 @@ test("a link in the base is followed inside the repository, and not out of it", 
   };
   expect(await linking("flags.txt")).toEqual(BROKEN);
   expect(await linking(join(outside, "a.yaml"))).toEqual([]);
+});
+
+test("the base knows this repository by its remote, as the working tree does", async () => {
+  const spec = {
+    source: { repoURL: "https://example.com/acme/shop.git", path: "." },
+    destination: { namespace: "shop" },
+  };
+  const application = object("argoproj.io/v1alpha1", "Application", "shop", { spec });
+  const cwd = repository({ "argocd/shop.yaml": application, "web.yaml": FILES["web.yaml"] });
+  git(cwd, "remote", "add", "origin", spec.source.repoURL);
+  const report = await lint({ cwd, paths: ["argocd"], base: "HEAD" });
+  expect([brief(report), report.summary.base.existing]).toEqual([[], 1]);
 });
 
 test("before the first commit everything is new", async () => {

@@ -84,8 +84,15 @@ describe("a chart", () => {
 
   test("a comment on the template line suppresses a finding that points into the values", async () => {
     const comment = "# k8s-placement-lint suppress missing-configmap: made by hand";
-    const template = dump(deployment("app", envFrom("NAME"))).replace("name: NAME", `name: {{ .Values.config }} ${comment}`);
-    const chart = { ...files, "chart/values.yaml": { user: "alice", config: "gone" }, "chart/templates/app.yaml": template };
+    const template = dump(deployment("app", envFrom("NAME"))).replace(
+      "name: NAME",
+      `name: {{ .Values.config }} ${comment}`,
+    );
+    const chart = {
+      ...files,
+      "chart/values.yaml": { user: "alice", config: "gone" },
+      "chart/templates/app.yaml": template,
+    };
     const report = await lintChange(chart, () => {}, { base: undefined });
     expect([brief(report), report.summary.suppressed]).toEqual([[], 1]);
   });

@@ -9,7 +9,7 @@ import { type Environment, loadEnvironment } from "../environment.ts";
 import { ancestorsOf, isWithin, realPath } from "../files.ts";
 import { withTemporaryDirectory } from "../process.ts";
 import { basePaths } from "./base-paths.ts";
-import { checkOut } from "./checkout.ts";
+import { checkOut, markAsRepository } from "./checkout.ts";
 import type { Revision } from "./revision.ts";
 import { withoutVolatile } from "./volatile.ts";
 
@@ -60,8 +60,7 @@ async function createMirror({ repository, commit }: Revision, directory: string)
   const copyOf = (original: string): string =>
     isWithin(directory, original) ? original : join(directory, viaTop(original).slice(parse(original).root.length));
   const top = copyOf(repository.path);
-  // Marks the top for everything that must not read above it.
-  mkdirSync(join(top, ".git"), { recursive: true });
+  markAsRepository(top, repository);
   const files = commit === undefined ? [] : await checkOut(repository, commit, top);
   const gone = files.filter((file) => !existsSync(join(repository.path, file))).map((file) => join(top, file));
   return { top, gone, copyOf, originalOf: (copy) => join(root, relative(directory, copy)) };

@@ -1,5 +1,5 @@
 // Writes a commit's files into a temporary directory.
-import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { unique } from "../../kube/collections.ts";
 import { BaseError } from "../../model/base-error.ts";
@@ -47,6 +47,15 @@ export async function checkOut(repository: Repository, commit: string, destinati
   // Links come last, so that nothing is written through one.
   for await (const [{ path }, target] of repository.contents(ofKind("link"))) link(target, join(destination, path));
   return ofKind("file").map(({ path }) => path);
+}
+
+/** Loaders read nothing above a `.git`, and tell by its remotes whether a Flux or Argo CD source is this repository. */
+export function markAsRepository(destination: string, { path }: Repository): void {
+  const config = join(path, ".git", "config");
+  const urls = existsSync(config) ? (readFileSync(config, "utf8").match(/^\s*url = .*/gm) ?? []) : [];
+  mkdirSync(join(destination, ".git"), { recursive: true });
+  const withoutCredentials = urls.map((line) => line.replace(/\/\/[^/]*@/, "//"));
+  writeFileSync(join(destination, ".git", "config"), withoutCredentials.join("\n"));
 }
 
 /** git would refuse to check out the others too. */

@@ -34,8 +34,7 @@ export const staleConfig: Rule = {
         const config = cluster.manifests.find(reference.target);
         return config ? staleReads(workload, reference, config, changesOf(config)) : [];
       });
-      if (reads.length === 0 || !keepsRunning(workload, earlierWorkloads.get(keyOf(workload.resource))))
-        continue;
+      if (reads.length === 0 || !keepsRunning(workload, earlierWorkloads.get(keyOf(workload.resource)))) continue;
       for (const [config, group] of groupBy(reads, (read) => read.config)) {
         if (!isReloaded(workload, config)) yield problemOf(workload, group);
       }
