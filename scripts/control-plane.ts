@@ -29,15 +29,17 @@ export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
-  await new Promise((resolve) => server.close(resolve));
+  await once(server.close(), "close");
   return port;
 }
 
 /** Polls until `probe` gives a truthy value. */
 export async function waitFor<T>(what: string, probe: () => T | Promise<T>, seconds = 180): Promise<NonNullable<T>> {
-  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await sleep(100)) {
+  const deadline = Date.now() + seconds * 1000;
+  while (Date.now() < deadline) {
     const value = await probe();
     if (value) return value;
+    await sleep(100);
   }
   throw new Error(`timed out waiting for ${what}`);
 }
@@ -88,7 +90,9 @@ export class ControlPlane {
           )
           .catch(reject);
       });
-      call.on("error", reject).end(payload);
+      // The server may close an idle connection just as it is used again.
+      call.on("error", (error) => (call.reusedSocket ? resolve(this.api(method, path, body)) : reject(error)));
+      call.end(payload);
     });
   }
 
