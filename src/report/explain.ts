@@ -40,7 +40,7 @@ export function prettyExplanation({ workloads, pools, skipped }: Explanation, co
 function poolBlock(pool: PoolSummary, paint: Paint): string[] {
   const labels = Object.entries(pool.labels).map(([key, values]) => `${key}=${listOf(values, 4, "or") || "?"}`);
   const size = pool.maxNodes === undefined ? "no known maximum" : `at most ${pool.maxNodes}`;
-  const rows =
+  const rows: Record<string, string> =
     pool.notUnderstood === undefined
       ? {
           labels: labels.join(", "),

@@ -1,6 +1,8 @@
 // Why a host does not take a pod, in a few words. Hosts with the same fault get the same words.
+import { getOrCreate, memoize } from "../kube/collections.ts";
 import { nameOf } from "../kube/identity.ts";
 import { formatSelector } from "../kube/selector.ts";
+import type { Answer } from "../kube/unknown.ts";
 import { listOf } from "../kube/wording.ts";
 import { HOSTNAME, standardKey, ZONE } from "../pools/labels.ts";
 import type { PoolTaint } from "../pools/pool.ts";
@@ -12,14 +14,16 @@ import type { Pod } from "./pod.ts";
 import type { Resident } from "./residents.ts";
 import { CONDITION_TAINTS, formatTaint } from "./taints.ts";
 
+// A finding asks this of every host several times over.
+const unmetByHost = memoize<readonly Term[], Map<Host, Clause[]>>(() => new Map());
+
 /** The clauses that do not surely hold, of the term that comes nearest. */
 export function unmetClauses(host: Host, terms: readonly Term[]): Clause[] {
-  const unmet = (answer: string): Clause[][] =>
-    terms.map((term) => term.filter((clause) => matchesClause(host, clause) === answer));
-  const failing = unmet("no");
-  if (failing.length === 1 && failing[0]?.length) return failing[0];
-  const fewest = failing.reduce((best, clauses, i) => (clauses.length < (failing[best]?.length ?? 0) ? i : best), 0);
-  return (failing[fewest]?.length ? failing : unmet("unknown"))[fewest] ?? [];
+  return getOrCreate(unmetByHost(terms), host, () => {
+    const having = (term: Term, answer: Answer): Clause[] => term.filter((clause) => matchesClause(host, clause) === answer);
+    const [nearest] = terms.map((term) => ({ term, failing: having(term, "no") })).sort((a, b) => a.failing.length - b.failing.length);
+    return !nearest || nearest.failing.length > 0 ? (nearest?.failing ?? []) : having(nearest.term, "unknown");
+  });
 }
 
 export const formatClause = (clause: Clause): string => clause.map(formatRequirement).join(" and ");

@@ -2,6 +2,7 @@
 import { referencesOf } from "../cluster/references.ts";
 import { groupBy } from "../kube/collections.ts";
 import type { HostExplanation, PoolSummary, WorkloadExplanation } from "../model/explanation.ts";
+import { poolsOf } from "../pools/index.ts";
 import { standardKey } from "../pools/labels.ts";
 import type { NodePool } from "../pools/pool.ts";
 import { describe } from "./describe.ts";
@@ -27,7 +28,7 @@ export function explainPlacement(placement: Placement): Omit<WorkloadExplanation
     replicas: isDaemon ? filling.wanted : replicas.count,
     placed: isDaemon ? filling.placed : Math.min(filling.placed, replicas.count),
     nodes: (byPool.get(undefined) ?? []).map((verdict) => explainHost(verdict.host.name, verdict, pod)),
-    pools: (fleet.isBlind ? [] : fleet.pools).map((pool) => explainPool(pool, byPool.get(pool), pod)),
+    pools: (fleet.isBlind ? poolsOf(fleet.cluster) : fleet.pools).map((pool) => explainPool(pool, byPool.get(pool), pod)),
     ...(isRefusedByNodes && { kubernetes: schedulerMessage(verdicts) }),
   };
 }
@@ -45,7 +46,7 @@ function verdictOf({ workload, scene, first }: Placement): Pick<WorkloadExplanat
     if (gap !== undefined) return unknown(gap);
     return { verdict: "unschedulable", ...(fleet.isBlind && { note: "it would fit no node of any cluster" }) };
   }
-  if (fleet.isBlind) return unknown("there is no snapshot of nodes and no node pool");
+  if (fleet.isBlind) return unknown("there is no snapshot of nodes and no node pool that is understood");
   if (first.doubt) return unknown(describe(first.doubt, first.host, pod));
   const absent = referencesOf(cluster, workload).find(({ use, target }) => use === "claim" && !cluster.find(target));
   return absent ? unknown(`claim ${absent.target.name} is not in the input`) : { verdict: "schedulable" };

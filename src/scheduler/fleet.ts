@@ -14,6 +14,22 @@ import { type Host, hostOfNode } from "./host.ts";
 import { offersOf } from "./offers.ts";
 import { isTransient } from "./taints.ts";
 
+const hostsOf = memoize((nodes: readonly Resource<Node>[]): readonly Host[] => nodes.map(hostOfNode));
+const hostsByName = memoize((nodes: readonly Host[]) => new Map(nodes.map((host) => [host.name, host])));
+
+/** The webhook's reviews share one list of nodes for as long as no node changes, so this must not grow for ever. */
+const MOST_REMEMBERED = 256;
+
+/** A cache of what depends only on a fleet's nodes and on a key. */
+export function perNodes<T>(): (fleet: Fleet, key: string, derive: () => T) => T {
+  const caches = memoize<readonly Host[], Map<string, T>>(() => new Map());
+  return ({ nodes }, key, derive) => {
+    const cache = caches(nodes);
+    if (cache.size >= MOST_REMEMBERED && !cache.has(key)) cache.clear();
+    return getOrCreate(cache, key, derive);
+  };
+}
+
 export class Fleet {
   readonly offers: readonly Host[];
   private readonly byName: ReadonlyMap<string, Host>;
@@ -26,7 +42,7 @@ export class Fleet {
     /** Nothing is known of the nodes, so its one pool gives whatever a pod asks for. */
     readonly isBlind = false,
   ) {
-    this.byName = new Map(nodes.map((host) => [host.name, host]));
+    this.byName = hostsByName(nodes);
     const context = {
       knowsNodes: !isBlind && knowsNodes(cluster),
       topologyKeys: pools.length > 0 && !isBlind ? topologyKeysOf(cluster) : [],
@@ -57,16 +73,27 @@ export function isTakenAway({ settings }: Cluster, node: Resource<Node>): boolea
 }
 
 /** A Node that only a manifest has is not a machine. */
-export const existingNodes = memoize((cluster: Cluster): Resource<Node>[] =>
-  cluster.all("Node").filter(({ source, live }) => source === "snapshot" || live),
+export const existingNodes = memoize((cluster: Cluster): readonly Resource<Node>[] =>
+  cluster.snapshot && !cluster.manifests.has("Node") && !cluster.removed.has("Node")
+    ? cluster.snapshot.objects.current("Node")
+    : cluster.all("Node").filter(({ source, live }) => source === "snapshot" || live),
+);
+
+/** The nodes whose labels show a managed node group. */
+export const managedNodes = memoize((nodes: readonly Resource<Node>[]) =>
+  nodes.flatMap((node) => {
+    const group = managedGroupOf(node);
+    return group ? [{ group, node }] : [];
+  }),
 );
 
 export const fleetOf = memoize((cluster: Cluster): Fleet => {
   const pools = poolsOf(cluster);
-  if (!knowsNodes(cluster) && pools.length === 0) return blindFleetOf(cluster);
-  const nodes = existingNodes(cluster).filter((node) => !isTakenAway(cluster, node));
+  if (!knowsNodes(cluster) && pools.every((pool) => pool.notUnderstood)) return blindFleetOf(cluster);
+  const all = existingNodes(cluster);
+  const nodes = cluster.settings.without.length > 0 ? all.filter((node) => !isTakenAway(cluster, node)) : all;
   const remaining = pools.filter((pool) => !isPoolTakenAway(cluster, pool));
-  return new Fleet(cluster, nodes.map(hostOfNode), remaining);
+  return new Fleet(cluster, hostsOf(nodes), remaining);
 });
 
 /** A declaration may not show the label by which `--without` names the pool, but its nodes do. */
@@ -102,10 +129,7 @@ const CHOSEN_BY_KARPENTER = /\/(zone|arch|capacity-type|instance-[\w-]+|sku-[\w-
 export const presumedFleetOf = memoize((cluster: Cluster): Fleet | undefined => {
   const fleet = fleetOf(cluster);
   const declared = poolsOf(cluster).filter((pool) => !pool.notUnderstood);
-  const members = existingNodes(cluster).flatMap((node) => {
-    const group = managedGroupOf(node);
-    return group && !declared.some((pool) => pool.owns(node)) ? [{ group, node }] : [];
-  });
+  const members = managedNodes(existingNodes(cluster)).filter(({ node }) => !declared.some((pool) => pool.owns(node)));
   const kindOf = ({ group, node }: (typeof members)[number]): string =>
     [group.name, labelsOf(node)[ZONE], node.body.status?.allocatable?.cpu, node.body.spec?.taints?.length].join();
   const presumed = [...groupBy(members, kindOf).values()].map(([{ group, node }]): NodePool => {

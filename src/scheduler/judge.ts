@@ -4,7 +4,7 @@ import { constraintsKey } from "./constraints.ts";
 import type { Check, Filter, Rejection } from "./filters/filter.ts";
 import { type Filters, KUBELET, SCHEDULER } from "./filters/index.ts";
 import { bind } from "./filters/volume-binding.ts";
-import type { Fleet } from "./fleet.ts";
+import { type Fleet, perNodes } from "./fleet.ts";
 import { capacityOf, type Host } from "./host.ts";
 import type { Pod } from "./pod.ts";
 import type { Resident } from "./residents.ts";
@@ -36,17 +36,31 @@ export interface Eligible {
 }
 
 const eligibleByKey = memoize<Fleet, Map<string, Eligible>>(() => new Map());
+const eligibleNodes = perNodes<Screened>();
+
+interface Screened {
+  readonly passed: readonly Host[];
+  readonly doubtful: readonly Host[];
+}
+
+function screen(checks: readonly Check[], hosts: readonly Host[]): Screened {
+  const doubtful: Host[] = [];
+  const passed = hosts.filter((host) => {
+    const rejection = run(checks, host);
+    if (rejection?.unknown) doubtful.push(host);
+    return !rejection || rejection.unknown === true;
+  });
+  return { passed, doubtful };
+}
 
 export function eligibleFor(pod: Pod, world: World): Eligible {
   return getOrCreate(eligibleByKey(world.fleet), constraintsKey(pod), () => {
     const checks = prepare(filtersFor(pod).fixed, pod, World.of(world.fleet));
-    const doubtful = new Set<Host>();
-    const isEligible = (host: Host): boolean => {
-      const rejection = run(checks, host);
-      if (rejection?.unknown) doubtful.add(host);
-      return !rejection || rejection.unknown === true;
-    };
-    return { nodes: world.fleet.nodes.filter(isEligible), offers: world.fleet.offers.filter(isEligible), doubtful };
+    // A RuntimeClass that is not in view may bring tolerations, and another cluster may have it in view.
+    const hasRuntime = !!world.cluster.get("RuntimeClass", undefined, pod.spec.runtimeClassName ?? "");
+    const nodes = eligibleNodes(world.fleet, `${hasRuntime} ${constraintsKey(pod)}`, () => screen(checks, world.fleet.nodes));
+    const offers = screen(checks, world.fleet.offers);
+    return { nodes: nodes.passed, offers: offers.passed, doubtful: new Set([...nodes.doubtful, ...offers.doubtful]) };
   });
 }
 

@@ -9,10 +9,9 @@ import type { Labels } from "../kube/selector.ts";
 import type { Workload } from "../kube/workload.ts";
 import { poolsOf } from "../pools/index.ts";
 import { ARCH } from "../pools/labels.ts";
-import { managedGroupOf } from "../pools/managed-groups.ts";
 import { isExtendedResource } from "../pools/sizes.ts";
 import { type Claim, claimsOf, hasOwnClaims, podNameOf } from "./claims.ts";
-import { existingNodes } from "./fleet.ts";
+import { existingNodes, managedNodes } from "./fleet.ts";
 import type { Host } from "./host.ts";
 import { acceptedValues, bothOf, type Term, termOf, termsOf } from "./node-terms.ts";
 import { affinityTerms, hardSpreads, type Peer, type PodTerm, type Spread } from "./pod-terms.ts";
@@ -46,18 +45,18 @@ export interface Companion {
   readonly crowds: (host: Host) => boolean;
 }
 
-const podsByWorkload = memoize<Cluster, Map<Workload, Pod[]>>(() => new Map());
+const podsByWorkload = memoize<Cluster, Map<Workload, Map<number, Pod>>>(() => new Map());
 
 /** Replicas count from 0. Those that do not differ are one object. */
 export function podOf(cluster: Cluster, workload: Workload, replica = 0): Pod {
-  const pods = getOrCreate(podsByWorkload(cluster), workload, () => []);
-  const first = (pods[0] ??= firstPod(cluster, workload));
-  if (replica === 0 || !hasOwnClaims(workload)) return first;
-  return (pods[replica] ??= {
+  const pods = getOrCreate(podsByWorkload(cluster), workload, () => new Map());
+  const first = getOrCreate(pods, 0, () => firstPod(cluster, workload));
+ if (replica === 0 || !hasOwnClaims(workload)) return first;
+  return getOrCreate(pods, replica, () => ({
     ...first,
     name: podNameOf(workload, replica),
     claims: claimsOf(cluster, workload, replica),
-  });
+  }));
 }
 
 function firstPod(cluster: Cluster, workload: Workload): Pod {
@@ -147,7 +146,7 @@ function selectorTerms(selector: Labels | undefined, at: Field): Term[] {
 
 const groupLabelsOf = memoize(
   (cluster: Cluster): Set<string | undefined> =>
-    new Set(existingNodes(cluster).map((node) => managedGroupOf(node)?.label)),
+    new Set(managedNodes(existingNodes(cluster)).map(({ group }) => group.label)),
 );
 
 /** GKE, EKS and AKS run the ExtendedResourceToleration plugin, and GKE lets pods that select Arm onto its Arm nodes. */

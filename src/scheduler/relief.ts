@@ -56,7 +56,7 @@ export function reliefFor(scene: Scene, trial: Trial): string | undefined {
 /** Fargate makes a node for each pod that a profile selects, and the profiles are not in the cluster. */
 function fargateProfile({ workload, empty }: Scene): string | undefined {
   const { fleet, cluster } = empty;
-  if (fleet.pools.some((pool) => pool.admits)) return undefined;
+  if (fleet.pools.some((pool) => pool.admits !== undefined)) return undefined;
   const nodes = fleet.nodes.filter((host) => host.label("eks.amazonaws.com/compute-type")?.values?.includes("fargate"));
   const running = World.of(fleet);
   const serves = (host: Host): boolean =>

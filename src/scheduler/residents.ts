@@ -125,7 +125,7 @@ export class ResidentSet implements Residents {
     if (this.all.size === 0) return NOBODY;
     let lists = this.indexes.get(index);
     if (!lists) {
-      this.indexes.set(index, (lists = new Map()));
+      this.indexes.set(index, (lists = new Map<string, Set<Resident>>()));
       for (const resident of this.all) enter(lists, index, resident);
     }
     return lists.get(key) ?? NOBODY;

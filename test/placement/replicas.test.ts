@@ -55,6 +55,11 @@ describe("replicas-unplaceable", () => {
     expect([await gathered(4), await gathered(5)]).toEqual([WARNING, ERROR]);
   });
 
+  test("is a warning too where the usual order would do and another would not", async () => {
+    const snapshot = [node("large"), node("small", { allocatable: { cpu: "1" } })];
+    expect(await found(app("web", 2, { ...s.cpu("1"), ...s.near(s.term("web")) }), { snapshot })).toEqual(WARNING);
+  });
+
   test("each ordinal has its own claim", async () => {
     const volumeClaimTemplates = [{ metadata: { name: "data" }, spec: s.claimSpec({ storageClassName: "k" }) }];
     const set = deployment("db", {}, { kind: "StatefulSet", replicas: 2, volumeClaimTemplates });

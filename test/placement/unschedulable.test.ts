@@ -224,3 +224,10 @@ test("EKS tolerates the taint of a device that a pod requests", async () => {
     await found(trainer, { snapshot: [node("a", { ...gpu, labels: { "eks.amazonaws.com/nodegroup": "g" } })] }),
   ).toEqual([]);
 });
+
+test("pools that are not understood, and no other, leave placement unchecked", async () => {
+  const opaque = object("cluster.x-k8s.io/v1beta1", "MachineDeployment", "workers", { spec: {} });
+  const { brief, summary } = await check([opaque, selecting({ a: "b" })]);
+  expect(brief).toEqual([]);
+  expect(summary.notChecked.join()).toContain("placement on pool workers");
+});

@@ -14,9 +14,10 @@ export function placementCoverage(cluster: Cluster): Coverage {
   const fleet = fleetOf(cluster);
   const idle = idleSelectors(cluster).map((text) => `--without ${text}: it matches no node and no pool`);
   if (admittedWorkloads(cluster).length === 0) return { notChecked: idle };
-  if (fleet.isBlind) {
-    const why = `there is no snapshot${cluster.snapshot ? " of nodes" : ""} and no node pool`;
-    return { notChecked: [`placement, except for self-contradiction: ${why}`, ...idle] };
+  const opaque = poolsOf(cluster).flatMap(({ name, notUnderstood: why }) => (why ? `placement on pool ${name}: ${why}` : []));
+ if (fleet.isBlind) {
+    const why = `there is no snapshot${cluster.snapshot ? " of nodes" : ""} and no node pool${opaque.length > 0 ? " that is understood" : ""}`;
+    return { notChecked: [`placement, except for self-contradiction: ${why}`, ...opaque, ...idle] };
   }
   const line = (names: readonly string[], text: (list: string) => string): string[] =>
     names.length > 0 ? [text(listOf(names))] : [];
@@ -36,7 +37,7 @@ export function placementCoverage(cluster: Cluster): Coverage {
     checked: ["placement"],
     notChecked: [
       ...idle,
-      ...fleet.pools.flatMap(({ name, notUnderstood: why }) => (why ? `placement on pool ${name}: ${why}` : [])),
+      ...opaque,
       ...line(
         sizeless,
         (list) => `resource requests on ${sizeless.length > 1 ? "pools" : "pool"} ${list}: no size is known`,

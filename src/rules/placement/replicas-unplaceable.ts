@@ -7,6 +7,7 @@ import { verdictsOn } from "../../scheduler/judge.ts";
 import type { Placement } from "../../scheduler/placement.ts";
 import type { Pod } from "../../scheduler/pod.ts";
 import { allReplicas, reliefFor } from "../../scheduler/relief.ts";
+import { unluckyFilling } from "../../scheduler/unlucky.ts";
 import type { Rule } from "../rule.ts";
 import { seeAlso } from "./blame/blame.ts";
 import { diagnose } from "./blame/index.ts";
@@ -25,8 +26,9 @@ export const replicasUnplaceable: Rule = {
     for (const placement of placementsOf(cluster)) {
       const { first, filling, replicas, scene, workload } = placement;
       if (!first) continue;
-      if (filling.stuck) {
-        yield shortfall(cluster, placement, filling, filling.stuck);
+      const worst = filling.stuck ? filling : unluckyFilling(scene, filling.wanted);
+      if (worst?.stuck) {
+        yield shortfall(cluster, placement, worst, worst.stuck);
       } else if (replicas.autoscaler && replicas.autoscaler.max > filling.wanted && !workload.idle) {
         const scaled = fill(scene, replicas.autoscaler.max);
         if (scaled.stuck) yield shortfall(cluster, placement, scaled, scaled.stuck);
@@ -76,7 +78,7 @@ function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod
   };
 }
 
-function excuse({ workload, scene }: Placement, filling: Filling): string | undefined {
+function excuse({ workload, scene, filling: usual }: Placement, filling: Filling): string | undefined {
   if (workload.controller === "Job" || workload.controller === "CronJob") {
     return harmlessness(workload) ?? "the others start as those finish";
   }
@@ -85,6 +87,6 @@ function excuse({ workload, scene }: Placement, filling: Filling): string | unde
       exists: "all would if the scheduler chose other nodes for the first ones",
       undecided: "another choice of nodes might place them all",
       impossible: undefined,
-    })[otherOrder(scene, filling)];
+    })[usual.stuck ? otherOrder(scene, filling) : "exists"];
   return harmlessness(workload) ?? order() ?? reliefFor(scene, allReplicas(filling.wanted));
 }

@@ -1,7 +1,6 @@
-import { getOrCreate, memoize } from "../../kube/collections.ts";
 import { selects } from "../../kube/selector.ts";
 import { constraintsKey } from "../constraints.ts";
-import type { Fleet } from "../fleet.ts";
+import { perNodes } from "../fleet.ts";
 import { domainOf, type Host, UNKNOWN_DOMAIN } from "../host.ts";
 import { matchesTerms } from "../node-terms.ts";
 import type { Spread } from "../pod-terms.ts";
@@ -23,7 +22,7 @@ export const podTopologySpread: Filter = (pod, world) => {
   };
 };
 
-const nodeDomains = memoize<Fleet, Map<string, ReadonlySet<string>>>(() => new Map());
+const nodeDomains = perNodes<ReadonlySet<string>>();
 
 function spreadCheck(pod: Pod, spread: Spread, world: World): Check {
   const { maxSkew = 1, minDomains = 1, nodeAffinityPolicy, nodeTaintsPolicy } = spread.constraint;
@@ -42,7 +41,7 @@ function spreadCheck(pod: Pod, spread: Spread, world: World): Check {
 
   const keys = pod.spreads.map((other) => other.topologyKey);
   const cacheKey = [constraintsKey(pod), topologyKey, nodeAffinityPolicy, nodeTaintsPolicy, ...keys].join("\n");
-  const existing = getOrCreate(nodeDomains(world.fleet), cacheKey, () => domainsOf(world.fleet.nodes));
+  const existing = nodeDomains(world.fleet, cacheKey, () => domainsOf(world.fleet.nodes));
   const added = [...domainsOf(world.added)].filter((domain) => !existing.has(domain));
   const total = existing.size + added.length;
 
