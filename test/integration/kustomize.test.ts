@@ -121,6 +121,15 @@ describe("a finding points at", () => {
 describe("a failed build", () => {
   it.each([
     ["a missing file", { resources: ["web.yaml", "gone.yaml"] }, "- gone.yaml", "gone.yaml does not exist"],
+    [
+      "a JSON patch",
+      {
+        resources: ["web.yaml"],
+        patches: [{ target: { kind: "Deployment" }, patch: "- op: replace\n  path: /a/b\n  value: 1\n" }],
+      },
+      "path: /a/b",
+      "missing path",
+    ],
     ["a cycle", { resources: ["../base"] }, "- ../base", "cycle detected"],
     ["an unknown field", { resources: ["web.yaml"], resorces: [] }, "resources:", 'unknown field "resorces"'],
   ])("for %s is an error at its line", async (_, kustomization, line, cause) => {

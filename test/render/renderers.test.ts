@@ -89,3 +89,16 @@ it("names the templates in piped output when the chart is not at hand", async ()
   const stdin = `---\n# Source: shop/templates/web.yaml\n${JSON.stringify(needing("web", "c"))}\n`;
   expect((await lintFiles({}, { paths: ["-"], stdin })).findings).toMatchObject([{ file: "shop/templates/web.yaml" }]);
 });
+
+it("does not take lines from toYaml for those of a range elsewhere", () => {
+  const template = [
+    "labels:",
+    "{{- range $k, $v := .l }}",
+    "  {{ $k }}: {{ $v }}",
+    "{{- end }}",
+    "a: b",
+    "nodeSelector:",
+    "{{ toYaml .n }}",
+  ];
+  expect(align(template, ["labels:", "a: b", "nodeSelector:", "  pool: x"])).toEqual([0, 4, 5, undefined]);
+});

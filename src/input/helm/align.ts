@@ -15,8 +15,8 @@ function likeness(literals: readonly string[] | undefined, rendered: string): nu
   const [first, ...rest] = literals ?? [];
   if (first === undefined) return 0;
   if (rest.length === 0) return first === rendered ? 2 : 0;
-  if (!rendered.startsWith(first.trimEnd()) || (first.trim() !== "" && /^\s/.test(rendered.slice(first.search(/\S/)))))
-    return 0;
+  const indent = first.trim() === "" ? first.length : first.search(/\S/);
+  if (!rendered.startsWith(first.trimEnd()) || rendered.search(/\S/) !== indent) return 0;
   let position = first.trimEnd().length;
   for (const literal of rest.map((it) => it.trim())) {
     position = rendered.indexOf(literal, position);
@@ -59,20 +59,22 @@ function withRepeats(
   isLike: (row: number, column: number) => boolean,
   template: readonly string[],
 ): (number | undefined)[] {
-  const blocks: boolean[] = [];
-  const repeated = template.flatMap((line, column) => {
-    for (const [, word] of line.matchAll(/\{\{-?\s*(range|if|with|define|block|end)\b/g)) {
-      if (word === "end") blocks.pop();
-      else blocks.push(word === "range");
+  const open: { readonly word: string; readonly start: number }[] = [];
+  const ranges: { readonly start: number; readonly end: number }[] = [];
+  for (const [column, line] of template.entries()) {
+    for (const [, word = ""] of line.matchAll(/\{\{-?\s*(range|if|with|define|block|end)\b/g)) {
+      const closed = word === "end" ? open.pop() : undefined;
+      if (word !== "end") open.push({ word, start: column });
+      if (closed?.word === "range") ranges.push({ start: closed.start, end: column });
     }
-    return blocks.includes(true) ? [column] : [];
-  });
+  }
   let last = 0;
   return aligned.map((column, row) => {
-    const nearest = (): number | undefined =>
-      repeated.filter((it) => isLike(row, it)).sort((a, b) => Math.abs(a - last) - Math.abs(b - last))[0];
-    const found = column ?? nearest();
-    last = found ?? last;
-    return found;
+    if (column !== undefined) return (last = column);
+    const next = aligned.slice(row).find((it) => it !== undefined) ?? template.length;
+    return ranges
+      .filter(({ start, end }) => end >= last && start <= next)
+      .flatMap(({ start, end }) => Array.from({ length: end - start }, (_, i) => start + i))
+      .find((it) => isLike(row, it));
   });
 }

@@ -27,15 +27,10 @@ export interface Subject {
 export function piecesOf(layer: Layer, subject: Subject, context: LoadContext): Piece[] {
   const { kustomization } = layer;
   const { value, origin } = kustomization;
-  const patches = ["patchesStrategicMerge.*", "patches.*", "patchesJson6902.*"].flatMap((it) => matchesOf(value, it));
-  const patched = patches.flatMap(({ path, value: entry }) => {
-    const target = valueAt(entry, "target");
-    if (target !== undefined && !isTarget(target, subject)) return [];
-    return documentsOf(layer, path, entry, context).flatMap((patch) => {
-      if (isList(patch.value)) return operationsOf(patch.value, patch.origin, subject.object);
-      const named = { kind: textAt(patch.value, "kind"), name: textAt(patch.value, "metadata", "name") };
-      return target !== undefined || isTarget(named, subject) ? { prefix: [], ...patch } : [];
-    });
+  const patched = patchesOf(layer, context).flatMap(({ target, ...patch }) => {
+    const named = { kind: textAt(patch.value, "kind"), name: textAt(patch.value, "metadata", "name") };
+    if (!isTarget(target ?? named, subject)) return [];
+    return isList(patch.value) ? operationsOf(patch.value, patch.origin, subject.object) : { prefix: [], ...patch };
   });
   const counts = matchesOf(value, "replicas.*")
     .filter((entry) => subject.names.includes(textAt(entry.value, "name") ?? ""))
@@ -44,6 +39,14 @@ export function piecesOf(layer: Layer, subject: Subject, context: LoadContext): 
     .map(({ prefix, path }) => ({ prefix, value: valueAt(value, ...path), origin: originWithin(origin, ...path) }))
     .filter((piece) => piece.value !== undefined);
   return [...patched, ...settings];
+}
+
+export function patchesOf(layer: Layer, context: LoadContext): (Embedded & { readonly target: unknown })[] {
+  return ["patchesStrategicMerge.*", "patches.*", "patchesJson6902.*"]
+    .flatMap((pattern) => matchesOf(layer.kustomization.value, pattern))
+    .flatMap(({ path, value }) =>
+      documentsOf(layer, path, value, context).map((patch) => ({ ...patch, target: valueAt(value, "target") })),
+    );
 }
 
 function documentsOf(layer: Layer, path: Path, entry: unknown, context: LoadContext): readonly Embedded[] {

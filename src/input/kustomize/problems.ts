@@ -1,6 +1,7 @@
 // Why a build failed or was incomplete, at the line that a person would edit.
 import { basename, sep } from "node:path";
-import { textAt, textsAt } from "../../kube/json.ts";
+import type { Location } from "../../kube/origin.ts";
+import { isList, textAt, textsAt } from "../../kube/json.ts";
 import type { Field } from "../../kube/resource.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
@@ -8,7 +9,8 @@ import { fieldAt } from "../manifests.ts";
 import { reachOf } from "../rendering/reach.ts";
 import { safeToQuote, scalarsBelow, withoutExcerpt } from "../rendering/secrecy.ts";
 import { mayHoldSecret } from "../yaml/mask.ts";
-import { fieldIn, matchesOf } from "./file.ts";
+import { patchesOf } from "./patches.ts";
+import { fieldIn, isComponent, matchesOf } from "./file.ts";
 import { type Layer, layersIn, type Link, REMOTE } from "./layers.ts";
 
 type PlacedLink = Link & { readonly at: Field };
@@ -74,11 +76,20 @@ export function explainFailure(stderr: string, top: Layer, temporary: string, co
     return withDetails(buildFailure(cause, fieldAt(place), "correct the syntax at or just above this line"));
   }
   const at =
-    patchNamedIn(said, links, context) ?? mentioned.at(-1)?.at ?? fieldIn(layerNamedIn(stderr, top).kustomization);
+    patchNamedIn(said, top, context) ??
+    (said.includes("expected kind") ? links.find(isMisplaced)?.at : undefined) ??
+    mentioned.at(-1)?.at ??
+    fieldIn(layerNamedIn(stderr, top).kustomization);
   return buildFailure(said, at, adviceFor(said));
 }
 
+function isMisplaced(link: Link): boolean {
+  return link.kind === "layer" && isComponent(link.layer.kustomization) !== (link.path[0] === "components");
+}
+
 function adviceFor(said: string): string {
+  if (said.includes("expected kind"))
+    return "list a Component under components, and any other kustomization under resources";
   if (said.includes("is not in or below"))
     return "move the file below this kustomization, or list a directory that has a kustomization of its own";
   if (said.includes("already registered id"))
@@ -100,6 +111,7 @@ function shorten(stderr: string, temporary: string, context: LoadContext): strin
       // A way out of the temporary directory is an absolute path in disguise.
       return text.startsWith(context.cwd.slice(1), offset + dots.length) ? "/" : dots;
     })
+    .replace(/^.*couldn't make target for path '[^']*': |(?<=')"\s*$/gs, "")
     .replaceAll(temporary, ".")
     .replaceAll(context.cwd + sep, "");
 }
@@ -109,16 +121,25 @@ function layerNamedIn(stderr: string, top: Layer): Layer {
   return layersIn(top).reduce((best, layer) => (position(layer) > position(best) ? layer : best), top);
 }
 
-/** The patch file whose object the message names, as in `Deployment.v1.apps/web.[noNs]`. */
-function patchNamedIn(said: string, links: readonly PlacedLink[], context: LoadContext): Field | undefined {
-  const documents = links.flatMap((link) =>
-    link.kind === "file" && /^patches/i.test(String(link.path[0])) ? reachOf(context).parse(link.target).documents : [],
-  );
-  const named = documents.find(({ document: { value } }) => {
-    const [kind, name] = [textAt(value, "kind"), textAt(value, "metadata", "name")];
-    return /patch/.test(said) && said.includes(`${kind ?? "?"}.`) && said.includes(`/${name ?? "?"}.`);
+/** The patch whose object the message names, as in `Deployment.v1.apps/web.[noNs]`, or whose JSON path it does. */
+function patchNamedIn(said: string, top: Layer, context: LoadContext): Field | undefined {
+  const patches = layersIn(top).flatMap((layer) => patchesOf(layer, context));
+  const fields = patches.flatMap(({ value, origin }): Field[] => {
+    if (isList(value)) {
+      const i = value.findIndex((operation) => said.includes(` ${textAt(operation, "path") ?? "?"}:`));
+      return i < 0 ? [] : [{ origin, path: [i, "path"] }];
+    }
+    const [kind = "?", name = "?"] = [textAt(value, "kind"), textAt(value, "metadata", "name")];
+    const isNamed = /patch/.test(said) && said.includes(`${kind}.`) && said.includes(`/${name}.`);
+    return isNamed ? [{ origin, path: ["metadata", "name"] }] : [];
   });
-  return named && { origin: named.document, path: ["metadata", "name"] };
+  // The line may go on to a Secret's value, and a patch does not say that it is for one.
+  const [field] = fields;
+  return field && fieldAt(withoutValues(field.origin.locate(field.path)));
+}
+
+function withoutValues(location: Location): Location {
+  return /value|data/i.test(location.excerpt ?? "") ? withoutExcerpt(location) : location;
 }
 
 function* secretsIn(top: Layer, links: readonly PlacedLink[], context: LoadContext): Generator<string> {
