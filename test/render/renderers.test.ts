@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { align } from "../../src/input/helm/align.ts";
+import { align, alignDocument } from "../../src/input/helm/align.ts";
 import { inlineValues, mergeValues, typedValue, withValue } from "../../src/input/helm/values.ts";
 import { findProgram, run, withTemporaryDirectory } from "../../src/input/process.ts";
 import { deployment } from "../support/objects.ts";
@@ -101,4 +101,9 @@ it("does not take lines from toYaml for those of a range elsewhere", () => {
     "{{ toYaml .n }}",
   ];
   expect(align(template, ["labels:", "a: b", "nodeSelector:", "  pool: x"])).toEqual([0, 4, 5, undefined]);
+});
+
+it("matches output to the right one of a template's documents", () => {
+  const template = ["kind: A", "name: web", "spec:", "---", "kind: A", "name: cache", "spec:"];
+  expect(alignDocument(template, ["kind: A", "name: cache", "spec:"])).toEqual([4, 5, 6]);
 });

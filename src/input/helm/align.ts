@@ -26,6 +26,22 @@ function likeness(literals: readonly string[] | undefined, rendered: string): nu
   return 1;
 }
 
+/** As `align`, against the one document of the template that the output is most like. */
+export function alignDocument(template: readonly string[], output: readonly string[]): (number | undefined)[] {
+  const starts = template.flatMap((line, i) => (i === 0 || line.startsWith("---") ? i : []));
+  const candidates = starts.map((start, i) => {
+    const lines = template.slice(start, starts[i + 1]);
+    const aligned = align(lines, output);
+    const score = aligned.reduce<number>(
+      (sum, column, row) =>
+        sum + (column === undefined ? 0 : likeness(literalsOf(lines[column] ?? ""), output[row]?.trimEnd() ?? "")),
+      0,
+    );
+    return { score, aligned: aligned.map((column) => (column === undefined ? undefined : column + start)) };
+  });
+  return candidates.sort((a, b) => b.score - a.score)[0]?.aligned ?? [];
+}
+
 /** For each rendered line, the index of its template line; undefined where `include` or `toYaml` wrote it. */
 export function align(template: readonly string[], output: readonly string[]): (number | undefined)[] {
   const rendered = output.map((line) => line.trimEnd());

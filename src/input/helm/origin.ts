@@ -1,13 +1,13 @@
 // From a field of a rendered object back to its template line, and to the value that the line reads.
 import { isDeepStrictEqual } from "node:util";
 import { asText, isList, isObject, type Path, textAt, valueAt } from "../../kube/json.ts";
-import type { Location, Origin, Part } from "../../kube/origin.ts";
+import type { Location, Origin } from "../../kube/origin.ts";
 import type { Field } from "../../kube/resource.ts";
 import { withoutExcerpt } from "../rendering/secrecy.ts";
 import { SourceText } from "../source-text.ts";
 import type { Document } from "../yaml/document.ts";
 import { parseText } from "../yaml/parse.ts";
-import { align } from "./align.ts";
+import { alignDocument } from "./align.ts";
 import type { ValuesLayer } from "./values.ts";
 
 export interface Template {
@@ -21,6 +21,7 @@ export interface Template {
 
 /** Lines above a field in which a `with`, `range` or `if` may name its value. */
 const CONTEXT_LINES = 3;
+const WRITES_LINES = /^\s*\{\{-?\s*(include|template|tpl|toYaml)\b|indent \d/;
 
 /** Maps places in one file's rendered text to its template. */
 export class TemplateMap {
@@ -38,22 +39,25 @@ export class TemplateMap {
       syntax: "yaml",
       locate: (path, part) => {
         const value = this.valueBehind(written, path);
-        return value ? value.origin.locate(value.path, part) : this.inTemplate(written, path, part);
+        return value ? value.field.origin.locate(value.field.path, part) : this.relocate(written.locate(path, part));
       },
-      through: (path) =>
-        this.valueBehind(written, path) && this.mapped().lines.length > 0
-          ? [{ location: this.inTemplate(written, path), message: "the template puts the value here" }]
-          : [],
+      through: (path) => {
+        const value = this.valueBehind(written, path);
+        if (!value || this.mapped().lines.length === 0) return [];
+        return [
+          { location: this.relocate(written.locate(path), value.key), message: "the template puts the value here" },
+        ];
+      },
     };
   }
 
   /** The template's line for a rendered one, or for the nearest one above it. */
-  relocate(rendered: Location): Location {
+  relocate(rendered: Location, key?: string): Location {
     const { lines, aligned, offset } = this.mapped();
     if (lines.length === 0) return { ...rendered, file: this.template.file };
     const row = rendered.line - offset;
     const exact = aligned[row];
-    const index = exact ?? this.actionFor(row);
+    const index = exact ?? this.actionFor(row, key);
     const excerpt = (lines[index] ?? "").trimEnd();
     const isInPlace = exact !== undefined && !excerpt.slice(0, rendered.column - 1).includes("{{");
     const column = isInPlace ? rendered.column : Math.max(excerpt.indexOf("{{"), excerpt.search(/\S/), 0) + 1;
@@ -65,15 +69,11 @@ export class TemplateMap {
       : location;
   }
 
-  private inTemplate(written: Origin, path: Path, part?: Part): Location {
-    return this.relocate(written.locate(path, part));
-  }
-
   private mapped(): NonNullable<TemplateMap["state"]> {
     if (this.state) return this.state;
     const lines = this.template.read()?.text.split("\n") ?? [];
     const { source, start, text } = this.document;
-    return (this.state = { lines, aligned: align(lines, text.split("\n")), offset: source.locate(start).line });
+    return (this.state = { lines, aligned: alignDocument(lines, text.split("\n")), offset: source.locate(start).line });
   }
 
   /** The template lines between the matched rendered lines on either side of `row`. */
@@ -84,21 +84,20 @@ export class TemplateMap {
   }
 
   /** The `include` or `toYaml` that most likely wrote a line which the template does not hold. */
-  private actionFor(row: number): number {
+  private actionFor(row: number, key = ""): number {
     const [from, to] = this.gapAround(row);
-    const writes = (line: string): boolean =>
-      /\{\{-?\s*(?!-|if\b|else\b|end\b|with\b|range\b|\/\*|\$\w+ *:?=)\S/.test(line);
     const gap = this.mapped().lines.slice(from, to);
-    return (
-      from +
-      Math.max(
-        0,
-        gap.findIndex((line, i) => writes(line) && (i > 0 || /:\s*\{\{.*(indent|include)/.test(line))),
-      )
+    // Several blocks may be in the gap, most of them switched off: start at the one that reads the value.
+    const start = Math.max(
+      0,
+      gap.findIndex((line) => line.includes(`.Values.${key}`) && key !== ""),
     );
+    const writer = gap.findIndex((line, i) => i >= start && WRITES_LINES.test(line));
+    return from + (writer < 0 ? start : writer);
   }
 
-  private valueBehind(written: Origin, path: Path): Field | undefined {
+  /** `key` is what follows `.Values.` in the template, where that is how the value was found. */
+  private valueBehind(written: Origin, path: Path): { field: Field; key?: string } | undefined {
     // Parsed again, because decoding changes the document's value.
     const object = parseText(new SourceText("", this.document.text)).documents[0]?.document.value;
     const wanted = valueAt(object, ...path);
@@ -120,7 +119,7 @@ export class TemplateMap {
     for (const line of [...own, ...lines.slice(Math.max(0, from - CONTEXT_LINES), from).reverse()]) {
       for (const [, dotted = ""] of line.matchAll(/\.Values((?:\.\w+)+)/g)) {
         const field = tails.map((tail) => fieldWith([...dotted.split(".").slice(1), ...tail])).find(Boolean);
-        if (field) return field;
+        if (field) return { field, key: dotted.slice(1) };
       }
     }
     // Through a helper or a variable: the one place in the values that has this value under this key.
@@ -129,7 +128,8 @@ export class TemplateMap {
     const keyed = places.filter((place) => place.findLast((step) => typeof step === "string") === key);
     const isTelling = !isScalar || String(asText(wanted)).length > 3;
     const found = new Map((keyed.length > 0 || !isTelling ? keyed : places).map((place) => [place.join("\n"), place]));
-    return found.size === 1 ? [...found.values()].map(fieldWith)[0] : undefined;
+    const [field] = found.size === 1 ? [...found.values()].map(fieldWith) : [];
+    return field && { field };
   }
 }
 
