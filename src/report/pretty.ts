@@ -71,8 +71,9 @@ function healingBlock(group: readonly [Finding, ...Finding[]], paint: Paint): st
   ];
 }
 
-function summaryBlock({ summary, skipped }: Report, paint: Paint, verbose: boolean): string[] {
+function summaryBlock({ findings, summary, skipped }: Report, paint: Paint, verbose: boolean): string[] {
   const { files, resources, errors, warnings, clusters, checked, notChecked } = summary;
+  const isEmpty = resources === 0 && findings.length === 0 && notChecked.length === 0;
   const most = verbose ? Infinity : 4;
   const row = (title: string, text: string): string => `  ${paint("dim", `${title}:`)} ${inert(text)}`;
   const style = errors > 0 ? "red" : warnings > 0 || resources === 0 ? "yellow" : "green";
@@ -90,10 +91,10 @@ function summaryBlock({ summary, skipped }: Report, paint: Paint, verbose: boole
   const hidden = groupings.length - shownGroupings.length;
   return [
     `${paint("bold", paint(style, tally(summary)))} in ${count(resources, "resource")} from ${count(files, "file")}`,
-    ...(resources === 0 ? [row("not checked", "anything: no Kubernetes object was found")] : shownGroupings),
+    ...(isEmpty ? [row("not checked", "anything: no Kubernetes object was found")] : shownGroupings),
     ...(hidden > 0 ? [`  and ${count(hidden, "more cluster")}; --verbose lists them`] : []),
     ...(resources > 0 && checked.length > 0 ? [row("checked", checked.join(", "))] : []),
-    ...(resources > 0 ? notChecked.map((text) => row("not checked", text)) : []),
+    ...notChecked.map((text) => row("not checked", text)),
     ...leftOut(summary).map((text) => row("not shown", text)),
     ...[...groupBy(skipped, ({ reason }) => reason)].map(([reason, entries]) =>
       row(
