@@ -38,8 +38,9 @@ function ownDirectory({ consumer, provider }: Lateness, root: Root): string | un
 
 function separateDefinitions(lateness: Lateness, root: Root): string {
   const directory = ownDirectory(lateness, root);
-  const first = directory ?? "the CustomResourceDefinitions, from a directory of their own,";
-  return `apply ${first} first, and lint in that order:\nk8s-placement-lint ${quoted(directory ?? "crds")} ${quoted(root.name)}`;
+  const first =
+    directory === undefined ? "move the definitions to a directory of their own, apply it" : `apply ${directory}`;
+  return `${first} first, and lint in that order:\nk8s-placement-lint ${quoted(directory ?? "crds")} ${quoted(root.name)}`;
 }
 
 /** Kustomize's own order puts these ahead of every workload, so they are late only if sorting is off. */

@@ -186,6 +186,16 @@ test("a SealedSecret that Kustomize moves may not decrypt", () => {
   expect(lines({ "sealedsecrets.bitnami.com/cluster-wide": "true" })).toEqual([]);
 });
 
+test("Flux applies a Secret encrypted with SOPS only if it is told to decrypt", () => {
+  const objects = [secret("db", { url: "ENC[AES256_GCM,data:x]" }), web("Secret", "db", "url")];
+  const declared = (spec) => resource(custom("Kustomization.kustomize.toolkit.fluxcd.io", "app", spec));
+  const lines = (spec) => linesOf([root("flux", objects, { declaredBy: declared(spec) })]);
+  expect([lines({}), lines({ decryption: { provider: "sops" } })]).toEqual([
+    ["error missing-secret Deployment/web"],
+    [],
+  ]);
+});
+
 test("a StatefulSet provides a claim for each replica", () => {
   const set = deployment(
     "db",

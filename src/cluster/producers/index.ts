@@ -44,7 +44,11 @@ class Table {
   }
 
   productsOf(resource: Resource): Product[] {
-    const products = this.rowsFor(resource.type).flatMap((row) => [...row.products(resource)].filter((it) => !!it));
+    const products: Product[] = [];
+    for (const row of this.rowsFor(resource.type)) {
+      for (const product of row.products(resource)) if (product) products.push(product);
+    }
+    if (products.length === 0) return products;
     return products.flatMap((product) => {
       const { type, namespace, name, annotations } = product;
       if (!annotations || typeof namespace !== "string") return product;

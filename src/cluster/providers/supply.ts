@@ -12,6 +12,7 @@ import type { Obstacle, Product } from "../producers/product.ts";
 import { releasesOf } from "../workloads.ts";
 import { type Doubt, doubtAbout } from "./doubts.ts";
 import { type Installer, isFree, isImpliedBySnapshot, namespaceInstallers } from "./platform.ts";
+import { undecrypted } from "./sops.ts";
 
 export interface Provided {
   readonly status: "provided";
@@ -46,6 +47,8 @@ function findSupply(cluster: Cluster, target: Identity): Supply {
     .map((it) => it.product);
   const installers = target.type === "Namespace" ? namespaceInstallers(cluster, target.name) : [];
   const exists = object?.source === "snapshot" || !!object?.live || existsElsewhere(cluster, target);
+  const encrypted = object && !exists ? undecrypted(cluster, object) : undefined;
+  if (encrypted) return { status: "missing", withheld: encrypted };
   if (exists || object || installers.length > 0 || products.some(({ fills }) => !fills)) {
     return { status: "provided", object, products, installers, exists };
   }

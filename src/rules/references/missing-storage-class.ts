@@ -87,7 +87,7 @@ export const missingStorageClass: Rule = {
     }
   },
   coverage(cluster) {
-    const names = unsatisfied(cluster).map(({ claim }) => requestedClass(claim).name ?? "(default)");
+    const names = unsatisfied(cluster).map(({ claim }) => requestedClass(claim).name ?? "marked as default");
     return platformCoverage(cluster, "StorageClass", names);
   },
 };
