@@ -5,6 +5,7 @@ import { type InputOptions, UsageError } from "../../model/options.ts";
 import type { Settings } from "../../model/settings.ts";
 import { RULE_IDS } from "../../rules/index.ts";
 import { printMessage } from "../output.ts";
+import { importQuietly } from "../quiet-import.ts";
 
 interface ServeFlags extends Pick<InputOptions, "config" | "cluster"> {
   readonly tlsCert: string;
@@ -37,7 +38,7 @@ export function addServe(program: Command): void {
 async function serve({ tlsCert, tlsKey, host, port, mode, config, cluster, context }: ServeFlags): Promise<void> {
   const signalled = new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
   const settings = await soleSettings({ config, cluster });
-  const { findCluster, startWebhook } = await import("../../webhook/index.ts");
+  const { findCluster, startWebhook } = await importQuietly(() => import("../../webhook/index.ts"));
   const connection = findCluster(context);
   const policy = { mode, settings, ownNamespace: connection.isInCluster ? connection.namespace : undefined };
   const tls = { cert: tlsCert, key: tlsKey };

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { count, listOf } from "../../kube/wording.ts";
 import type { SnapshotHeader } from "../../model/snapshot.ts";
 import { printMessage, printResult, showProgress } from "../output.ts";
+import { importQuietly } from "../quiet-import.ts";
 
 interface SnapshotFlags {
   readonly context?: string;
@@ -15,8 +16,9 @@ export function addSnapshot(program: Command): void {
     .option("--context <name>", "the kubeconfig context (default: the current one)")
     .option("-o, --output <file>", "replaced only once the snapshot is complete (default: standard output)")
     .action(async ({ context, output = "-" }: SnapshotFlags) => {
-      const { capture, checkWritable, findCluster, formatCapture, writeAtomically } =
-        await import("../../capture/index.ts");
+      const { capture, checkWritable, findCluster, formatCapture, writeAtomically } = await importQuietly(
+        () => import("../../capture/index.ts"),
+      );
       const connection = findCluster(context);
       if (output !== "-") checkWritable(output);
       const captured = await capture(connection, showProgress);
