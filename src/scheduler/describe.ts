@@ -20,8 +20,11 @@ const unmetByHost = memoize<readonly Term[], Map<Host, Clause[]>>(() => new Map(
 /** The clauses that do not surely hold, of the term that comes nearest. */
 export function unmetClauses(host: Host, terms: readonly Term[]): Clause[] {
   return getOrCreate(unmetByHost(terms), host, () => {
-    const having = (term: Term, answer: Answer): Clause[] => term.filter((clause) => matchesClause(host, clause) === answer);
-    const [nearest] = terms.map((term) => ({ term, failing: having(term, "no") })).sort((a, b) => a.failing.length - b.failing.length);
+    const having = (term: Term, answer: Answer): Clause[] =>
+      term.filter((clause) => matchesClause(host, clause) === answer);
+    const [nearest] = terms
+      .map((term) => ({ term, failing: having(term, "no") }))
+      .sort((a, b) => a.failing.length - b.failing.length);
     return !nearest || nearest.failing.length > 0 ? (nearest?.failing ?? []) : having(nearest.term, "unknown");
   });
 }

@@ -28,7 +28,9 @@ export function explainPlacement(placement: Placement): Omit<WorkloadExplanation
     replicas: isDaemon ? filling.wanted : replicas.count,
     placed: isDaemon ? filling.placed : Math.min(filling.placed, replicas.count),
     nodes: (byPool.get(undefined) ?? []).map((verdict) => explainHost(verdict.host.name, verdict, pod)),
-    pools: (fleet.isBlind ? poolsOf(fleet.cluster) : fleet.pools).map((pool) => explainPool(pool, byPool.get(pool), pod)),
+    pools: (fleet.isBlind ? poolsOf(fleet.cluster) : fleet.pools).map((pool) =>
+      explainPool(pool, byPool.get(pool), pod),
+    ),
     ...(isRefusedByNodes && { kubernetes: schedulerMessage(verdicts) }),
   };
 }

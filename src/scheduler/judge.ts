@@ -58,7 +58,9 @@ export function eligibleFor(pod: Pod, world: World): Eligible {
     const checks = prepare(filtersFor(pod).fixed, pod, World.of(world.fleet));
     // A RuntimeClass that is not in view may bring tolerations, and another cluster may have it in view.
     const hasRuntime = !!world.cluster.get("RuntimeClass", undefined, pod.spec.runtimeClassName ?? "");
-    const nodes = eligibleNodes(world.fleet, `${hasRuntime} ${constraintsKey(pod)}`, () => screen(checks, world.fleet.nodes));
+    const nodes = eligibleNodes(world.fleet, `${hasRuntime} ${constraintsKey(pod)}`, () =>
+      screen(checks, world.fleet.nodes),
+    );
     const offers = screen(checks, world.fleet.offers);
     return { nodes: nodes.passed, offers: offers.passed, doubtful: new Set([...nodes.doubtful, ...offers.doubtful]) };
   });

@@ -51,7 +51,7 @@ const podsByWorkload = memoize<Cluster, Map<Workload, Map<number, Pod>>>(() => n
 export function podOf(cluster: Cluster, workload: Workload, replica = 0): Pod {
   const pods = getOrCreate(podsByWorkload(cluster), workload, () => new Map());
   const first = getOrCreate(pods, 0, () => firstPod(cluster, workload));
- if (replica === 0 || !hasOwnClaims(workload)) return first;
+  if (replica === 0 || !hasOwnClaims(workload)) return first;
   return getOrCreate(pods, replica, () => ({
     ...first,
     name: podNameOf(workload, replica),

@@ -13,12 +13,15 @@ const MOST_REPLICAS = 100;
 /** A filling that fails only because of the node that its first pod took, if there is such a node. */
 export function unluckyFilling(scene: Scene, wanted: number): Filling | undefined {
   const pod = scene.pod(0);
-  const keys = pod.affinity.flatMap((term) => (selectsPeer(scene.world.cluster, term, pod) === "yes" ? term.topologyKey : []));
+  const keys = pod.affinity.flatMap((term) =>
+    selectsPeer(scene.world.cluster, term, pod) === "yes" ? term.topologyKey : [],
+  );
   const pinsVolume = pod.claims.some(({ isShared, supply }) => {
     if (!isShared || supply.state !== "open" || !supply.waitsForPod) return false;
     return supply.volumes.length > 0 || (supply.provisioner !== undefined && isNodeLocal(supply.provisioner));
   });
-  if ((keys.length === 0 && !pinsVolume) || wanted > MOST_REPLICAS || scene.workload.controller === "DaemonSet") return undefined;
+  if ((keys.length === 0 && !pinsVolume) || wanted > MOST_REPLICAS || scene.workload.controller === "DaemonSet")
+    return undefined;
   const [first, ...rest] = missingPods(scene, wanted);
   if (!first || rest.length === 0) return undefined;
   const nodes = allFits(first, scene.world).flatMap(({ host }) => (host.node ? [host] : []));

@@ -56,7 +56,9 @@ test("odd pod specs never make a rule throw", async () => {
   const property = fc.asyncProperty(workload("a"), workload("b"), input, async (a, b, options) => {
     const { findings } = await s.check([a, b], options);
     expect(
-      findings.filter(({ message, help, label }) => !help || /undefined|NaN|Infinity/.test([message, help, label].join())),
+      findings.filter(
+        ({ message, help, label }) => !help || /undefined|NaN|Infinity/.test([message, help, label].join()),
+      ),
     ).toEqual([]);
     expect((await s.explained([a, b], options)).workloads.length).toBeGreaterThanOrEqual(2);
   });

@@ -81,6 +81,12 @@ describe("only a warning", () => {
     ["no replicas", selecting({ a: "b" }, { replicas: 0 }), [node("a")], WARNING],
     ["preemption", urgent, [full(), priority()], WARNING],
     ["not with preemptionPolicy Never", urgent, [full(), priority({ preemptionPolicy: "Never" })], ERROR],
+    [
+      "preempting the holder of a ReadWriteOncePod claim",
+      web({ ...s.mounting("c"), priorityClassName: "high" }),
+      [full(s.mounting("c")), priority(), s.bound("c", undefined, { accessModes: ["ReadWriteOncePod"] })],
+      WARNING,
+    ],
     ["not against equals", urgent, [full({ priority: 10 }), priority()], ERROR],
     ["a Job's pod in the way", web(s.cpu("1")), full({}, { owner: "Job" }), WARNING],
     ["a managed group that could grow", web(s.cpu("1")), [managed, s.running("x", "a", s.cpu("4"))], WARNING],

@@ -14,8 +14,10 @@ export function placementCoverage(cluster: Cluster): Coverage {
   const fleet = fleetOf(cluster);
   const idle = idleSelectors(cluster).map((text) => `--without ${text}: it matches no node and no pool`);
   if (admittedWorkloads(cluster).length === 0) return { notChecked: idle };
-  const opaque = poolsOf(cluster).flatMap(({ name, notUnderstood: why }) => (why ? `placement on pool ${name}: ${why}` : []));
- if (fleet.isBlind) {
+  const opaque = poolsOf(cluster).flatMap(({ name, notUnderstood: why }) =>
+    why ? `placement on pool ${name}: ${why}` : [],
+  );
+  if (fleet.isBlind) {
     const why = `there is no snapshot${cluster.snapshot ? " of nodes" : ""} and no node pool${opaque.length > 0 ? " that is understood" : ""}`;
     return { notChecked: [`placement, except for self-contradiction: ${why}`, ...opaque, ...idle] };
   }
