@@ -52,13 +52,15 @@ function softenLingering(detections: readonly Detection[]): Detection[] {
   });
 }
 
-/** These are reported once, on the first object that they break, and a renamed file may change which that is. */
+/** By rule, or rule and key: faults reported on the first object that they break, which a rename may change. */
 const REPORTED_ON_THE_FIRST = new Set([
   "apply-order",
   "missing-namespace",
   "missing-crd",
   "capacity-exceeded",
-  "quota-exceeded",
+  "quota-exceeded total",
+  "quota-exceeded object",
+  "invalid-manifest namespace",
 ]);
 
 type Likeness = (detection: Detection) => readonly unknown[] | undefined;
@@ -79,7 +81,8 @@ const LIKENESSES: readonly Likeness[] = [
   },
   // What belongs to no object, such as a syntax error, in a file that was renamed.
   (detection) => (detection.problem.at.resource ? undefined : [lineOf(detection)]),
-  ({ rule }) => (REPORTED_ON_THE_FIRST.has(rule) ? [] : undefined),
+  ({ rule, problem: { key = "" } }) =>
+    REPORTED_ON_THE_FIRST.has(rule) || REPORTED_ON_THE_FIRST.has(`${rule} ${key}`) ? [] : undefined,
 ];
 
 /** Those of `detections` that one of `others` stands for. Each stands for one, and for none that is worse. */

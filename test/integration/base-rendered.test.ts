@@ -109,7 +109,13 @@ describe("a deletion that the snapshot still has", () => {
   const flux = (prune) =>
     object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "app", {
       metadata: { namespace: "flux-system" },
-      spec: { interval: "10m", path: "./app", prune, sourceRef: { kind: "GitRepository", name: "flux-system" } },
+      spec: {
+        interval: "10m",
+        path: "./app",
+        targetNamespace: "default",
+        prune,
+        sourceRef: { kind: "GitRepository", name: "flux-system" },
+      },
     });
   const argo = (syncPolicy) =>
     object("argoproj.io/v1alpha1", "Application", "app", {
