@@ -66,7 +66,9 @@ export function withResourceDefaults(cluster: Cluster, workload: Workload): PodS
   return getOrCreate(defaultedSpecs(cluster), workload, () => {
     const { resource, spec, namespace } = workload;
     const isStoredPod = resource.type === "Pod" && (resource.source === "snapshot" || resource.live !== undefined);
-    const filled = withPodRequests(fillContainers(workload, spec, ({ resources }) => ({ requests: resources?.limits })));
+    const filled = withPodRequests(
+      fillContainers(workload, spec, ({ resources }) => ({ requests: resources?.limits })),
+    );
     const { defaults } = limitsIn(cluster, namespace);
     if (isStoredPod || defaults.requests.size === 0) return filled;
     const values = { requests: valuesOf(defaults.requests), limits: valuesOf(defaults.limits) };

@@ -85,6 +85,9 @@ function reject(value: unknown, type: TypeName, walk: Walk): unknown {
     walk.unknown.push(path);
     return undefined;
   }
+  // Go also reads bytes from a list of numbers.
+  if (type === "bytes" && isList(value) && value.every(isInt32))
+    return Buffer.from(value as number[]).toString("base64");
   const problem = isText(value) && WRITTEN_AS_TEXT.has(type) ? "wrong-format" : "wrong-type";
   walk.problems.push({ problem, path, type, value });
   // Keeping the key spares its readers a second finding for the same cause.

@@ -28,13 +28,18 @@ export function newClaimsOf(cluster: Cluster, workload: Workload): NewClaims[] {
     if (live && !cluster.covers("PersistentVolumeClaim")) return { claim, at, count: count - old };
     let existing = 0;
     for (let i = 0; i < Math.min(count, MOST_LOOKED_UP); i++) {
-      if (cluster.get("PersistentVolumeClaim", namespace, `${claim.metadata?.name ?? ""}-${resource.name}-${start + i}`)) existing++;
+      if (
+        cluster.get("PersistentVolumeClaim", namespace, `${claim.metadata?.name ?? ""}-${resource.name}-${start + i}`)
+      )
+        existing++;
     }
     return { claim, at, count: count - existing };
   });
   const ephemeral = (spec.volumes ?? []).flatMap(({ ephemeral }, i) => {
     const claim = ephemeral?.volumeClaimTemplate;
-    return claim ? { claim, at: workload.at("volumes", i, "ephemeral", "volumeClaimTemplate"), count: count - old } : [];
+    return claim
+      ? { claim, at: workload.at("volumes", i, "ephemeral", "volumeClaimTemplate"), count: count - old }
+      : [];
   });
   return [...templated, ...ephemeral].filter((claims) => claims.count > 0);
 }

@@ -15,10 +15,16 @@ type Check = (workload: Workload, entry: ContainerEntry, subject: () => string) 
 
 const rootAsNonRoot: Check = ({ spec, ...workload }, { container, path }, subject) => {
   const [own, pod] = [container.securityContext, spec.securityContext];
-  if (!(own?.runAsNonRoot ?? pod?.runAsNonRoot) || (own?.runAsUser ?? pod?.runAsUser) !== 0 || spec.os?.name === "windows") return undefined;
+  if (
+    !(own?.runAsNonRoot ?? pod?.runAsNonRoot) ||
+    (own?.runAsUser ?? pod?.runAsUser) !== 0 ||
+    spec.os?.name === "windows"
+  )
+    return undefined;
   const context = workload.at(...path, "securityContext");
   if (isUnknownAt(childOf(context, "runAsUser")) || isUnknownAt(childOf(context, "runAsNonRoot"))) return undefined;
-  const where = (key: "runAsUser" | "runAsNonRoot"): Field => childOf(own?.[key] === undefined ? workload.at("securityContext") : context, key);
+  const where = (key: "runAsUser" | "runAsNonRoot"): Field =>
+    childOf(own?.[key] === undefined ? workload.at("securityContext") : context, key);
   return {
     at: where("runAsUser"),
     message: `${subject()} runs as user 0 although runAsNonRoot is set`,
@@ -37,7 +43,9 @@ const badImage: Check = (workload, { container: { image }, path }, subject) => {
     severity: fault.isMarker ? "warning" : "error",
     message: `${subject()} has the image ${JSON.stringify(image)}, which is not a valid image name`,
     label: fault.reason,
-    help: fault.isMarker ? "make sure that something fills it in before the apply" : "write it as registry/name:tag, with the name in lower case",
+    help: fault.isMarker
+      ? "make sure that something fills it in before the apply"
+      : "write it as registry/name:tag, with the name in lower case",
     kubernetes: "InvalidImageName",
   };
 };
@@ -59,7 +67,8 @@ const milliBytes: Check = (workload, { container, path }, subject) => {
 const undefinedSubPath: Check = (workload, { container, path }, subject) => {
   const names = container.env?.map(({ name }) => name) ?? [];
   for (const [i, { subPathExpr }] of container.volumeMounts?.entries() ?? []) {
-    if (!subPathExpr || container.envFrom?.length || workload.partial || workload.resource.source === "snapshot") continue;
+    if (!subPathExpr || container.envFrom?.length || workload.partial || workload.resource.source === "snapshot")
+      continue;
     if (names.some(isUnknown) || isUnknownAt(workload.at(...path, "env"))) continue;
     const used = [...subPathExpr.matchAll(/(?<!\$)\$\((\w+)\)/g)].map(([, name = ""]) => name);
     // The kubelet adds variables for Services.

@@ -22,7 +22,10 @@ function reasonFor(image: string): string | undefined {
   if (/\s/.test(image)) return "it has a space";
   if (image.includes("://")) return "it has a URL scheme";
   const [named = "", digest, ...more] = image.split("@");
-  if (digest !== undefined && (more.length > 0 || !/^(sha256:[a-f0-9]{64}|sha384:[a-f0-9]{96}|sha512:[a-f0-9]{128})$/.test(digest))) {
+  if (
+    digest !== undefined &&
+    (more.length > 0 || !/^(sha256:[a-f0-9]{64}|sha384:[a-f0-9]{96}|sha512:[a-f0-9]{128})$/.test(digest))
+  ) {
     return "the digest is not sha256: and 64 hex digits";
   }
   const parts = named.split("/");
@@ -33,5 +36,9 @@ function reasonFor(image: string): string | undefined {
   const path = [...(REGISTRY.test(parts[0] ?? "") ? parts.slice(1) : parts), last];
   const bad = path.find((part) => !COMPONENT.test(part));
   if (bad === undefined) return undefined;
-  return bad === "" ? "a part of the name is empty" : COMPONENT.test(bad.toLowerCase()) ? "the name must be lower case" : `"${bad}" is not a valid name`;
+  return bad === ""
+    ? "a part of the name is empty"
+    : COMPONENT.test(bad.toLowerCase())
+      ? "the name must be lower case"
+      : `"${bad}" is not a valid name`;
 }

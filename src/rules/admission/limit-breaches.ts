@@ -33,12 +33,16 @@ interface Consumer {
   readonly isUnsure?: boolean;
 }
 
-const milli = (quantity: Quantity): number => scaledValue(quantity, 3) ?? 0;
+export const milli = (quantity: Quantity): number => scaledValue(quantity, 3) ?? 0;
 
 function* breachesOf(consumer: Consumer, limit: Limit): Generator<LimitBreach> {
   const { type = "", min = {}, max = {}, maxLimitRequestRatio = {} } = limit.item;
   const { who, at } = consumer;
-  const bounds = [["min", min], ["max", max], ["maxLimitRequestRatio", maxLimitRequestRatio]] as const;
+  const bounds = [
+    ["min", min],
+    ["max", max],
+    ["maxLimitRequestRatio", maxLimitRequestRatio],
+  ] as const;
   for (const [field, values] of bounds) {
     for (const [name, bound] of Object.entries(values)) {
       const [request, ceiling] = [own(consumer.requests, name), own(consumer.limits, name)];
@@ -50,68 +54,78 @@ function* breachesOf(consumer: Consumer, limit: Limit): Generator<LimitBreach> {
         yield {
           ...shared,
           at: childOf(at, "limits", name),
-          says: ratio > 0 ? `the ${name} limit of ${who} is ${Number(ratio.toFixed(2))} times its request, and the most is ${bound}` : `${who} needs both a request and a limit for ${name}`,
+          says:
+            ratio > 0
+              ? `the ${name} limit of ${who} is ${Number(ratio.toFixed(2))} times its request, and the most is ${bound}`
+              : `${who} needs both a request and a limit for ${name}`,
           help: `set a ${name} request and limit, with the limit at most ${bound} times the request`,
           kubernetes: `${name} max limit to request ratio per ${type} is ${canonical(bound)}, but ${ratio > 0 ? `provided ratio is ${ratio.toFixed(6)}` : "no"}`,
         };
         continue;
       }
       const word = field === "min" ? "minimum" : "maximum";
-      const sides = ([["request", request], ["limit", ceiling]] as const).slice(0, type === "PersistentVolumeClaim" ? 1 : 2);
+      const sides = (
+        [
+          ["request", request],
+          ["limit", ceiling],
+        ] as const
+      ).slice(0, type === "PersistentVolumeClaim" ? 1 : 2);
       // A minimum needs a request, and a maximum a limit.
       const ordered = field === "max" ? sides.toReversed() : sides;
-      const broken = ordered.find(([, value], i) => (value === undefined ? i === 0 : field === "min" ? milli(value) < milli(bound) : milli(value) > milli(bound)));
+      const broken = ordered.find(([, value], i) =>
+        value === undefined ? i === 0 : field === "min" ? milli(value) < milli(bound) : milli(value) > milli(bound),
+      );
       if (!broken) continue;
       const [side, value] = broken;
       const usage = `${word} ${name} usage per ${type} is ${canonical(bound)}`;
       yield {
         ...shared,
         at: childOf(at, `${side}s`, name),
-        says: value === undefined ? `${who} has no ${name} ${side}, which the ${word} of ${bound} calls for` : `the ${name} ${side} of ${who} is ${value}, and the ${word} is ${bound}`,
-        help: type === "Pod" ? `set the containers' ${name} ${side}s so that they add up to ${field === "min" ? "at least" : "at most"} ${bound}` : `keep within it, or change the LimitRange:\n${snippet(at, { [`${side}s`]: { [name]: String(bound) } })}`,
-        kubernetes: value === undefined ? `${usage}.  No ${side} is specified` : `${usage}, but ${side} is ${canonical(value)}`,
+        says:
+          value === undefined
+            ? `${who} has no ${name} ${side}, which the ${word} of ${bound} calls for`
+            : `the ${name} ${side} of ${who} is ${value}, and the ${word} is ${bound}`,
+        help:
+          type === "Pod"
+            ? `set the containers' ${name} ${side}s so that they add up to ${field === "min" ? "at least" : "at most"} ${bound}`
+            : `keep within it, or change the LimitRange:\n${snippet(at, { [`${side}s`]: { [name]: String(bound) } })}`,
+        kubernetes:
+          value === undefined ? `${usage}.  No ${side} is specified` : `${usage}, but ${side} is ${canonical(value)}`,
       };
     }
   }
 }
 
 function judge(cluster: Cluster, namespace: string, type: string, consumer: Consumer): LimitBreach[] {
-  return limitsIn(cluster, namespace).limits.flatMap((limit) => (limit.item.type === type ? [...breachesOf(consumer, limit)] : []));
-}
-
-export function claimBreaches(cluster: Cluster, namespace: string, claim: PersistentVolumeClaim, at: Field): LimitBreach[] {
-  const consumer = { who: `claim ${claim.metadata?.name ?? "template"}`, at: childOf(at, "spec", "resources"), requests: claim.spec?.resources?.requests };
-  return judge(cluster, namespace, "PersistentVolumeClaim", consumer);
-}
-
-/** A default limit that is filled in under a container's own request makes the pod invalid. */
-function defaultBreaches(cluster: Cluster, workload: Workload): LimitBreach[] {
-  const { defaults } = limitsIn(cluster, workload.namespace);
-  return containersOf(workload.spec).flatMap(({ container: { name: container = "", resources }, path }) =>
-    [...defaults.limits].flatMap(([name, { value, limit, at: bound }]) => {
-      const request = own(resources?.requests, name);
-      const at = workload.at(...path, "resources");
-      if (request === undefined || own(resources?.limits, name) !== undefined || milli(request) <= milli(value)) return [];
-      const isMaximum = bound.path.at(-2) === "max" || milli(request) > milli(own(limit.item.max, name) ?? request);
-      return {
-        limit,
-        bound,
-        at: childOf(at, "requests", name),
-        says: `container ${container} requests ${request} of ${name}, and ${isMaximum ? `the maximum is ${own(limit.item.max, name) ?? value}` : `gets the default limit of ${value}`}`,
-        help: isMaximum ? "lower the request, or raise the LimitRange's max" : `give it a limit of its own:\n${snippet(at, { limits: { [name]: String(request) } })}`,
-        kubernetes: `must be less than or equal to ${name} limit of ${canonical(value)}`,
-        key: `container ${container} ${name} max`,
-        isUnsure: isUnknownAt(childOf(at, "limits", name)),
-      };
-    }),
+  return limitsIn(cluster, namespace).limits.flatMap((limit) =>
+    limit.item.type === type ? [...breachesOf(consumer, limit)] : [],
   );
+}
+
+export function claimBreaches(
+  cluster: Cluster,
+  namespace: string,
+  claim: PersistentVolumeClaim,
+  at: Field,
+): LimitBreach[] {
+  const consumer = {
+    who: `claim ${claim.metadata?.name ?? "template"}`,
+    at: childOf(at, "spec", "resources"),
+    requests: claim.spec?.resources?.requests,
+  };
+  return judge(cluster, namespace, "PersistentVolumeClaim", consumer);
 }
 
 export function podBreaches(cluster: Cluster, workload: Workload): LimitBreach[] {
   const { namespace } = workload;
   const spec = withResourceDefaults(cluster, workload);
-  const containers = containersOf(spec).map(({ container: { name = "", resources }, path }) => ({ ...resources, who: `container ${name}`, at: workload.at(...path, "resources") }));
-  const quantities = (amounts: ReadonlyMap<string, number>): Record<string, string> => Object.fromEntries([...amounts].map(([name, amount]) => [name, formatAmount(name, amount)]));
+  const containers = containersOf(spec).map(({ container: { name = "", resources }, path }) => ({
+    ...resources,
+    who: `container ${name}`,
+    at: workload.at(...path, "resources"),
+  }));
+  const quantities = (amounts: ReadonlyMap<string, number>): Record<string, string> =>
+    Object.fromEntries([...amounts].map(([name, amount]) => [name, formatAmount(name, amount)]));
   const bare = { ...spec, overhead: undefined };
   const pod = {
     who: "the whole pod",
@@ -121,7 +135,6 @@ export function podBreaches(cluster: Cluster, workload: Workload): LimitBreach[]
     isUnsure: !!workload.partial || containers.some(({ at }) => isUnknownAt(at)),
   };
   return [
-    ...defaultBreaches(cluster, workload),
     ...containers.flatMap((container) => judge(cluster, namespace, "Container", container)),
     ...judge(cluster, namespace, "Pod", pod),
   ];

@@ -10,12 +10,18 @@ import { differenceOf } from "../validation/difference.ts";
 import { isRefused } from "../validation/refused.ts";
 import { newClaimsOf } from "./claims.ts";
 import { claimBreaches, type LimitBreach, podBreaches } from "./limit-breaches.ts";
+import { defaultBreaches, podLevelBreaches } from "./limit-defaults.ts";
 import { admittedWorkloads, namespaceCoverage, podsOf, withReprieve } from "./subjects.ts";
 
 /** One problem for all that is wrong with a pod or a claim. `refused` ends in "is" or "are". */
 function problemOf(refused: string, all: readonly LimitBreach[]): Problem | undefined {
   const valid = all.filter(({ limit }) => !isRefused(limit.range));
-  const [first, ...others] = [...groupBy(valid.filter(({ isUnsure }) => !isUnsure), ({ key }) => key).values()].map(([breach]) => breach);
+  const [first, ...others] = [
+    ...groupBy(
+      valid.filter(({ isUnsure }) => !isUnsure),
+      ({ key }) => key,
+    ).values(),
+  ].map(([breach]) => breach);
   if (!first) return undefined;
   const { range } = first.limit;
   return {
@@ -32,8 +38,10 @@ function problemOf(refused: string, all: readonly LimitBreach[]): Problem | unde
 
 export function limitRangeProblem(cluster: Cluster, workload: Workload): Problem | undefined {
   if (limitsIn(cluster, workload.namespace).limits.length === 0) return undefined;
-  const claims = newClaimsOf(cluster, workload).flatMap(({ claim, at }) => claimBreaches(cluster, workload.namespace, claim, at));
-  return problemOf(podsOf(workload), [...podBreaches(cluster, workload), ...claims]);
+  const claims = newClaimsOf(cluster, workload).flatMap(({ claim, at }) =>
+    claimBreaches(cluster, workload.namespace, claim, at),
+  );
+  return problemOf(podsOf(workload), [...[defaultBreaches, podLevelBreaches, podBreaches].flatMap((find) => find(cluster, workload)), ...claims]);
 }
 
 export const limitRange: Rule = {
@@ -51,7 +59,10 @@ export const limitRange: Rule = {
     for (const claim of cluster.manifests.all("PersistentVolumeClaim")) {
       const isUnchanged = claim.live && !differenceOf(claim.body.spec?.resources, claim.live.body.spec?.resources);
       if (isUnchanged || isRefused(claim)) continue;
-      const problem = problemOf(`${nameOf(claim)} is`, claimBreaches(cluster, claim.namespace ?? "", claim.body, fieldOf(claim)));
+      const problem = problemOf(
+        `${nameOf(claim)} is`,
+        claimBreaches(cluster, claim.namespace ?? "", claim.body, fieldOf(claim)),
+      );
       if (problem) yield problem;
     }
   },

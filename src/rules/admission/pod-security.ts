@@ -22,10 +22,15 @@ interface Violation extends Breach {
 }
 
 function violationsOf(workload: Workload, isRestricted: boolean, minor: number): Violation[] {
-  const judge = (controls: typeof BASELINE): Violation[] => controls.flatMap((control) => control.breaches(workload, minor).map((breach) => ({ ...breach, reason: control.reason })));
+  const judge = (controls: typeof BASELINE): Violation[] =>
+    controls.flatMap((control) =>
+      control.breaches(workload, minor).map((breach) => ({ ...breach, reason: control.reason })),
+    );
   if (!isRestricted) return judge(BASELINE);
   const strict = judge(RESTRICTED);
-  const replaced = RESTRICTED.filter(({ reason }) => strict.some((violation) => violation.reason === reason)).map(({ replaces }) => replaces);
+  const replaced = RESTRICTED.filter(({ reason }) => strict.some((violation) => violation.reason === reason)).map(
+    ({ replaces }) => replaces,
+  );
   return [...judge(BASELINE.filter(({ reason }) => !replaced.includes(reason))), ...strict];
 }
 
@@ -33,7 +38,12 @@ function isCertain(workload: Workload, { path, isAbsence }: Breach): boolean {
   const value = valueAt(workload.spec, ...path);
   if (isAbsence) {
     const inherited = workload.at("securityContext", ...path.slice(3, 4));
-    return !workload.partial && !isUnknownAt(workload.at(...path)) && !isUnknownAt(inherited) && !isUnknown(JSON.stringify(value));
+    return (
+      !workload.partial &&
+      !isUnknownAt(workload.at(...path)) &&
+      !isUnknownAt(inherited) &&
+      !isUnknown(JSON.stringify(value))
+    );
   }
   return typeof value !== "string" || !isUnknown(value);
 }
@@ -41,7 +51,8 @@ function isCertain(workload: Workload, { path, isAbsence }: Breach): boolean {
 function helpFor(workload: Workload, violations: readonly Violation[], namespace: Resource): string {
   const fix = Object.fromEntries(violations.flatMap((violation) => Object.entries(violation.fix ?? {})));
   const relax = `label ${nameOf(namespace)} with a laxer ${ENFORCE}`;
-  if (Object.keys(fix).length === 0) return `do without ${violations.length > 1 ? "these" : "this"}, move the workload to a namespace that allows it, or ${relax}`;
+  if (Object.keys(fix).length === 0)
+    return `do without ${violations.length > 1 ? "these" : "this"}, move the workload to a namespace that allows it, or ${relax}`;
   const containers = listOf(unique(violations.filter((violation) => violation.fix).map(({ who }) => who)));
   const rest = violations.some((violation) => !violation.fix) ? "remove what is forbidden, and " : "";
   return `${rest}set this in ${containers}:\n${snippet(workload.at(), { securityContext: fix })}`;
@@ -52,25 +63,41 @@ function problemOf(cluster: Cluster, workload: Workload): Problem | undefined {
   const { [ENFORCE]: level = "", [`${ENFORCE}-version`]: version = "latest" } = namespace ? labelsOf(namespace) : {};
   if (!namespace || (level !== "baseline" && level !== "restricted" && !isUnknown(level))) return undefined;
   const minor = Math.min(minorOf(version) ?? Infinity, serverVersionOf(cluster).minor);
-  const found = violationsOf(workload, level === "restricted", minor).filter(({ isAbsence }) => !(isAbsence && workload.partial));
+  const found = violationsOf(workload, level === "restricted", minor).filter(
+    ({ isAbsence }) => !(isAbsence && workload.partial),
+  );
   const violations = isUnknown(level) ? [] : found.filter((violation) => isCertain(workload, violation));
   const first = violations.find(({ isAbsence }) => !isAbsence) ?? violations[0];
   if (!first) {
-    return found[0] && {
-      at: workload.at(...found[0].path),
-      undecided: true,
-      message: `a placeholder hides whether ${nameOf(workload.resource)} meets the Pod Security level of ${nameOf(namespace)}`,
-      help: "lint the manifests with their values filled in",
-      key: "pod-security",
-    };
+    return (
+      found[0] && {
+        at: workload.at(...found[0].path),
+        undecided: true,
+        message: `a placeholder hides whether ${nameOf(workload.resource)} meets the Pod Security level of ${nameOf(namespace)}`,
+        help: "lint the manifests with their values filled in",
+        key: "pod-security",
+      }
+    );
   }
   const reasons = unique(violations.map(({ reason }) => reason));
   return withReprieve(cluster, workload, {
     at: workload.at(...first.path),
     message: `${podsOf(workload)} refused: ${nameOf(namespace)} enforces the ${level} Pod Security level`,
     label: `${first.who} ${first.does}`,
-    details: violations.length > 1 ? [...groupBy(violations, ({ who }) => who)].map(([who, own]) => `${who} ${listOf(own.map(({ does }) => does), 8)}`) : [],
-    related: namespace.source === "manifest" ? [{ at: fieldOf(namespace, "metadata", "labels", ENFORCE), message: "enforced here" }] : [],
+    details:
+      violations.length > 1
+        ? [...groupBy(violations, ({ who }) => who)].map(
+            ([who, own]) =>
+              `${who} ${listOf(
+                own.map(({ does }) => does),
+                8,
+              )}`,
+          )
+        : [],
+    related:
+      namespace.source === "manifest"
+        ? [{ at: fieldOf(namespace, "metadata", "labels", ENFORCE), message: "enforced here" }]
+        : [],
     help: helpFor(workload, violations, namespace),
     kubernetes: `violates PodSecurity "${level}:${version}": ${reasons.join(" (…), ")} (…)`,
     target: namespace,

@@ -32,48 +32,60 @@ function* objectProblems(cluster: Cluster, ledger: Ledger, resources: readonly R
 }
 
 function hasHiddenSize(workload: Workload): boolean {
-  return isUnknownAt(workload.replicasAt) || containersOf(workload.spec).some(({ path }) => isUnknownAt(workload.at(...path, "resources")));
+  return (
+    isUnknownAt(workload.replicasAt) ||
+    containersOf(workload.spec).some(({ path }) => isUnknownAt(workload.at(...path, "resources")))
+  );
 }
 
 const isBatch = ({ workload }: Demand): boolean => workload.controller === "Job" || workload.controller === "CronJob";
-const grows = ({ total, held }: Demand, { hard }: Ledger): boolean => [...hard.keys()].some((name) => (total.get(name) ?? 0) > (held.get(name) ?? 0));
+const grows = ({ total, held }: Demand, { hard }: Ledger): boolean =>
+  [...hard.keys()].some((name) => (total.get(name) ?? 0) > (held.get(name) ?? 0));
 
-function* workloadProblems(cluster: Cluster, ledger: Ledger, workloads: readonly Workload[]): Generator<[Workload, Problem | undefined]> {
+function* workloadProblems(
+  cluster: Cluster,
+  ledger: Ledger,
+  workloads: readonly Workload[],
+): Generator<[Workload, Problem | undefined]> {
   const { quota } = ledger;
-  const pods = cluster.snapshot?.objects.inNamespace("Pod", quota.namespace) ?? [];
   for (const gone of cluster.removed.types().flatMap((type) => cluster.removed.inNamespace(type, quota.namespace))) {
     const live = cluster.snapshot?.objects.find(gone);
-    if (live) ledger.release(addAmounts(new Map(objectUsage(cluster, quota, live)), heldBy(cluster, quota, live, pods).held));
+    if (live) ledger.release(addAmounts(new Map(objectUsage(cluster, quota, live)), heldBy(cluster, quota, live).held));
   }
   const demands: Demand[] = [];
   for (const workload of workloads) {
     const unstated = unstatedProblem(cluster, ledger, workload);
     if (unstated) yield [workload, withReprieve(cluster, workload, unstated)];
-    else demands.push(demandOf(cluster, quota, workload, pods));
+    else demands.push(demandOf(cluster, quota, workload));
   }
   // What does not grow keeps its place; the rest take what is left in the order of the apply.
   const steady = demands.filter((demand) => !isBatch(demand));
-  const { growing = [], kept = [] } = Object.fromEntries(groupBy(steady, (demand) => (grows(demand, ledger) ? "growing" : "kept")));
+  const { growing = [], kept = [] } = Object.fromEntries(
+    groupBy(steady, (demand) => (grows(demand, ledger) ? "growing" : "kept")),
+  );
   for (const { held, total } of kept) {
     ledger.release(held);
     ledger.charge(total);
   }
   const fitting = [...kept];
-  const fitsAtOnce = new Set(demands.filter((demand) => demand.workload.controller === "Job" && ledger.excessOf(demand.total).length === 0));
+  const fitsAtOnce = new Set(
+    demands.filter((demand) => demand.workload.controller === "Job" && ledger.excessOf(demand.total).length === 0),
+  );
   for (const demand of [...growing, ...demands.filter(isBatch)]) {
     const { workload, held, total } = demand;
     ledger.release(held);
     const excess = ledger.excessOf(total);
     if (excess.length === 0) fitting.push(demand);
     else {
-      const problem = withReprieve(cluster, workload, shortfallProblem(cluster, ledger, demand, excess));
+      const problem = withReprieve(cluster, workload, shortfallProblem(ledger, demand, excess));
       const details = [...(problem.details ?? []), "it runs only if it starts before the other new pods"];
       yield [workload, fitsAtOnce.has(demand) ? { ...problem, severity: "warning", details } : problem];
     }
     // A Job gives its share back.
     ledger.charge(excess.length === 0 && !isBatch(demand) ? total : held);
   }
-  for (const demand of fitting) yield [demand.workload, surgeProblem(ledger, demand) ?? undecided(demand.workload, quota)];
+  for (const demand of fitting)
+    yield [demand.workload, surgeProblem(ledger, demand) ?? undecided(demand.workload, quota)];
 }
 
 function undecided(workload: Workload, quota: Quota): Problem | undefined {
@@ -97,7 +109,8 @@ export const quotaExceeded: Rule = {
   *check(cluster) {
     const quotas = cluster.all("ResourceQuota").filter((quota) => !isRefused(quota));
     if (quotas.length === 0) return;
-    const isSent = (resource: Resource): boolean => cluster.manifests.find(resource) === resource && !isRefused(resource);
+    const isSent = (resource: Resource): boolean =>
+      cluster.manifests.find(resource) === resource && !isRefused(resource);
     const resources = groupBy(cluster.applied.filter(isSent), ({ namespace }) => namespace);
     const workloads = groupBy(admittedWorkloads(cluster), ({ namespace }): string | undefined => namespace);
     const byNamespace = groupBy(quotas, ({ namespace }) => namespace);
@@ -105,7 +118,9 @@ export const quotaExceeded: Rule = {
       const reported = new Set<Workload>();
       for (const quota of byNamespace.get(namespace) ?? []) {
         const ledger = new Ledger(cluster, quota);
-        const judged = (workloads.get(namespace) ?? []).filter((workload) => !reported.has(workload) && !limitRangeProblem(cluster, workload));
+        const judged = (workloads.get(namespace) ?? []).filter(
+          (workload) => !reported.has(workload) && !limitRangeProblem(cluster, workload),
+        );
         for (const [workload, problem] of workloadProblems(cluster, ledger, judged)) {
           if (problem && !problem.undecided && problem.severity !== "warning") reported.add(workload);
           if (problem) yield workload.inferred && !problem.undecided ? { ...problem, severity: "warning" } : problem;

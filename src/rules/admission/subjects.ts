@@ -8,6 +8,7 @@ import { numberAt, valueAt } from "../../kube/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { builtInWorkload, type Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
+import { changeOf, ownPods } from "../../scheduler/ownership.ts";
 import { isReplaced } from "../validation/appliers.ts";
 import { differenceOf, podDifference } from "../validation/difference.ts";
 import { isRefused } from "../validation/refused.ts";
@@ -20,7 +21,8 @@ export function liveOf(resource: Resource): Resource | undefined {
 export const admittedWorkloads = memoize((cluster: Cluster): Workload[] =>
   workloadsOf(cluster).filter(({ resource, controller }) => {
     const live = liveOf(resource);
-    const isDone = controller === "Pod" || (controller === "Job" && valueAt(live?.body, "status", "completionTime") !== undefined);
+    const isDone =
+      controller === "Pod" || (controller === "Job" && valueAt(live?.body, "status", "completionTime") !== undefined);
     return !isRefused(resource) && !(live && isDone && !isReplaced(cluster, resource));
   }),
 );
@@ -29,8 +31,10 @@ export const admittedWorkloads = memoize((cluster: Cluster): Workload[] =>
 export function startsRollout(workload: Workload): boolean {
   const old = workload.resource.live && builtInWorkload(workload.resource.live);
   if (!old) return false;
-  const compared = ({ labels, spec }: Workload): unknown => ({ labels, securityContext: spec.securityContext, affinity: spec.affinity, tolerations: spec.tolerations, hostNetwork: spec.hostNetwork, volumes: spec.volumes?.map(({ name }) => name) });
-  return !!(podDifference(workload.spec, old.spec, [], ["image", "resources", "securityContext"]) ?? differenceOf(compared(workload), compared(old)));
+  if (changeOf(workload) !== "same") return true;
+  // A setting that is only added matters here, though it does not to placement.
+  const added = podDifference(workload.spec, old.spec, [], ["securityContext"]);
+  return !!(added ?? differenceOf(workload.spec.securityContext, old.spec.securityContext));
 }
 
 /** How many pods the live controller says that it has. */
@@ -44,8 +48,12 @@ export function reprieveOf(cluster: Cluster, workload: Workload): string | undef
   if (workload.inferred) return workload.inferred;
   if (workload.idle) return "it runs no pods now";
   const { resource, controller } = workload;
+  if (resource.source === "snapshot") return "it is not in this apply, so this strikes when it next makes a pod";
   const wanted = controller === "DaemonSet" ? 1 : replicasOf(cluster, workload).count;
-  const isRunning = (livePodCount(resource) ?? 0) >= wanted && !startsRollout(workload);
+  const isRunning =
+    !!liveOf(resource) &&
+    (livePodCount(resource) ?? ownPods(cluster, workload).length) >= wanted &&
+    !startsRollout(workload);
   return isRunning ? "its pods keep running, and this strikes when one is replaced" : undefined;
 }
 
@@ -58,7 +66,11 @@ export function withReprieve(cluster: Cluster, workload: Workload, problem: Prob
   return reprieve ? { ...problem, severity: "warning", details: [...(problem.details ?? []), reprieve] } : problem;
 }
 
-export function namespaceCoverage(cluster: Cluster, type: string, what: string): { checked?: string[]; notChecked?: string[] } {
+export function namespaceCoverage(
+  cluster: Cluster,
+  type: string,
+  what: string,
+): { checked?: string[]; notChecked?: string[] } {
   const reason = cluster.snapshot?.unlisted.get(type);
   if (reason !== undefined) return { notChecked: [`${what} in the cluster: ${reason}`] };
   return cluster.manifests.has(type) || cluster.covers(type) ? { checked: [what] } : {};

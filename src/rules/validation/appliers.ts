@@ -17,7 +17,10 @@ export function isReplaced(cluster: Cluster, resource: Resource): boolean {
     const key = `kustomize.toolkit.fluxcd.io/${option}`;
     return (annotationOf(resource, key) ?? labelsOf(resource)[key] ?? "").toLowerCase();
   };
-  const argoOptions = [annotationOf(resource, "argocd.argoproj.io/sync-options"), ...textsAt(declaredBy?.body, "spec", "syncPolicy", "syncOptions")];
+  const argoOptions = [
+    annotationOf(resource, "argocd.argoproj.io/sync-options"),
+    ...textsAt(declaredBy?.body, "spec", "syncPolicy", "syncOptions"),
+  ];
   return (
     applier === "terraform" ||
     isHook(resource) ||
@@ -32,7 +35,12 @@ export function isReplaced(cluster: Cluster, resource: Resource): boolean {
 export function applyProblem(cluster: Cluster, resource: Resource): Problem | undefined {
   const { name, generateName } = resource.body.metadata ?? {};
   const applier = cluster.rootOf(resource)?.applier;
-  if (!name && generateName && !isHook(resource) && (applier === "kubectl" || applier === "kustomize" || applier === "flux")) {
+  if (
+    !name &&
+    generateName &&
+    !isHook(resource) &&
+    (applier === "kubectl" || applier === "kustomize" || applier === "flux")
+  ) {
     return {
       at: keyAt(fieldOf(resource, "metadata", "generateName")),
       message: `${nameOf(resource)} has generateName and no name, and an apply needs a name`,

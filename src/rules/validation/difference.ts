@@ -1,5 +1,5 @@
 // Comparing what a manifest sets with a live object, which also has defaults and what controllers wrote.
-import { isList, isObject, own, type Path, valueAt } from "../../kube/json.ts";
+import { isList, isObject, listAt, objectAt, own, type Path, valueAt } from "../../kube/json.ts";
 import { scaledValue } from "../../kube/quantity.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 
@@ -25,9 +25,21 @@ export function differenceOf(mine: unknown, theirs: unknown, path: Path = []): D
     return firstOf(keys, (key) => differenceOf(own(mine, key), valueAt(theirs, key), [...path, key]));
   }
   if (!mine && theirs === undefined) return undefined;
-  const amountOf = (value: unknown): number | undefined => (typeof value === "string" || typeof value === "number" ? scaledValue(value, 3) : undefined);
+  const amountOf = (value: unknown): number | undefined =>
+    typeof value === "string" || typeof value === "number" ? scaledValue(value, 3) : undefined;
   const isQuantity = QUANTITY_MAPS.has(path.at(-2)) || path.at(-1) === "sizeLimit" || path.at(-1) === "divisor";
   return isQuantity && amountOf(mine) === amountOf(theirs) ? undefined : { path, mine, theirs };
+}
+
+/** The same, but only in values that both have: a snapshot leaves some out. */
+function changeIn(mine: unknown, theirs: unknown, path: Path): Difference | undefined {
+  if (theirs === undefined) return undefined;
+  if (isObject(mine) && isObject(theirs))
+    return firstOf(Object.keys(mine), (key) => changeIn(mine[key], own(theirs, key), [...path, key]));
+  if (isList(mine) && isList(theirs) && mine.length === theirs.length)
+    return firstOf(mine.keys(), (i) => changeIn(mine[i], theirs[i], [...path, i]));
+  // The API server fills in a zero.
+  return mine ? differenceOf(mine, theirs, path) : undefined;
 }
 
 export function firstOf<T, R>(items: Iterable<T>, find: (item: T) => R | undefined): R | undefined {
@@ -38,36 +50,63 @@ export function firstOf<T, R>(items: Iterable<T>, find: (item: T) => R | undefin
   return undefined;
 }
 
-const POD_FIELDS = ["restartPolicy", "serviceAccountName", "nodeSelector"];
+/** Fields that every snapshot keeps, so that their absence there is a difference too. */
+const KEPT = { pod: ["nodeSelector", "hostNetwork", "hostPID", "hostIPC"], container: ["resources", "envFrom"] };
+/** Admission and the API server add to these, or let them change. */
+const FLUID = new Set([
+  "containers",
+  "initContainers",
+  "env",
+  "volumes",
+  "volumeMounts",
+  "tolerations",
+  "affinity",
+  "topologySpreadConstraints",
+  "imagePullSecrets",
+  "schedulingGates",
+  "activeDeadlineSeconds",
+  "image",
+]);
 
-/**
- * A change to a pod spec. A snapshot may leave out commands and environments, so those count only where it has them;
- * and admission may have added containers and variables.
- */
-export function podDifference(mine: unknown, theirs: unknown, path: Path, containerFields: readonly string[]): Difference | undefined {
-  const byName = (list: unknown, others: unknown, at: Path, compare: (item: unknown, other: unknown, at: Path) => Difference | undefined): Difference | undefined =>
-    firstOf(isList(list) ? list.entries() : [], ([i, item]) => {
-      const name = valueAt(item, "name");
-      const other = isList(others) ? others.findLast((each) => valueAt(each, "name") === name) : undefined;
-      return isPlaceholder(name) ? undefined : compare(item, other, [...at, i]);
+type Compare = (mine: unknown, theirs: unknown, path: Path) => Difference | undefined;
+
+/** Compares the items of a list by a key, since admission may have added others. */
+function inList(list: string, key: string, compare: Compare): Compare {
+  return (mine, theirs, path) =>
+    firstOf(listAt(mine, list).entries(), ([i, item]) => {
+      const id = valueAt(item, key);
+      const isRepeated = listAt(mine, list).filter((each) => valueAt(each, key) === id).length > 1;
+      if (isRepeated || isPlaceholder(id) || !isList(valueAt(theirs, list))) return undefined;
+      const other = listAt(theirs, list).findLast((each) => valueAt(each, key) === id);
+      return other
+        ? compare(item, other, [...path, list, i])
+        : { path: [...path, list, i, key], mine: id, theirs: undefined };
     });
-  const compareContainer = (container: unknown, other: unknown, at: Path): Difference | undefined => {
-    if (!other) return { path: [...at, "name"], mine: valueAt(container, "name"), theirs: undefined };
-    const field = (key: string): Difference | undefined => differenceOf(valueAt(container, key), valueAt(other, key), [...at, key]);
-    return (
-      firstOf(containerFields, field) ??
-      firstOf(["command", "args"].filter((key) => valueAt(other, key)), field) ??
-      byName(valueAt(container, "env"), valueAt(other, "env"), [...at, "env"], (variable, old, where) =>
-        valueAt(old, "value") === undefined ? undefined : differenceOf(valueAt(variable, "value"), valueAt(old, "value"), [...where, "value"]),
-      )
-    );
-  };
-  if (!valueAt(theirs, "containers")) return undefined;
-  return (
-    firstOf(["containers", "initContainers"], (list) => byName(valueAt(mine, list), valueAt(theirs, list), [...path, list], compareContainer)) ??
-    firstOf(POD_FIELDS, (key) => {
-      const isDefault = valueAt(theirs, key) === undefined && /^(Always|default)$/.test(String(valueAt(mine, key)));
-      return isDefault ? undefined : differenceOf(valueAt(mine, key), valueAt(theirs, key), [...path, key]);
-    })
+}
+
+function inFields(kept: readonly string[], lists: readonly Compare[]): Compare {
+  return (mine, theirs, path) =>
+    firstOf(Object.entries(objectAt(mine)), ([key, value]) => {
+      const compare = kept.includes(key) ? differenceOf : FLUID.has(key) ? undefined : changeIn;
+      return compare?.(value, valueAt(theirs, key), [...path, key]);
+    }) ?? firstOf(lists, (compare) => compare(mine, theirs, path));
+}
+
+/** A change to a pod spec. `alsoKept` names further fields of a container to compare. */
+export function podDifference(
+  mine: unknown,
+  theirs: unknown,
+  path: Path,
+  alsoKept: readonly string[] = [],
+): Difference | undefined {
+  const container = inFields(
+    [...KEPT.container, ...alsoKept],
+    [inList("env", "name", changeIn), inList("volumeMounts", "mountPath", changeIn)],
   );
+  const pod = inFields(KEPT.pod, [
+    inList("containers", "name", container),
+    inList("initContainers", "name", container),
+    inList("volumes", "name", changeIn),
+  ]);
+  return valueAt(theirs, "containers") ? pod(mine, theirs, path) : undefined;
 }

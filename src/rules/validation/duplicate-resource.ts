@@ -8,7 +8,9 @@ import { isHook } from "./appliers.ts";
 /** Whether a second object of this identity is surely the same object, sent in the same step. */
 function isDefinite(resource: Resource): boolean {
   const { body, name, namespace, onlyIf } = resource;
-  return !!body.metadata?.name && !isUnknown(name) && !isUnknown(namespace) && onlyIf === undefined && !isHook(resource);
+  return (
+    !!body.metadata?.name && !isUnknown(name) && !isUnknown(namespace) && onlyIf === undefined && !isHook(resource)
+  );
 }
 
 function problemOf(later: Resource, earlier: Resource): Problem {

@@ -46,7 +46,9 @@ export const examine = memoize((resource: Resource): Examination => {
 });
 
 export function restsOn({ site, reads = [] }: Fault, unreadable: readonly Path[]): boolean {
-  return [site, ...reads].some(({ path }) => unreadable.some((other) => startsWithPath(path, other) || startsWithPath(other, path)));
+  return [site, ...reads].some(({ path }) =>
+    unreadable.some((other) => startsWithPath(path, other) || startsWithPath(other, path)),
+  );
 }
 
 function oneForEachField(faults: readonly Fault[]): Fault[] {

@@ -14,7 +14,9 @@ export function faultProblem(resource: Resource, fault: Fault): Problem {
   const value = isKey ? JSON.stringify(shownKey(field)) : shownValue(field, site.value);
   const wording = plainWording(fault, field, value);
   // A suggestion is made from the text that it repairs.
-  const help = isSensitive(field) ? (fault.help ?? wording.help).replace(/, such as .*/, "") : (fault.help ?? wording.help);
+  const help = isSensitive(field)
+    ? (fault.help ?? wording.help).replace(/, such as .*/, "")
+    : (fault.help ?? wording.help);
   return {
     at: isKey ? safeKeyAt(field) : field,
     severity: fault.isLikely ? "warning" : "error",
@@ -26,11 +28,21 @@ export function faultProblem(resource: Resource, fault: Fault): Problem {
   };
 }
 
-function plainWording({ site, kind, detail, isKey }: Fault, field: Field, value: string | undefined): { says: string; label?: string; help: string } {
+function plainWording(
+  { site, kind, detail, isKey }: Fault,
+  field: Field,
+  value: string | undefined,
+): { says: string; label?: string; help: string } {
   const name = shortName(field);
   const label = detail.replaceAll("`", "") || undefined;
-  if (isKey) return { says: `has an invalid key ${value ?? ""} in ${site.parent?.key ?? ""}`, label, help: "rename it" };
-  if (!site.isSet) return { says: `has no ${name}`, label: `needs ${site.key}`, help: `add ${site.key}${kind === "Required value" && label ? `: ${label}` : ""}` };
+  if (isKey)
+    return { says: `has an invalid key ${value ?? ""} in ${site.parent?.key ?? ""}`, label, help: "rename it" };
+  if (!site.isSet)
+    return {
+      says: `has no ${name}`,
+      label: `needs ${site.key}`,
+      help: `add ${site.key}${kind === "Required value" && label ? `: ${label}` : ""}`,
+    };
   if (kind === "Forbidden") return { says: `may not set ${name} here`, label, help: `remove ${site.key}` };
   const quoted = value === undefined ? "" : ` ${value}`;
   if (kind === "Duplicate value") return { says: `repeats ${name}${quoted}`, help: "remove one of the two" };

@@ -41,7 +41,9 @@ function frozen(dotted: string, { unset, whole, field = dotted, words = IMMUTABL
 const SELECTOR = frozen("spec.selector", { whole: true });
 const OF_STATEFUL_SET = { field: "spec", words: "updates to statefulset spec for fields other than" };
 const OF_CLAIM = { field: "spec", words: "spec is immutable after creation except resources.requests" };
-const ROLE = ["kind", "name"].map((key) => frozen(`roleRef.${key}`, { field: "roleRef", words: "cannot change roleRef" }));
+const ROLE = ["kind", "name"].map((key) =>
+  frozen(`roleRef.${key}`, { field: "roleRef", words: "cannot change roleRef" }),
+);
 
 const CLAIM_TEMPLATES: Frozen = {
   ...OF_STATEFUL_SET,
@@ -49,7 +51,10 @@ const CLAIM_TEMPLATES: Frozen = {
   find(mine, theirs) {
     const path = ["spec", "volumeClaimTemplates"];
     const essence = (object: KubeObject): unknown[] =>
-      listAt(object, ...path).map((claim) => ({ metadata: { name: textAt(claim, "metadata", "name") }, spec: { volumeMode: "Filesystem", ...objectAt(claim, "spec") } }));
+      listAt(object, ...path).map((claim) => ({
+        metadata: { name: textAt(claim, "metadata", "name") },
+        spec: { volumeMode: "Filesystem", ...objectAt(claim, "spec") },
+      }));
     return valueAt(theirs, "spec", "template") ? differenceOf(essence(mine), essence(theirs), path) : undefined;
   },
 };
@@ -63,9 +68,13 @@ const CLAIM_SIZE: Frozen = {
   help: "a volume cannot shrink: keep its size, or copy the data to a new claim",
   find(mine, theirs) {
     // A request may come back down as long as it stays above what the volume has.
-    const has = textAt(theirs, "status", "capacity", "storage") ? bytesAt(theirs, ["status", "capacity", "storage"]) : Infinity;
+    const has = textAt(theirs, "status", "capacity", "storage")
+      ? bytesAt(theirs, ["status", "capacity", "storage"])
+      : Infinity;
     const [wanted, old] = [bytesAt(mine, STORAGE_PATH), bytesAt(theirs, STORAGE_PATH)];
-    return wanted < old && wanted <= has ? { path: STORAGE_PATH, mine: valueAt(mine, ...STORAGE_PATH), theirs: valueAt(theirs, ...STORAGE_PATH) } : undefined;
+    return wanted < old && wanted <= has
+      ? { path: STORAGE_PATH, mine: valueAt(mine, ...STORAGE_PATH), theirs: valueAt(theirs, ...STORAGE_PATH) }
+      : undefined;
   },
 };
 
@@ -75,8 +84,11 @@ const JOB_TEMPLATE: Frozen = {
   help: "give the Job a new name, delete the old one first, or make it a hook",
   find(mine, theirs) {
     const path = ["spec", "template", "spec"];
-    const found = podDifference(valueAt(mine, ...path), valueAt(theirs, ...path), path, ["image", "resources"]);
-    return found?.path.includes("nodeSelector") && valueAt(theirs, "spec", "suspend") ? undefined : found;
+    const found = podDifference(valueAt(mine, ...path), valueAt(theirs, ...path), path, ["image"]);
+    return found?.path.some((step) => step === "nodeSelector" || step === "resources") &&
+      valueAt(theirs, "spec", "suspend")
+      ? undefined
+      : found;
   },
 };
 
@@ -97,7 +109,10 @@ const IMMUTABLE_DATA: Frozen = {
         const stored = map === "stringData" ? Buffer.from(value).toString("base64") : value;
         const was = asText(valueAt(old, key));
         const plain = textAt(theirs, "stringData", key);
-        const isSame = plain === undefined ? was !== undefined && (isUnknown(was) || was.trim() === stored.trim()) : plain === value || map !== "stringData";
+        const isSame =
+          plain === undefined
+            ? was !== undefined && (isUnknown(was) || was.trim() === stored.trim())
+            : plain === value || map !== "stringData";
         return isSame ? undefined : { path: [map, key], mine: undefined, theirs: undefined };
       }),
     );
@@ -105,25 +120,97 @@ const IMMUTABLE_DATA: Frozen = {
 };
 
 const ADDRESS = frozen("spec.clusterIP", { field: "spec.clusterIPs[0]", words: "may not change once set" });
-const OF_VOLUME = { field: "spec.persistentvolumesource", words: "spec.persistentvolumesource is immutable after creation" };
+const OF_VOLUME = {
+  field: "spec.persistentvolumesource",
+  words: "spec.persistentvolumesource is immutable after creation",
+};
 const ofClass = (field: string, options: Options): Frozen => frozen(field, { ...options, words: "" });
 
 export const FROZEN = new Map<string, readonly Frozen[]>([
   ["Deployment", [SELECTOR]],
   ["ReplicaSet", [SELECTOR]],
   ["DaemonSet", [SELECTOR]],
-  ["StatefulSet", [frozen("spec.selector", { ...OF_STATEFUL_SET, whole: true }), frozen("spec.serviceName", OF_STATEFUL_SET), frozen("spec.podManagementPolicy", { ...OF_STATEFUL_SET, unset: "OrderedReady" }), CLAIM_TEMPLATES]],
-  ["Job", [JOB_TEMPLATE, frozen("spec.completionMode", { unset: "NonIndexed" }), { ...COMPLETIONS, find: (mine, theirs) => (textAt(theirs, "spec", "completionMode") === "Indexed" ? undefined : COMPLETIONS.find(mine, theirs)) }]],
-  ["Pod", [{ field: "spec", words: "pod updates may not", find: (mine, theirs) => podDifference(valueAt(mine, "spec"), valueAt(theirs, "spec"), ["spec"], ["resources"]) }]],
-  ["Service", [{ ...ADDRESS, find: (mine, theirs) => (textAt(mine, "spec", "clusterIP") && textAt(theirs, "spec", "clusterIP") ? ADDRESS.find(mine, theirs) : undefined) }]],
-  ["PersistentVolumeClaim", [...["storageClassName", "accessModes", "volumeName", "selector"].map((key) => frozen(`spec.${key}`, OF_CLAIM)), frozen("spec.volumeMode", { ...OF_CLAIM, unset: "Filesystem" }), CLAIM_SIZE]],
-  ["PersistentVolume", [...["csi.driver", "csi.volumeHandle", "hostPath.path", "local.path", "nfs.server", "nfs.path"].map((key) => frozen(`spec.${key}`, OF_VOLUME)), frozen("spec.volumeMode", { unset: "Filesystem", field: "volumeMode" }), frozen("spec.nodeAffinity", { field: "nodeAffinity" })]],
-  ["StorageClass", [ofClass("provisioner", {}), ofClass("parameters", { unset: {}, whole: true }), ofClass("reclaimPolicy", { unset: "Delete" }), frozen("volumeBindingMode", { unset: "Immediate" })]],
+  [
+    "StatefulSet",
+    [
+      frozen("spec.selector", { ...OF_STATEFUL_SET, whole: true }),
+      frozen("spec.serviceName", OF_STATEFUL_SET),
+      frozen("spec.podManagementPolicy", { ...OF_STATEFUL_SET, unset: "OrderedReady" }),
+      CLAIM_TEMPLATES,
+    ],
+  ],
+  [
+    "Job",
+    [
+      JOB_TEMPLATE,
+      frozen("spec.completionMode", { unset: "NonIndexed" }),
+      {
+        ...COMPLETIONS,
+        find: (mine, theirs) =>
+          textAt(theirs, "spec", "completionMode") === "Indexed" ? undefined : COMPLETIONS.find(mine, theirs),
+      },
+    ],
+  ],
+  [
+    "Pod",
+    [
+      {
+        field: "spec",
+        words: "pod updates may not",
+        find: (mine, theirs) => podDifference(valueAt(mine, "spec"), valueAt(theirs, "spec"), ["spec"]),
+      },
+    ],
+  ],
+  [
+    "Service",
+    [
+      {
+        ...ADDRESS,
+        find: (mine, theirs) =>
+          textAt(mine, "spec", "clusterIP") && textAt(theirs, "spec", "clusterIP")
+            ? ADDRESS.find(mine, theirs)
+            : undefined,
+      },
+    ],
+  ],
+  [
+    "PersistentVolumeClaim",
+    [
+      ...["storageClassName", "accessModes", "volumeName", "selector"].map((key) => frozen(`spec.${key}`, OF_CLAIM)),
+      frozen("spec.volumeMode", { ...OF_CLAIM, unset: "Filesystem" }),
+      CLAIM_SIZE,
+    ],
+  ],
+  [
+    "PersistentVolume",
+    [
+      ...["csi.driver", "csi.volumeHandle", "hostPath.path", "local.path", "nfs.server", "nfs.path"].map((key) =>
+        frozen(`spec.${key}`, OF_VOLUME),
+      ),
+      frozen("spec.volumeMode", { unset: "Filesystem", field: "volumeMode" }),
+      frozen("spec.nodeAffinity", { field: "nodeAffinity" }),
+    ],
+  ],
+  [
+    "StorageClass",
+    [
+      ofClass("provisioner", {}),
+      ofClass("parameters", { unset: {}, whole: true }),
+      ofClass("reclaimPolicy", { unset: "Delete" }),
+      frozen("volumeBindingMode", { unset: "Immediate" }),
+    ],
+  ],
   ["ConfigMap", [IMMUTABLE_DATA]],
   ["Secret", [frozen("type"), IMMUTABLE_DATA]],
   ["RoleBinding", ROLE],
   ["ClusterRoleBinding", ROLE],
-  ["PriorityClass", [frozen("value", { words: "may not be changed in an update" }), frozen("preemptionPolicy", { unset: "PreemptLowerPriority" })]],
+  [
+    "PriorityClass",
+    [
+      frozen("value", { words: "may not be changed in an update" }),
+      frozen("preemptionPolicy", { unset: "PreemptLowerPriority" }),
+    ],
+  ],
   ["RuntimeClass", [frozen("handler")]],
   ["IngressClass", [frozen("spec.controller")]],
   ["CSIDriver", [frozen("spec.attachRequired", { field: "spec.attachedRequired" })]],

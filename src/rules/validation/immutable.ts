@@ -12,7 +12,8 @@ export function updateProblem(cluster: Cluster, resource: Resource): Problem | u
   const fields = FROZEN.get(resource.type);
   // Without a snapshot, the base revision says what the cluster most likely has.
   const old = fields && (resource.live ?? (cluster.snapshot ? undefined : cluster.before?.manifests.find(resource)));
-  if (!old || !resource.body.metadata?.name || old.apiVersion !== resource.apiVersion || isReplaced(cluster, resource)) return undefined;
+  if (!old || !resource.body.metadata?.name || old.apiVersion !== resource.apiVersion || isReplaced(cluster, resource))
+    return undefined;
   for (const frozen of fields) {
     const found = frozen.find(resource.body, old.body);
     const at = found && fieldOf(resource, ...found.path);
@@ -38,17 +39,35 @@ function growthProblem(cluster: Cluster, claim: Resource): Problem | undefined {
   if (!is(claim, "PersistentVolumeClaim") || !claim.live) return undefined;
   const { spec, status } = claim.live.body;
   if (!(bytesAt(claim.body, STORAGE_PATH) > bytesAt(claim.live.body, STORAGE_PATH)) || !status?.phase) return undefined;
-  const shared = { at: fieldOf(claim, ...STORAGE_PATH), label: `the cluster has ${spec?.resources?.requests?.storage ?? ""}`, key: "growth" };
+  const shared = {
+    at: fieldOf(claim, ...STORAGE_PATH),
+    label: `the cluster has ${spec?.resources?.requests?.storage ?? ""}`,
+    key: "growth",
+  };
   if (status.phase !== "Bound") {
-    return { ...shared, message: `${nameOf(claim)} cannot grow before it is bound`, help: "delete the claim before the apply", kubernetes: "only bound persistent volume claims can be expanded" };
+    return {
+      ...shared,
+      message: `${nameOf(claim)} cannot grow before it is bound`,
+      help: "delete the claim before the apply",
+      kubernetes: "only bound persistent volume claims can be expanded",
+    };
   }
   const name = spec?.storageClassName;
   const storageClass = name ? cluster.get("StorageClass", undefined, name) : undefined;
-  if (name && (!storageClass || storageClass.body.allowVolumeExpansion || isUnknownAt(fieldOf(storageClass, "allowVolumeExpansion")))) return undefined;
+  if (
+    name &&
+    (!storageClass ||
+      storageClass.body.allowVolumeExpansion ||
+      isUnknownAt(fieldOf(storageClass, "allowVolumeExpansion")))
+  )
+    return undefined;
   return {
     ...shared,
     message: `${nameOf(claim)} cannot grow, because ${storageClass ? `${nameOf(storageClass)} does not allow expansion` : "it has no StorageClass"}`,
-    help: storageClass ? "keep the size, or set allowVolumeExpansion: true on the class if its driver can expand" : "keep the size",
-    kubernetes: "only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize",
+    help: storageClass
+      ? "keep the size, or set allowVolumeExpansion: true on the class if its driver can expand"
+      : "keep the size",
+    kubernetes:
+      "only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize",
   };
 }

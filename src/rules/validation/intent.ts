@@ -5,8 +5,7 @@ import { nearestSpelling } from "../../kube/wording.ts";
 import { resembles, type Shape, shapeAt } from "./shape.ts";
 
 export type Intent =
-  | { readonly slip: "spelling" | "place"; readonly meant: Path }
-  | { readonly slip: "kind"; readonly advice: string };
+  { readonly slip: "spelling" | "place"; readonly meant: Path } | { readonly slip: "kind"; readonly advice: string };
 
 export interface Stray {
   readonly path: Path;
@@ -60,7 +59,8 @@ export function intentOf(resource: Resource, root: Shape, stray: Stray): Intent 
   const advice = OF_ANOTHER_KIND.get(qualified);
   if (advice) return { slip: "kind", advice };
   const spelt = CONFUSED.get(qualified) ?? nearestSpelling(key, holder.fields);
-  const spelling = spelt === undefined ? undefined : ({ slip: "spelling", meant: [...above, ...spelt.split(".")] } as const);
+  const spelling =
+    spelt === undefined ? undefined : ({ slip: "spelling", meant: [...above, ...spelt.split(".")] } as const);
   const speltShape = spelling && shapeAt(root, spelling.meant);
   if (speltShape && resembles(stray.value, speltShape)) return spelling;
   const meant = placeOf(resource, root, stray) ?? (spelling ? undefined : entryOf(resource, holder, stray));
@@ -75,7 +75,9 @@ function isBlank({ nulls = [] }: Resource, path: Path): boolean {
 function entryOf(resource: Resource, holder: Shape, { path, value }: Stray): Path | undefined {
   if (typeof value === "object") return undefined;
   const above = path.slice(0, -1);
-  const blank = holder.fields.find((field) => holder.child(field)?.form === "map" && isBlank(resource, [...above, field]));
+  const blank = holder.fields.find(
+    (field) => holder.child(field)?.form === "map" && isBlank(resource, [...above, field]),
+  );
   const map = blank ?? SKIPPED_MAPS.get(holder.name ?? "");
   return map === undefined ? undefined : [...above, map, ...path.slice(-1)];
 }
@@ -121,6 +123,7 @@ function* spotsBelow(resource: Resource, { path, shape, cost }: Spot): Generator
     const item = child.form === "list" && step < 2 ? child.child(0) : undefined;
     // What slips out of a list was most likely part of its last item.
     const last = isList(written) ? Math.max(0, written.length - 1) : 0;
-    if (item?.form === "struct") yield { path: [...below, last], shape: item, cost: cost + step + (field === "initContainers" ? 0.1 : 0) };
+    if (item?.form === "struct")
+      yield { path: [...below, last], shape: item, cost: cost + step + (field === "initContainers" ? 0.1 : 0) };
   }
 }

@@ -22,7 +22,9 @@ function* problemsOf(cluster: Cluster, resource: Resource, minor: number): Gener
     const { since = 0, until = Infinity, isNewOnly } = fault;
     if (minor >= since && minor <= until && !(isNewOnly && resource.live)) yield faultProblem(resource, fault);
   }
-  const refusal = isRefused(resource) ? undefined : (updateProblem(cluster, resource) ?? applyProblem(cluster, resource));
+  const refusal = isRefused(resource)
+    ? undefined
+    : (updateProblem(cluster, resource) ?? applyProblem(cluster, resource));
   if (refusal) yield refusal;
 }
 
@@ -52,7 +54,9 @@ export const invalidManifest: Rule = {
       checked: [`validity (Kubernetes ${apiSchema.version.replace(/\.\d+$/, "")})`],
       notChecked: [
         ...(hasPlaceholders ? ["validity of fields that hold a placeholder"] : []),
-        ...(withoutDefinition.size > 0 ? [`fields of ${kinds(withoutDefinition)}: no CRD schema in the input or the snapshot`] : []),
+        ...(withoutDefinition.size > 0
+          ? [`fields of ${kinds(withoutDefinition)}: no CRD schema in the input or the snapshot`]
+          : []),
         ...(withRules.size > 0 ? [`CEL and oneOf rules in the CRD of ${kinds(withRules)}`] : []),
       ],
     };

@@ -8,7 +8,15 @@ import type { Problem } from "../../model/problem.ts";
 import { removedIn } from "./api-lifetimes.ts";
 
 /** Groups that get no new kinds or versions, so what they lack is a mistake and not something newer. */
-const SETTLED_GROUPS = new Set(["", "apps", "autoscaling", "batch", "extensions", "policy", "rbac.authorization.k8s.io"]);
+const SETTLED_GROUPS = new Set([
+  "",
+  "apps",
+  "autoscaling",
+  "batch",
+  "extensions",
+  "policy",
+  "rbac.authorization.k8s.io",
+]);
 
 export function noMatches({ kind, apiVersion }: Resource): string {
   return `no matches for kind "${kind}" in version "${apiVersion}"`;
@@ -29,7 +37,7 @@ export function kindProblem(resource: Resource): Problem | undefined {
   const [current] = versions;
   // A custom resource's group has a dot, and may reuse a built-in kind's name.
   if (group.includes(".") && !isBuiltInGroup(group)) {
-    const isMisspelt = current && (/\.k8s\.io\/|^rbac/.test(current) && nearestSpelling(group, [groupOf(current)]));
+    const isMisspelt = current && /\.k8s\.io\/|^rbac/.test(current) && nearestSpelling(group, [groupOf(current)]);
     return isMisspelt && !group.endsWith(".x-k8s.io") ? refuse("apiVersion", `write ${current}`) : undefined;
   }
   const mayBeNewer = isBuiltInGroup(group) && !SETTLED_GROUPS.has(group);
@@ -43,7 +51,8 @@ export function kindProblem(resource: Resource): Problem | undefined {
   }
   // `builtin` and the like configure a tool.
   if (group === "" && !/^v\d/.test(apiVersion)) return undefined;
-  if (SETTLED_GROUPS.has(group)) return refuse("apiVersion", "use the group and version of the kind's CustomResourceDefinition");
+  if (SETTLED_GROUPS.has(group))
+    return refuse("apiVersion", "use the group and version of the kind's CustomResourceDefinition");
   if (!mayBeNewer) return undefined;
   return {
     at: fieldOf(resource, "apiVersion"),

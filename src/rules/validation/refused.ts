@@ -8,6 +8,8 @@ export function isRefused(resource: Resource): boolean {
   return (
     unknownFields.some(({ severity }) => severity === "error") ||
     undecodable.some(({ undecided }) => !undecided) ||
-    faults.some(({ isLikely, isNewOnly, since, until }) => !isLikely && !(isNewOnly && resource.live) && !since && !until)
+    faults.some(
+      ({ isLikely, isNewOnly, since, until }) => !isLikely && !(isNewOnly && resource.live) && !since && !until,
+    )
   );
 }

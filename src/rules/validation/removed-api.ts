@@ -22,7 +22,8 @@ const MIGRATIONS = new Map([
 ]);
 
 function describe({ minor, source }: ServerVersion): string {
-  if (source === "assumed") return `the cluster's version is not known, so 1.${minor} is assumed; --kubernetes-version sets it`;
+  if (source === "assumed")
+    return `the cluster's version is not known, so 1.${minor} is assumed; --kubernetes-version sets it`;
   return `${{ setting: "the version to check for is", snapshot: "the cluster runs", nodes: "the nodes run" }[source]} 1.${minor}`;
 }
 
@@ -39,7 +40,12 @@ function problemOf(resource: Resource, version: ServerVersion): Problem | undefi
   const subject = `${nameOf(resource)} uses ${resource.apiVersion}`;
   const shared = { at: fieldOf(resource, "apiVersion"), details: [describe(version)], kubernetes: noMatches(resource) };
   if (version.minor >= removed) {
-    return { ...shared, message: `${subject}, which was removed in Kubernetes 1.${removed}`, label: "no longer served", help: migration(resource) };
+    return {
+      ...shared,
+      message: `${subject}, which was removed in Kubernetes 1.${removed}`,
+      label: "no longer served",
+      help: migration(resource),
+    };
   }
   return {
     ...shared,

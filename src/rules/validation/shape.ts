@@ -15,7 +15,15 @@ export interface Shape {
 
 export function builtInShape(name: TypeName): Shape {
   const fields = own(apiSchema.types, name);
-  const form = name.startsWith("[]") ? "list" : name.startsWith("{}") ? "map" : fields ? "struct" : name === "any" ? name : "scalar";
+  const form = name.startsWith("[]")
+    ? "list"
+    : name.startsWith("{}")
+      ? "map"
+      : fields
+        ? "struct"
+        : name === "any"
+          ? name
+          : "scalar";
   return {
     name,
     form,
@@ -38,5 +46,8 @@ export function resembles(value: unknown, shape: Shape): boolean {
   if (isList(value)) return shape.form === "list";
   if (!isObject(value)) return shape.holdsScalar(value);
   const keys = Object.keys(value);
-  return shape.form === "map" || (shape.form === "struct" && (keys.length === 0 || keys.some((key) => shape.fields.includes(key))));
+  return (
+    shape.form === "map" ||
+    (shape.form === "struct" && (keys.length === 0 || keys.some((key) => shape.fields.includes(key))))
+  );
 }

@@ -18,7 +18,9 @@ export const isSopsField = (path: Path): boolean => path.length === 1 && path[0]
 /** `schema` names what lacks the fields, and what might have them. Lines that slipped together are one problem. */
 export function strayProblems(resource: Resource, strays: readonly ReadStray[], schema: string): Problem[] {
   const groups = groupBy(strays, (stray) =>
-    stray.intent?.slip === "place" ? [stray.path, stray.intent.meant].map((path) => formatPath(path.slice(0, -1))).join() : stray,
+    stray.intent?.slip === "place"
+      ? [stray.path, stray.intent.meant].map((path) => formatPath(path.slice(0, -1))).join()
+      : stray,
   );
   return [...groups.values()].map((group) => {
     const fields = group.map(({ path }) => fieldOf(resource, ...path));
@@ -40,12 +42,22 @@ function placeName(path: Path): string {
   return path.length > 1 ? `under ${formatPath(path.slice(0, -1))}` : "at the top level";
 }
 
-function wordingOf(subject: string, field: Field, keys: readonly string[], intent: Intent | undefined, schema: string): Pick<Problem, "message" | "label" | "help"> {
+function wordingOf(
+  subject: string,
+  field: Field,
+  keys: readonly string[],
+  intent: Intent | undefined,
+  schema: string,
+): Pick<Problem, "message" | "label" | "help"> {
   const names = listOf(keys.map((key) => `"${key}"`));
   const unknown = `${subject} has an unknown field ${names} ${placeName(field.path)}`;
   switch (intent?.slip) {
     case undefined:
-      return { message: `${unknown}; only a newer ${schema} might have it`, label: "unknown field", help: `remove it, unless the cluster's ${schema} is newer and has it` };
+      return {
+        message: `${unknown}; only a newer ${schema} might have it`,
+        label: "unknown field",
+        help: `remove it, unless the cluster's ${schema} is newer and has it`,
+      };
     case "kind":
       return { message: unknown, label: "a field of another kind", help: intent.advice };
     case "spelling": {

@@ -41,7 +41,8 @@ export function wrongTypeProblem(resource: Resource, { problem, path, type, valu
   const [found, goName] = namesOf(value);
   const shown = shownValue(at, value);
   const isFormat = problem === "wrong-format" || (type === "quantity" && typeof value !== "number");
-  const what = problem === "wrong-format" ? (shown ?? "other text") : `${found}${shown === undefined ? "" : ` (${shown})`}`;
+  const what =
+    problem === "wrong-format" ? (shown ?? "other text") : `${found}${shown === undefined ? "" : ` (${shown})`}`;
   return {
     at,
     message: `${nameOf(resource)} has ${what} in ${shortName(at)}, which takes ${expectedOf(type)}`,
@@ -53,15 +54,22 @@ export function wrongTypeProblem(resource: Resource, { problem, path, type, valu
 }
 
 function formatWords(type: string, value: unknown): string | undefined {
-  const hasOddSuffix = type === "quantity" && /^[+-]?[0-9.]+[eEinumkKMGTP]*[-+]?[0-9]*$/.test(String(value));
+  const hasOddSuffix =
+    type === "quantity" &&
+    typeof value === "string" &&
+    /\d/.test(value) &&
+    /^[+-]?\d*(\.\d*)?[eEinumkKMGTP]*[-+]?[0-9]*$/.test(value);
   return hasOddSuffix ? "unable to parse quantity's suffix" : FORMAT_WORDS.get(type);
 }
 
 function adviceFor(at: Field, type: string, value: unknown, mayShow: boolean): string {
   const key = at.path.at(-1);
-  const fix = (prose: string, fixed: unknown): string => (mayShow && typeof key === "string" ? `${prose}:\n${snippet(at, { [key]: fixed })}` : prose);
-  if (type === "bytes") return `encode it with base64, or move it to ${at.resource?.kind === "Secret" ? "stringData" : "data"}`;
-  if (type === "string" && typeof value === "boolean") return "put it in quotes: without them, YAML reads yes, no, on, off, y and n as booleans, like true and false";
+  const fix = (prose: string, fixed: unknown): string =>
+    mayShow && typeof key === "string" ? `${prose}:\n${snippet(at, { [key]: fixed })}` : prose;
+  if (type === "bytes")
+    return `encode it with base64, or move it to ${at.resource?.kind === "Secret" ? "stringData" : "data"}`;
+  if (type === "string" && typeof value === "boolean")
+    return "put it in quotes: without them, YAML reads yes, no, on, off, y and n as booleans, like true and false";
   if (type === "string" && typeof value === "number") return "put it in quotes";
   if (type === "string" && isObject(value)) {
     if (key === "matchLabels") return "remove matchLabels, and put the labels directly under the selector";
@@ -80,7 +88,8 @@ function adviceFor(at: Field, type: string, value: unknown, mayShow: boolean): s
 function repairedQuantity(text: string): string | undefined {
   const [, number, unit = ""] = /^([\d.]+) *([a-z]*)$/i.exec(text.replace(",", ".")) ?? [];
   const [, prefix] = /^([kmgtp])(?:i|b|ib)?$/i.exec(unit) ?? [];
-  const suffix = unit === "m" || unit === "" ? unit : /^(cores?|v?cpus?)$/i.test(unit) ? "" : prefix && `${prefix.toUpperCase()}i`;
+  const suffix =
+    unit === "m" || unit === "" ? unit : /^(cores?|v?cpus?)$/i.test(unit) ? "" : prefix && `${prefix.toUpperCase()}i`;
   const repaired = number !== undefined && suffix !== undefined ? number + suffix : "";
   return isQuantity(repaired) ? repaired : undefined;
 }

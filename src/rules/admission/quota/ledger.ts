@@ -13,13 +13,17 @@ export interface Excess {
   readonly hard: number;
 }
 
-export const holdsQuota = ({ body }: Resource<Pod>): boolean => body.status?.phase !== "Succeeded" && body.status?.phase !== "Failed";
+const holdsQuota = ({ body }: Resource<Pod>): boolean =>
+  body.status?.phase !== "Succeeded" && body.status?.phase !== "Failed";
 
 export class Ledger {
   readonly hard: Amounts;
   private readonly used: Map<string, number>;
 
-  constructor(cluster: Cluster, readonly quota: Quota) {
+  constructor(
+    cluster: Cluster,
+    readonly quota: Quota,
+  ) {
     this.hard = amountsOf(quota.body.spec?.hard);
     const recorded = amountsOf(quota.body.status?.used);
     const isRecorded = [...this.hard.keys()].every((name) => recorded.has(name));
@@ -58,9 +62,11 @@ function countedUsage(cluster: Cluster, quota: Quota): Amounts {
   const objects = cluster.snapshot?.objects;
   if (!objects) return total;
   for (const type of objects.types()) {
-    for (const resource of objects.inNamespace(type, quota.namespace)) addAmounts(total, objectUsage(cluster, quota, resource));
+    for (const resource of objects.inNamespace(type, quota.namespace))
+      addAmounts(total, objectUsage(cluster, quota, resource));
   }
-  for (const pod of objects.inNamespace("Pod", quota.namespace).filter(holdsQuota)) addAmounts(total, podUsage(cluster, quota, pod.body.spec ?? {}));
+  for (const pod of objects.inNamespace("Pod", quota.namespace).filter(holdsQuota))
+    addAmounts(total, podUsage(cluster, quota, pod.body.spec ?? {}));
   return total;
 }
 

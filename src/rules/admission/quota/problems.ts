@@ -1,7 +1,7 @@
 // The ways in which a quota stops a workload or an object.
 import type { Cluster } from "../../../cluster/cluster.ts";
 import { withResourceDefaults } from "../../../cluster/limit-ranges.ts";
-import { replicasOf, rollingUpdateOf } from "../../../cluster/replicas.ts";
+import { rollingUpdateOf } from "../../../cluster/replicas.ts";
 import { compareText, unique } from "../../../kube/collections.ts";
 import { nameOf } from "../../../kube/identity.ts";
 import { own, valueAt } from "../../../kube/json.ts";
@@ -32,8 +32,19 @@ export function unstatedProblem(cluster: Cluster, { quota, hard }: Ledger, workl
     const [, prefix, resource] = MUST_BE_STATED.exec(name) ?? [];
     const side = prefix === "limits" ? prefix : "requests";
     if (!resource) return [];
-    const lacking = containersOf(spec).filter(({ container, path }) => own(container.resources?.[side], resource) === undefined && !isUnknownAt(workload.at(...path, "resources")));
-    return lacking[0] ? { name, side, resource, path: lacking[0].path, containers: lacking.map(({ container }) => container.name ?? "").sort(compareText) } : [];
+    const lacking = containersOf(spec).filter(
+      ({ container, path }) =>
+        own(container.resources?.[side], resource) === undefined && !isUnknownAt(workload.at(...path, "resources")),
+    );
+    return lacking[0]
+      ? {
+          name,
+          side,
+          resource,
+          path: lacking[0].path,
+          containers: lacking.map(({ container }) => container.name ?? "").sort(compareText),
+        }
+      : [];
   });
   if (!gaps[0]) return undefined;
   const resources: Record<string, Record<string, string>> = {};
@@ -50,33 +61,46 @@ export function unstatedProblem(cluster: Cluster, { quota, hard }: Ledger, workl
   };
 }
 
-function exceeded({ quota }: Ledger, excess: readonly Excess[]): Pick<Problem, "target" | "related" | "details" | "kubernetes"> & { raise: string } {
+function exceeded(
+  { quota }: Ledger,
+  excess: readonly Excess[],
+): Pick<Problem, "target" | "related" | "details" | "kubernetes"> & { raise: string } {
   const raised = excess.map(({ name, used, wanted }) => `${name} to ${formatAmount(name, used + wanted)}`);
-  const limited = excess.toSorted((a, b) => compareText(a.name, b.name)).map(({ name, hard }) => `${name}=${formatAmount(name, hard)}`);
+  const limited = excess
+    .toSorted((a, b) => compareText(a.name, b.name))
+    .map(({ name, hard }) => `${name}=${formatAmount(name, hard)}`);
   return {
-    ...about(quota, excess.map(({ name }) => name)),
+    ...about(
+      quota,
+      excess.map(({ name }) => name),
+    ),
     details: excess.map(describeExcess),
     kubernetes: `exceeded quota: ${quota.name}, requested: …, limited: ${limited.join(",")}`,
     raise: `raise the quota's ${listOf(raised)}`,
   };
 }
 
-function fieldFor(cluster: Cluster, { workload }: Demand, name: string, fitting: number): Field {
+function fieldFor({ workload }: Demand, name: string, fitting: number): Field {
   if (/storage$|claims$/.test(name) && workload.claimTemplates[0]) return workload.claimTemplates[0].at;
   const [, side = "requests", resource = name] = /^(requests|limits)\.(.*)$/.exec(name) ?? [];
-  const asked = containersOf(workload.spec).flatMap(({ path }) => [side, "limits"].map((each) => [...path, "resources", each, resource]));
+  const asked = containersOf(workload.spec).flatMap(({ path }) =>
+    [side, "limits"].map((each) => [...path, "resources", each, resource]),
+  );
   const written = fitting === 0 ? asked.find((path) => valueAt(workload.spec, ...path) !== undefined) : undefined;
-  return written ? workload.at(...written) : workload.replicasAt.resource === replicasOf(cluster, workload).at.resource ? workload.replicasAt : fieldOf(workload.resource, "metadata", "name");
+  return written ? workload.at(...written) : workload.replicasAt;
 }
 
-export function shortfallProblem(cluster: Cluster, ledger: Ledger, demand: Demand, excess: readonly Excess[]): Problem {
+export function shortfallProblem(ledger: Ledger, demand: Demand, excess: readonly Excess[]): Problem {
   const { workload, replicas, total } = demand;
   const names = excess.map(({ name }) => name);
-  const fitting = Math.min(replicas - 1, ledger.roomFor(new Map([...total].map(([name, amount]) => [name, amount / replicas]))));
+  const fitting = Math.min(
+    replicas - 1,
+    ledger.roomFor(new Map([...total].map(([name, amount]) => [name, amount / replicas]))),
+  );
   const { raise, ...shared } = exceeded(ledger, excess);
   return {
     ...shared,
-    at: fieldFor(cluster, demand, names[0] ?? "", fitting),
+    at: fieldFor(demand, names[0] ?? "", fitting),
     message: `${nameOf(workload.resource)} exceeds ${nameOf(ledger.quota)} on ${listOf(names)}`,
     label: fitting > 0 ? `there is room for ${fitting} of ${replicas} pods` : "there is no room for one pod",
     help: `${raise}, or ask for less`,
@@ -85,12 +109,16 @@ export function shortfallProblem(cluster: Cluster, ledger: Ledger, demand: Deman
 }
 
 /** The ledger holds the workload's new pods. With none that may go first, a rolling update needs room for one more. */
-export function surgeProblem(ledger: Ledger, { workload, replicas, pod, oldPod, held, total }: Demand): Problem | undefined {
+export function surgeProblem(
+  ledger: Ledger,
+  { workload, replicas, pod, oldPod, held, total }: Demand,
+): Problem | undefined {
   const update = replicas > 0 ? rollingUpdateOf(workload, replicas) : undefined;
   if (!update || update.unavailable > 0) return undefined;
-  const isNow = startsRollout(workload) && held.size > 0;
+  const isNow = startsRollout(workload) && [...held.values()].some(Boolean);
   // The first new pod runs beside all the old ones, and the last beside one.
-  const peak = (name: string, amount: number): number => Math.max(oldPod.get(name) ?? 0, (held.get(name) ?? 0) + amount - (total.get(name) ?? 0));
+  const peak = (name: string, amount: number): number =>
+    Math.max(oldPod.get(name) ?? 0, (held.get(name) ?? 0) + amount - (total.get(name) ?? 0));
   const extra: Amounts = isNow ? new Map([...pod].map(([name, amount]) => [name, peak(name, amount)])) : pod;
   const excess = ledger.excessOf(extra);
   if (excess.length === 0) return undefined;
@@ -109,7 +137,11 @@ export function surgeProblem(ledger: Ledger, { workload, replicas, pod, oldPod, 
 export function objectProblem(ledger: Ledger, resource: Resource, excess: readonly Excess[]): Problem {
   const names = excess.map(({ name }) => name);
   const { raise, ...shared } = exceeded(ledger, excess);
-  const path = names[0]?.endsWith("requests.storage") ? ["spec", "resources", "requests", "storage"] : names[0]?.startsWith("services.") ? ["spec", "type"] : ["metadata", "name"];
+  const path = names[0]?.endsWith("requests.storage")
+    ? ["spec", "resources", "requests", "storage"]
+    : names[0]?.startsWith("services.")
+      ? ["spec", "type"]
+      : ["metadata", "name"];
   return {
     ...shared,
     at: fieldOf(resource, ...path),

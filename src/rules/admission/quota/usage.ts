@@ -1,10 +1,16 @@
 // What one pod, claim or other object counts for in a ResourceQuota.
 import type { Cluster } from "../../../cluster/cluster.ts";
-import type { PersistentVolumeClaim, PodSpec, ResourceQuota, ScopedResourceSelectorRequirement } from "../../../kube/api.ts";
+import { defaultClass } from "../../../cluster/providers/claims.ts";
+import type {
+  PersistentVolumeClaim,
+  PodSpec,
+  ResourceQuota,
+  ScopedResourceSelectorRequirement,
+} from "../../../kube/api.ts";
 import { own } from "../../../kube/json.ts";
 import { amountOf } from "../../../kube/quantity.ts";
 import { type Amounts, podLimits, podRequests } from "../../../kube/requests.ts";
-import { annotationOf, is, type Resource } from "../../../kube/resource.ts";
+import { is, type Resource } from "../../../kube/resource.ts";
 import { groupOf, servedKind } from "../../../kube/schema.ts";
 import { satisfies } from "../../../kube/selector.ts";
 import { containersOf } from "../../../kube/workload.ts";
@@ -14,7 +20,10 @@ export type Quota = Resource<ResourceQuota>;
 export const NOTHING: Amounts = new Map();
 
 function scopesOf({ body: { spec } }: Quota): ScopedResourceSelectorRequirement[] {
-  return [...(spec?.scopes ?? []).map((scopeName) => ({ scopeName, operator: "Exists" })), ...(spec?.scopeSelector?.matchExpressions ?? [])];
+  return [
+    ...(spec?.scopes ?? []).map((scopeName) => ({ scopeName, operator: "Exists" })),
+    ...(spec?.scopeSelector?.matchExpressions ?? []),
+  ];
 }
 
 function namesClass({ operator, values }: ScopedResourceSelectorRequirement, name: string | undefined): boolean {
@@ -23,12 +32,17 @@ function namesClass({ operator, values }: ScopedResourceSelectorRequirement, nam
 
 function isBestEffort(spec: PodSpec): boolean {
   const all = spec.resources ? [spec.resources] : containersOf(spec).map(({ container }) => container.resources);
-  return !all.flatMap((resources) => [resources?.requests, resources?.limits]).some((side) => ["cpu", "memory"].some((name) => amountOf(name, own(side, name) ?? 0)));
+  return !all
+    .flatMap((resources) => [resources?.requests, resources?.limits])
+    .some((side) => ["cpu", "memory"].some((name) => amountOf(name, own(side, name) ?? 0)));
 }
 
 function crossesNamespaces({ affinity }: PodSpec): boolean {
   return [affinity?.podAffinity, affinity?.podAntiAffinity]
-    .flatMap((rules) => [...(rules?.requiredDuringSchedulingIgnoredDuringExecution ?? []), ...(rules?.preferredDuringSchedulingIgnoredDuringExecution ?? []).map(({ podAffinityTerm }) => podAffinityTerm)])
+    .flatMap((rules) => [
+      ...(rules?.requiredDuringSchedulingIgnoredDuringExecution ?? []),
+      ...(rules?.preferredDuringSchedulingIgnoredDuringExecution ?? []).map(({ podAffinityTerm }) => podAffinityTerm),
+    ])
     .some((term) => !!term?.namespaceSelector || !!term?.namespaces?.length);
 }
 
@@ -42,7 +56,10 @@ export function coversPod(cluster: Cluster, quota: Quota, spec: PodSpec): boolea
       case "NotBestEffort":
         return isBestEffort(spec) === (scope.scopeName === "BestEffort");
       case "PriorityClass":
-        return namesClass(scope, spec.priorityClassName ?? cluster.all("PriorityClass").find(({ body }) => body.globalDefault)?.name);
+        return namesClass(
+          scope,
+          spec.priorityClassName ?? cluster.all("PriorityClass").find(({ body }) => body.globalDefault)?.name,
+        );
       default:
         return scope.scopeName === "CrossNamespacePodAffinity" && crossesNamespaces(spec);
     }
@@ -56,7 +73,10 @@ export function podUsage(cluster: Cluster, quota: Quota, spec: PodSpec): Amounts
   if (!coversPod(cluster, quota, spec)) return NOTHING;
   const runtime = spec.runtimeClassName ? cluster.get("RuntimeClass", undefined, spec.runtimeClassName) : undefined;
   const admitted = { ...spec, overhead: spec.overhead ?? runtime?.body.overhead?.podFixed };
-  const usage = new Map([["pods", 1], ["count/pods", 1]]);
+  const usage = new Map([
+    ["pods", 1],
+    ["count/pods", 1],
+  ]);
   for (const [name, amount] of podRequests(admitted)) {
     usage.set(`requests.${name}`, amount);
     if (STANDARD.test(name) || name.startsWith("hugepages-")) usage.set(name, amount);
@@ -65,14 +85,17 @@ export function podUsage(cluster: Cluster, quota: Quota, spec: PodSpec): Amounts
   return usage;
 }
 
-function defaultClass(cluster: Cluster): string | undefined {
-  const defaults = cluster.all("StorageClass").filter((each) => annotationOf(each, "storageclass.kubernetes.io/is-default-class") === "true");
-  return defaults.length === 1 ? defaults[0]?.name : undefined;
-}
-
 export function claimUsage(cluster: Cluster, quota: Quota, { metadata, spec }: PersistentVolumeClaim): Amounts {
-  if (!scopesOf(quota).every((scope) => scope.scopeName === "VolumeAttributesClass" && namesClass(scope, spec?.volumeAttributesClassName))) return NOTHING;
-  const className = own(metadata?.annotations, "volume.beta.kubernetes.io/storage-class") ?? spec?.storageClassName ?? defaultClass(cluster);
+  if (
+    !scopesOf(quota).every(
+      (scope) => scope.scopeName === "VolumeAttributesClass" && namesClass(scope, spec?.volumeAttributesClassName),
+    )
+  )
+    return NOTHING;
+  const className =
+    own(metadata?.annotations, "volume.beta.kubernetes.io/storage-class") ??
+    spec?.storageClassName ??
+    defaultClass(cluster)?.name;
   const usage = new Map([["count/persistentvolumeclaims", 1]]);
   for (const prefix of ["", ...(className ? [`${className}.storageclass.storage.k8s.io/`] : [])]) {
     usage.set(`${prefix}persistentvolumeclaims`, 1);
@@ -83,7 +106,10 @@ export function claimUsage(cluster: Cluster, quota: Quota, { metadata, spec }: P
 
 function pluralOf(cluster: Cluster, { apiVersion, kind }: Resource): string | undefined {
   const definition = (): string | undefined =>
-    cluster.all("CustomResourceDefinition").find(({ body: { spec } }) => spec?.names?.kind === kind && spec.group === groupOf(apiVersion))?.body.spec?.names?.plural;
+    cluster
+      .all("CustomResourceDefinition")
+      .find(({ body: { spec } }) => spec?.names?.kind === kind && spec.group === groupOf(apiVersion))?.body.spec?.names
+      ?.plural;
   return servedKind(apiVersion, kind)?.plural ?? definition();
 }
 
@@ -98,7 +124,10 @@ export function objectUsage(cluster: Cluster, quota: Quota, resource: Resource):
     const { type, ports = [], allocateLoadBalancerNodePorts } = resource.body.spec ?? {};
     if (type === "LoadBalancer") usage.set("services.loadbalancers", 1);
     if (type === "LoadBalancer" || type === "NodePort") {
-      usage.set("services.nodeports", ports.filter(({ nodePort }) => allocateLoadBalancerNodePorts !== false || nodePort).length);
+      usage.set(
+        "services.nodeports",
+        ports.filter(({ nodePort }) => allocateLoadBalancerNodePorts !== false || nodePort).length,
+      );
     }
   }
   return usage;

@@ -33,16 +33,27 @@ export interface Scope<T> {
 }
 
 export function containerScopes({ spec }: Workload): Scope<Container>[] {
-  return containersOf(spec).map(({ container, path }) => ({ value: container, path, who: `container ${container.name ?? ""}` }));
+  return containersOf(spec).map(({ container, path }) => ({
+    value: container,
+    path,
+    who: `container ${container.name ?? ""}`,
+  }));
 }
 
 export function containerContexts(workload: Workload): Scope<SecurityContext>[] {
-  return containerScopes(workload).map(({ value, path, who }) => ({ value: value.securityContext ?? {}, path: [...path, "securityContext"], who }));
+  return containerScopes(workload).map(({ value, path, who }) => ({
+    value: value.securityContext ?? {},
+    path: [...path, "securityContext"],
+    who,
+  }));
 }
 
 /** The pod's security context, then each container's. */
 export function allContexts(workload: Workload): Scope<SecurityContext | PodSecurityContext>[] {
-  return [{ value: workload.spec.securityContext ?? {}, path: ["securityContext"], who: "the pod" }, ...containerContexts(workload)];
+  return [
+    { value: workload.spec.securityContext ?? {}, path: ["securityContext"], who: "the pod" },
+    ...containerContexts(workload),
+  ];
 }
 
 export function breach({ path, who }: Scope<unknown>, field: Path, does: string, more?: Partial<Breach>): Breach {

@@ -8,5 +8,8 @@ const SAFE: readonly (readonly [since: number, names: string])[] = [
 ];
 
 export function isSafeSysctl(name: string, minor: number): boolean {
-  return SAFE.some(([since, names]) => minor >= since && names.split(" ").some((safe) => name === (safe.includes(".") ? safe : `net.ipv4.${safe}`)));
+  return SAFE.some(
+    ([since, names]) =>
+      minor >= since && names.split(" ").some((safe) => name === (safe.includes(".") ? safe : `net.ipv4.${safe}`)),
+  );
 }

@@ -30,18 +30,30 @@ export interface CustomVerdicts {
 const PATIENCE_MS = 10_000;
 
 export const customVerdicts = memoize((cluster: Cluster): CustomVerdicts => {
-  const verdicts: CustomVerdicts = { invalid: [], unknownFields: [], withoutDefinition: new Set(), withRules: new Set(), partial: [] };
+  const verdicts: CustomVerdicts = {
+    invalid: [],
+    unknownFields: [],
+    withoutDefinition: new Set(),
+    withRules: new Set(),
+    partial: [],
+  };
   const custom = cluster.applied.filter(({ type, kind }) => type !== kind);
   if (custom.length === 0) return verdicts;
   // Reversed, so that a manifest beats the snapshot.
-  const definitions = new Map(cluster.all("CustomResourceDefinition").toReversed().map((crd) => [`${crd.body.spec?.names?.kind ?? ""}.${crd.body.spec?.group ?? ""}`, crd]));
+  const definitions = new Map(
+    cluster
+      .all("CustomResourceDefinition")
+      .toReversed()
+      .map((crd) => [`${crd.body.spec?.names?.kind ?? ""}.${crd.body.spec?.group ?? ""}`, crd]),
+  );
   const waiting = custom.flatMap((resource) => {
     const definition = definitions.get(resource.type);
     if (!definition) verdicts.withoutDefinition.add(resource.kind);
     return definition ? [{ resource, definition }] : [];
   });
   const work = (): void => {
-    for (let next = waiting.at(-1); next; waiting.pop(), next = waiting.at(-1)) judge(next.resource, next.definition, verdicts);
+    for (let next = waiting.at(-1); next; waiting.pop(), next = waiting.at(-1))
+      judge(next.resource, next.definition, verdicts);
   };
   try {
     if (waiting.length > 0) runInNewContext("work()", { work }, { timeout: PATIENCE_MS });
@@ -67,7 +79,12 @@ function judge(resource: Resource, definition: Resource<CustomResourceDefinition
   const version = served.find(({ name = "" }) => `${group}/${name}` === resource.apiVersion);
   if (!version) {
     const names = served.map(({ name = "" }) => `${group}/${name}`);
-    if (names.length === 0 || [resource.apiVersion, ...names].some(isUnknown) || definition.apiVersion.endsWith("beta1")) return;
+    if (
+      names.length === 0 ||
+      [resource.apiVersion, ...names].some(isUnknown) ||
+      definition.apiVersion.endsWith("beta1")
+    )
+      return;
     verdicts.invalid.push({
       at: fieldOf(resource, "apiVersion"),
       message: `${nameOf(resource)} uses ${resource.apiVersion}, which its CRD does not serve`,
@@ -86,11 +103,15 @@ function judge(resource: Resource, definition: Resource<CustomResourceDefinition
   object.get("metadata").get("name").matches(DNS_SUBDOMAIN);
   checkValue(object, schema, walk);
   const [root, withNulls] = [customShape(schema), { ...resource, nulls: walk.nulls }];
-  const strays = walk.strays.filter(({ path }) => !isSopsField(path)).map((stray) => ({ ...stray, intent: intentOf(withNulls, root, stray) }));
+  const strays = walk.strays
+    .filter(({ path }) => !isSopsField(path))
+    .map((stray) => ({ ...stray, intent: intentOf(withNulls, root, stray) }));
   const meant = strays.flatMap(({ intent }) => (intent && "meant" in intent ? [intent.meant] : []));
   const unreadable = [...resource.unknown, ...resource.problems.map(({ path }) => path.slice(1)), ...meant];
   verdicts.unknownFields.push(...strayProblems(resource, strays, "CRD"));
-  verdicts.invalid.push(...verdict.faults.filter((fault) => !restsOn(fault, unreadable)).map((fault) => faultProblem(resource, fault)));
+  verdicts.invalid.push(
+    ...verdict.faults.filter((fault) => !restsOn(fault, unreadable)).map((fault) => faultProblem(resource, fault)),
+  );
   if (walk.hasRules) verdicts.withRules.add(resource.kind);
   if (verdict.skipped) verdicts.partial.push(resource);
 }

@@ -16,10 +16,21 @@ function checkText(site: Site<unknown>, text: string, schema: Readonly<JsonObjec
   const [least = 0, most = Infinity] = [numberAt(schema, "minLength"), numberAt(schema, "maxLength")];
   const pattern = textAt(schema, "pattern");
   const { length } = Array.from(text);
-  if (length > most) site.report("Too long", `may not be more than ${most}`, { label: `longer than ${most} characters`, help: "shorten it" });
-  else if (length < least) site.invalid(`${site.name} in body should be at least ${least} chars long`, { label: "too short", help: `write at least ${least} characters` });
+  if (length > most)
+    site.report("Too long", `may not be more than ${most}`, {
+      label: `longer than ${most} characters`,
+      help: "shorten it",
+    });
+  else if (length < least)
+    site.invalid(`${site.name} in body should be at least ${least} chars long`, {
+      label: "too short",
+      help: `write at least ${least} characters`,
+    });
   else if (pattern !== undefined && compile(pattern)?.test(text) === false) {
-    site.invalid(`${site.name} in body should match '${pattern}'`, { label: "does not have the form that the CRD asks for", help: `make it match ${pattern}` });
+    site.invalid(`${site.name} in body should match '${pattern}'`, {
+      label: "does not have the form that the CRD asks for",
+      help: `make it match ${pattern}`,
+    });
   }
 }
 
@@ -35,7 +46,13 @@ function compile(pattern: string): RegExp | undefined {
 
 function checkNumber(site: Site<unknown>, value: number, schema: Readonly<JsonObject>): void {
   const [least = -Infinity, most = Infinity] = [numberAt(schema, "minimum"), numberAt(schema, "maximum")];
-  const refuse = (bound: string): void => site.invalid(`${site.name} in body should be ${bound}`, { label: `must be ${bound}`, help: `use a number ${bound}` });
-  if (schema.exclusiveMinimum ? value <= least : value < least) refuse(`greater than ${schema.exclusiveMinimum ? "" : "or equal to "}${least}`);
-  if (schema.exclusiveMaximum ? value >= most : value > most) refuse(`less than ${schema.exclusiveMaximum ? "" : "or equal to "}${most}`);
+  const refuse = (bound: string): void =>
+    site.invalid(`${site.name} in body should be ${bound}`, {
+      label: `must be ${bound}`,
+      help: `use a number ${bound}`,
+    });
+  if (schema.exclusiveMinimum ? value <= least : value < least)
+    refuse(`greater than ${schema.exclusiveMinimum ? "" : "or equal to "}${least}`);
+  if (schema.exclusiveMaximum ? value >= most : value > most)
+    refuse(`less than ${schema.exclusiveMaximum ? "" : "or equal to "}${most}`);
 }

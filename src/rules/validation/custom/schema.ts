@@ -1,5 +1,15 @@
 // A value against a CRD's structural schema. It is walked as it is: compiling one costs more than all its uses.
-import { isList, isObject, type JsonObject, numberAt, objectAt, own, type Path, textAt, textsAt } from "../../../kube/json.ts";
+import {
+  isList,
+  isObject,
+  type JsonObject,
+  numberAt,
+  objectAt,
+  own,
+  type Path,
+  textAt,
+  textsAt,
+} from "../../../kube/json.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
 import type { Stray } from "../intent.ts";
 import type { Site } from "../server/site.ts";
@@ -27,7 +37,8 @@ const TYPES = new Map<string, [test: (value: unknown) => boolean, plain: string]
   ["integer,string", [(value) => typeof value === "string" || Number.isInteger(value), "a whole number or a string"]],
 ]);
 
-const typeOf = (schema: Schema): string => (schema["x-kubernetes-int-or-string"] ? "integer,string" : (textAt(schema, "type") ?? ""));
+const typeOf = (schema: Schema): string =>
+  schema["x-kubernetes-int-or-string"] ? "integer,string" : (textAt(schema, "type") ?? "");
 
 export function customShape(schema: Schema): Shape {
   const properties = objectAt(schema, "properties");
@@ -37,7 +48,8 @@ export function customShape(schema: Schema): Shape {
     form: type === "array" ? "list" : isMap ? "map" : type === "object" ? "struct" : type === "" ? "any" : "scalar",
     fields: Object.keys(properties),
     child(step) {
-      const child = type === "array" ? schema.items : isMap ? schema.additionalProperties : own(properties, String(step));
+      const child =
+        type === "array" ? schema.items : isMap ? schema.additionalProperties : own(properties, String(step));
       return isObject(child) ? customShape(child) : undefined;
     },
     holdsScalar: (value) => TYPES.get(type)?.[0](value) ?? true,
@@ -52,7 +64,8 @@ export function checkValue(site: Site<unknown>, schema: Schema, walk: Walk): voi
   const [fits, expected] = TYPES.get(type) ?? [];
   if (value === null && schema.nullable) return;
   if (fits && !fits(value)) {
-    const found = value === null ? "null" : isList(value) ? "array" : Number.isInteger(value) ? "integer" : typeof value;
+    const found =
+      value === null ? "null" : isList(value) ? "array" : Number.isInteger(value) ? "integer" : typeof value;
     return site.invalid(`${site.name} in body must be of type ${type}`, {
       quotes: found,
       label: `must be ${expected ?? type}`,
@@ -92,8 +105,18 @@ function checkList(site: Site<unknown[]>, schema: Schema, walk: Walk): void {
     if (item.value !== null || itemSchema.default === undefined) checkValue(item, itemSchema, walk);
   }
   const [least = 0, most = Infinity] = [numberAt(schema, "minItems"), numberAt(schema, "maxItems")];
-  if (items.length < least) site.invalid(`${site.name} in body should have at least ${least} items`, { quotes: items.length, says: `has too few items in ${site.name}`, help: `list at least ${least}` });
-  if (items.length > most) site.report("Too many", `must have at most ${most} item`, { quotes: items.length, says: `has too many items in ${site.name}`, help: `list at most ${most}` });
+  if (items.length < least)
+    site.invalid(`${site.name} in body should have at least ${least} items`, {
+      quotes: items.length,
+      says: `has too few items in ${site.name}`,
+      help: `list at least ${least}`,
+    });
+  if (items.length > most)
+    site.report("Too many", `must have at most ${most} item`, {
+      quotes: items.length,
+      says: `has too many items in ${site.name}`,
+      help: `list at most ${most}`,
+    });
   const listType = schema["x-kubernetes-list-type"];
   if (listType !== "map" && listType !== "set") return;
   const keys = textsAt(schema, "x-kubernetes-list-map-keys");

@@ -3,17 +3,30 @@ import { scheduleFault } from "./cron.ts";
 import type { Site } from "./site.ts";
 import { checkSelectsTemplate, checkTemplate } from "./workloads.ts";
 
-const COUNTS = ["parallelism", "completions", "activeDeadlineSeconds", "backoffLimit", "backoffLimitPerIndex", "maxFailedIndexes", "ttlSecondsAfterFinished"] as const;
+const COUNTS = [
+  "parallelism",
+  "completions",
+  "activeDeadlineSeconds",
+  "backoffLimit",
+  "backoffLimitPerIndex",
+  "maxFailedIndexes",
+  "ttlSecondsAfterFinished",
+] as const;
 
 function checkJobSpec(spec: Site<JobSpec>): void {
   for (const key of COUNTS) spec.get(key).atLeast(0);
   const mode = spec.get("completionMode");
   mode.oneOf(["NonIndexed", "Indexed"]);
   // With neither count, both are 1.
-  if (mode.value === "Indexed" && spec.value?.parallelism !== undefined) spec.get("completions").require("when completion mode is Indexed");
+  if (mode.value === "Indexed" && spec.value?.parallelism !== undefined)
+    spec.get("completions").require("when completion mode is Indexed");
   for (const key of ["backoffLimitPerIndex", "maxFailedIndexes", "successPolicy"] as const) {
     const field = spec.get(key);
-    if (field.isSet && mode.value !== "Indexed") field.invalid("requires indexed completion mode", { reads: [mode], help: "remove it, or add:\ncompletionMode: Indexed" });
+    if (field.isSet && mode.value !== "Indexed")
+      field.invalid("requires indexed completion mode", {
+        reads: [mode],
+        help: "remove it, or add:\ncompletionMode: Indexed",
+      });
   }
   spec.get("podReplacementPolicy").oneOf(spec.value?.podFailurePolicy ? ["Failed"] : ["Failed", "TerminatingOrFailed"]);
   for (const rule of spec.get("podFailurePolicy").get("rules").items()) {
@@ -40,26 +53,37 @@ export function checkJob(job: Site<Job>): void {
   const name = job.get("metadata").get("name");
   if (manualSelector) {
     spec.get("selector").require();
-    if (selector) checkSelectsTemplate(spec.get("selector"), selector, spec.get("template").get("metadata").get("labels"));
+    if (selector)
+      checkSelectsTemplate(spec.get("selector"), selector, spec.get("template").get("metadata").get("labels"));
     return;
   }
   if ((name.value?.length ?? 0) > 63) {
-    name.invalid("must be no more than 63 characters", { as: spec.named("template").named("labels"), help: "shorten it to 63 characters: it becomes a label of the pods" });
+    name.invalid("must be no more than 63 characters", {
+      as: spec.named("template").named("labels"),
+      help: "shorten it to 63 characters: it becomes a label of the pods",
+    });
   }
   // An exported Job has the selector that was generated for it, which is right for as long as it exists.
   const labels = Object.keys(selector?.matchLabels ?? {});
   if (labels.some((key) => !/(controller-uid|job-name)$/.test(key))) {
-    spec.get("selector").invalid("`selector` not auto-generated", { reads: [spec.get("manualSelector")], says: "has a selector of its own, and a Job's is generated", help: "remove the selector" });
+    spec
+      .get("selector")
+      .invalid("`selector` not auto-generated", {
+        reads: [spec.get("manualSelector")],
+        says: "has a selector of its own, and a Job's is generated",
+        help: "remove the selector",
+      });
   }
 }
 
 export function checkCronJob(cronJob: Site<CronJob>): void {
   const name = cronJob.get("metadata").get("name");
-  if ((name.value?.length ?? 0) > 52) name.invalid("must be no more than 52 characters", { help: "shorten it to 52 characters" });
+  if ((name.value?.length ?? 0) > 52)
+    name.invalid("must be no more than 52 characters", { help: "shorten it to 52 characters" });
   const spec = cronJob.get("spec");
   const [schedule, zone] = [spec.get("schedule").require(), spec.get("timeZone")];
   if (schedule.value?.includes("TZ")) {
-    const detail = zone.isSet ? "cannot use both timeZone field and TZ or CRON_TZ in schedule" : "cannot use TZ or CRON_TZ in schedule, use timeZone field instead";
+    const detail = "cannot use TZ or CRON_TZ in schedule, use timeZone field instead";
     schedule.invalid(detail, { since: 29, isNewOnly: !zone.isSet, help: "move the zone to spec.timeZone" });
   } else if (schedule.value) {
     const fault = scheduleFault(schedule.value);
@@ -69,10 +93,12 @@ export function checkCronJob(cronJob: Site<CronJob>): void {
     zone.invalid("unknown time zone", { help: "use a name from the tz database, such as Europe/Berlin or Etc/UTC" });
   }
   spec.get("concurrencyPolicy").oneOf(["Allow", "Forbid", "Replace"]);
-  for (const key of ["startingDeadlineSeconds", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"] as const) spec.get(key).atLeast(0);
+  for (const key of ["startingDeadlineSeconds", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"] as const)
+    spec.get(key).atLeast(0);
   const job = spec.get("jobTemplate").get("spec");
   checkJobSpec(job);
-  if (job.value?.selector) job.get("selector").invalid("`selector` will be auto-generated", { help: "remove the selector" });
+  if (job.value?.selector)
+    job.get("selector").invalid("`selector` will be auto-generated", { help: "remove the selector" });
 }
 
 function isTimeZone(name: string): boolean {

@@ -9,7 +9,10 @@ const MAX_BYTES = 1024 * 1024;
 
 function checkKeys(plain: Site<Labels>, encoded: Site<Labels>, as?: Site<unknown>): void {
   let bytes = 0;
-  for (const [map, encoding] of [[plain, "utf8"], [encoded, "base64"]] as const) {
+  for (const [map, encoding] of [
+    [plain, "utf8"],
+    [encoded, "base64"],
+  ] as const) {
     for (const entry of map.entries()) {
       entry.matches(CONFIG_KEY, { isKey: true, as: as?.element(String(entry.key)) });
       // Encryption makes a value longer than it is.
@@ -29,7 +32,8 @@ export function checkConfigMap(configMap: Site<ConfigMap>): void {
   checkKeys(data, binary);
   for (const entry of binary.entries()) {
     const twin = data.entry(String(entry.key));
-    if (twin.value !== undefined) twin.invalid("duplicate of key present in binaryData", { isKey: true, help: "keep one of the two" });
+    if (twin.value !== undefined)
+      twin.invalid("duplicate of key present in binaryData", { isKey: true, help: "keep one of the two" });
   }
 }
 
@@ -60,12 +64,22 @@ export function checkSecret(secret: Site<Secret>): void {
     const entry = entryOf(key);
     if (lacks(key)) missing(key);
     else if (key.startsWith(".docker") && !isJsonObject(entry.value ?? "", entry.parent === data)) {
-      entry.invalid("", { as: data.element(key), says: `has a ${key} that is not JSON`, label: "not JSON", help: "make it with kubectl create secret docker-registry" });
+      entry.invalid("", {
+        as: data.element(key),
+        says: `has a ${key} that is not JSON`,
+        label: "not JSON",
+        help: "make it with kubectl create secret docker-registry",
+      });
     }
   }
-  if (type.value === "kubernetes.io/basic-auth" && lacks("username") && lacks("password")) missing("username", "username or password");
+  if (type.value === "kubernetes.io/basic-auth" && lacks("username") && lacks("password"))
+    missing("username", "username or password");
   if (type.value === "kubernetes.io/service-account-token") {
-    secret.get("metadata").get("annotations").entry("kubernetes.io/service-account.name").require("", { help: "name the ServiceAccount in that annotation" });
+    secret
+      .get("metadata")
+      .get("annotations")
+      .entry("kubernetes.io/service-account.name")
+      .require("", { help: "name the ServiceAccount in that annotation" });
   }
 }
 

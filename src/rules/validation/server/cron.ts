@@ -25,7 +25,9 @@ export interface ScheduleFault {
 
 export function scheduleFault(schedule: string): ScheduleFault | undefined {
   if (schedule.startsWith("@every ")) {
-    return DURATION.test(schedule.slice(7)) ? undefined : { detail: "failed to parse duration", help: "write a duration such as @every 1h30m" };
+    return DURATION.test(schedule.slice(7))
+      ? undefined
+      : { detail: "failed to parse duration", help: "write a duration such as @every 1h30m" };
   }
   if (schedule.startsWith("@")) {
     const help = "use @hourly, @daily, @weekly, @monthly, @yearly or five fields";
@@ -39,7 +41,11 @@ export function scheduleFault(schedule: string): ScheduleFault | undefined {
   for (const [i, column] of COLUMNS.entries()) {
     for (const range of fields[i]?.split(",").filter(Boolean) ?? []) {
       const detail = rangeFault(range, column);
-      if (detail) return { detail, help: `write the ${column.name} with numbers from ${column.min} to ${column.max}, "*", "-", "/" and ","` };
+      if (detail)
+        return {
+          detail,
+          help: `write the ${column.name} with numbers from ${column.min} to ${column.max}, "*", "-", "/" and ","`,
+        };
     }
   }
   return undefined;
@@ -58,7 +64,8 @@ function rangeFault(range: string, { min, max, words }: Column): string | undefi
   if (!isAll && moreEnds.length > 0) return `too many hyphens: ${range}`;
   if (Number.isNaN(end)) return `failed to parse int from ${high ?? ""}`;
   if (moreSteps.length > 0) return `too many slashes: ${range}`;
-  if (step !== undefined && !/^\+?\d+$/.test(step)) return /^-\d+$/.test(step) ? "negative number" : `failed to parse int from ${step}`;
+  if (step !== undefined && !/^\+?\d+$/.test(step))
+    return /^-\d+$/.test(step) ? "negative number" : `failed to parse int from ${step}`;
   const last = end ?? (step === undefined ? start : max);
   if (start < min) return `beginning of range (${start}) below minimum (${min}): ${range}`;
   if (last > max) return `end of range (${last}) above maximum (${max}): ${range}`;

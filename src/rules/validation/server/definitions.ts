@@ -14,9 +14,19 @@ export function checkDefinition(definition: Site<CustomResourceDefinition>): voi
   }
   const versions = spec.get("versions");
   if (versions.value?.filter(({ storage }) => storage).length !== 1) {
-    versions.invalid("must have exactly one version marked as storage version", { says: "does not have exactly one storage version", help: "set storage: true on one version" });
+    versions.invalid("must have exactly one version marked as storage version", {
+      says: "does not have exactly one storage version",
+      help: "set storage: true on one version",
+    });
   }
   for (const version of versions.items()) {
-    version.get("schema").get("openAPIV3Schema").require("", { isNewOnly: true, reads: [spec.get("preserveUnknownFields")], help: "add a schema; to take anything:\nschema:\n  openAPIV3Schema:\n    type: object\n    x-kubernetes-preserve-unknown-fields: true" });
+    version
+      .get("schema")
+      .get("openAPIV3Schema")
+      .require("", {
+        isNewOnly: true,
+        reads: [spec.get("preserveUnknownFields")],
+        help: "add a schema; to take anything:\nschema:\n  openAPIV3Schema:\n    type: object\n    x-kubernetes-preserve-unknown-fields: true",
+      });
   }
 }

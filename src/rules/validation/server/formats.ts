@@ -14,13 +14,21 @@ const LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 const WORD = /^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?$/;
 
 const isSubdomain = (text: string): boolean => text.split(".").every((part) => LABEL.test(part));
-const trimmed = (text: string): string => text.replace(/^[^A-Za-z0-9]+/, "").replace(/(?<=[A-Za-z0-9])[^A-Za-z0-9]+$/, "");
+const trimmed = (text: string): string =>
+  text.replace(/^[^A-Za-z0-9]+/, "").replace(/(?<=[A-Za-z0-9])[^A-Za-z0-9]+$/, "");
 const dashed = (text: string): string => text.replace(/([a-z0-9])([A-Z])/g, "$1-$2").toLowerCase();
 
-function format(rule: string, most: number, fits: (text: string) => boolean, words: string, repair?: (text: string) => string): Format {
+function format(
+  rule: string,
+  most: number,
+  fits: (text: string) => boolean,
+  words: string,
+  repair?: (text: string) => string,
+): Format {
   return {
     rule: `at most ${most} ${rule}`,
-    refusal: (text) => (text.length > most ? `must be no more than ${most} characters` : fits(text) ? undefined : words),
+    refusal: (text) =>
+      text.length > most ? `must be no more than ${most} characters` : fits(text) ? undefined : words,
     repair: repair && ((text) => trimmed(repair(text.slice(0, most)).slice(0, most))),
   };
 }
@@ -38,7 +46,8 @@ const LABEL_SHAPE = format(
 
 export const DNS_LABEL: Format = {
   ...LABEL_SHAPE,
-  refusal: (text) => (text.length <= 63 && text.includes(".") && isSubdomain(text) ? "must not contain dots" : LABEL_SHAPE.refusal(text)),
+  refusal: (text) =>
+    text.length <= 63 && text.includes(".") && isSubdomain(text) ? "must not contain dots" : LABEL_SHAPE.refusal(text),
 };
 
 export const DNS_SUBDOMAIN = format(
@@ -48,6 +57,11 @@ export const DNS_SUBDOMAIN = format(
   `a lowercase RFC 1123 subdomain must consist of lower case alphanumeric characters, '-' or '.', ${START_AND_END}`,
   (text) => dashed(text).replace(/[^a-z0-9.]+/g, "-"),
 );
+
+export const DRIVER_NAME: Format = {
+  rule: "a domain name",
+  refusal: (text) => DNS_SUBDOMAIN.refusal(text.toLowerCase()),
+};
 
 export const SERVICE_NAME = format(
   'lower-case letters, digits and inner "-", starting with a letter',
@@ -60,7 +74,7 @@ export const SERVICE_NAME = format(
 export const LABEL_VALUE = format(
   'letters, digits and inner "-", "_" or "."',
   63,
-  (text) => WORD.test(text),
+  (text) => text === "" || WORD.test(text),
   `a valid label must be an empty string or consist of alphanumeric characters, '-', '_' or '.', ${START_AND_END}`,
   asWord,
 );
@@ -82,7 +96,10 @@ export const QUALIFIED_NAME: Format = {
   },
 };
 
-export const ANNOTATION_KEY: Format = { ...QUALIFIED_NAME, refusal: (text) => QUALIFIED_NAME.refusal(text.toLowerCase()) };
+export const ANNOTATION_KEY: Format = {
+  ...QUALIFIED_NAME,
+  refusal: (text) => QUALIFIED_NAME.refusal(text.toLowerCase()),
+};
 
 const KEY_SHAPE = format(
   'letters, digits, "-", "_" and "."',

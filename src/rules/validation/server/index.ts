@@ -8,10 +8,12 @@ import { checkConfigMap, checkSecret } from "./config.ts";
 import { checkDefinition } from "./definitions.ts";
 import { DNS_LABEL, DNS_SUBDOMAIN, type Format, PATH_SEGMENT, SERVICE_NAME } from "./formats.ts";
 import { checkMetadata } from "./metadata.ts";
-import { checkIngress, checkNetworkPolicy, checkService } from "./network.ts";
+import { checkIngress, checkNetworkPolicy } from "./network.ts";
 import { checkPodSpec } from "./pod.ts";
 import * as policy from "./policy.ts";
 import { checkBinding, checkRole } from "./rbac.ts";
+import { checkAutoscaler, checkDisruptionBudget } from "./scaling.ts";
+import { checkService } from "./services.ts";
 import { Site, type Verdict } from "./site.ts";
 import { checkClaimSpec, checkPersistentVolume, checkStorageClass } from "./storage.ts";
 import * as workloads from "./workloads.ts";
@@ -24,7 +26,7 @@ const CHECKS: { readonly [Kind in keyof BuiltInKinds]?: (object: Site<BuiltInKin
   CustomResourceDefinition: checkDefinition,
   DaemonSet: workloads.checkDaemonSet,
   Deployment: workloads.checkDeployment,
-  HorizontalPodAutoscaler: policy.checkAutoscaler,
+  HorizontalPodAutoscaler: checkAutoscaler,
   Ingress: checkIngress,
   Job: checkJob,
   LimitRange: policy.checkLimitRange,
@@ -34,7 +36,7 @@ const CHECKS: { readonly [Kind in keyof BuiltInKinds]?: (object: Site<BuiltInKin
   PersistentVolume: checkPersistentVolume,
   PersistentVolumeClaim: (claim) => checkClaimSpec(claim.get("spec")),
   Pod: (pod) => checkPodSpec(pod.get("spec")),
-  PodDisruptionBudget: policy.checkDisruptionBudget,
+  PodDisruptionBudget: checkDisruptionBudget,
   PriorityClass: policy.checkPriorityClass,
   ReplicaSet: workloads.checkReplicaSet,
   ReplicationController: workloads.checkReplicationController,
@@ -62,7 +64,9 @@ export function serverVerdict(resource: Resource): Verdict {
   const isServed = servedKind(resource.apiVersion, resource.kind) !== undefined;
   // Another version of a built-in kind has other fields and other rules. A review is answered, not stored.
   if ((!isServed && isBuiltInGroup(groupOf(resource.apiVersion))) || resource.type.endsWith("Review")) return verdict;
-  checkMetadata(object.get("metadata"), nameFormatOf(resource), resource.namespace !== undefined);
+  // A LimitRange with no name is given one.
+  if (resource.type !== "LimitRange" || resource.name !== "")
+    checkMetadata(object.get("metadata"), nameFormatOf(resource), resource.namespace !== undefined);
   (own(CHECKS, resource.type) as ((object: Site<KubeObject>) => void) | undefined)?.(object);
   return verdict;
 }

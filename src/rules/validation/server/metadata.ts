@@ -67,7 +67,12 @@ export function checkSelector(selector: Site<LabelSelector>): void {
 
 export function checkRequirement(requirement: Site<Requirement>, operators: readonly string[]): void {
   const [key, operator, values] = [requirement.get("key"), requirement.get("operator"), requirement.get("values")];
-  if (!key.isSet) key.invalid("name part must be non-empty", { quotes: "", says: "has a selector term with no key", help: "add the label's key" });
+  if (!key.isSet)
+    key.invalid("name part must be non-empty", {
+      quotes: "",
+      says: "has a selector term with no key",
+      help: "add the label's key",
+    });
   key.matches(QUALIFIED_NAME);
   if (!operators.includes(operator.value ?? "")) {
     operator.invalid("not a valid selector operator", {

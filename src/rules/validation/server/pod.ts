@@ -21,21 +21,32 @@ export function checkPodSpec(pod: Site<PodSpec>, claims = NO_CLAIMS): void {
     reads: [...(volumes.isSet ? names : [volumes]), ...claims.reads],
   };
   checkVolumes(volumes);
-  const apps = pod.get("containers").require("", { says: "has no containers", help: "add a container with a name and an image" }).items();
+  const apps = pod
+    .get("containers")
+    .require("", { says: "has no containers", help: "add a container with a name and an image" })
+    .items();
   const inits = pod.get("initContainers").items();
   const all = [...apps, ...inits];
   for (const container of all) checkContainer(container, pod, mountable);
   for (const container of inits) checkInitContainer(container);
-  for (const container of apps) container.get("restartPolicy").forbid("may not be set for non-init containers", { until: 34 });
-  requireDistinct(all.map((container) => container.get("name")), "containers");
+  for (const container of apps)
+    container.get("restartPolicy").forbid("may not be set for non-init containers", { until: 33 });
+  requireDistinct(
+    all.map((container) => container.get("name")),
+    "containers",
+  );
   checkHostPorts(apps, pod);
   pod.get("ephemeralContainers").forbid("cannot be set on create", { help: "remove it, and use kubectl debug" });
 
   pod.get("restartPolicy").oneOf(["Always", "OnFailure", "Never"]);
   pod.get("activeDeadlineSeconds").between(1, 2 ** 31 - 1);
   pod.get("preemptionPolicy").oneOf(["PreemptLowerPriority", "Never"]);
-  for (const key of ["serviceAccountName", "nodeName", "priorityClassName", "runtimeClassName"] as const) pod.get(key).matches(DNS_SUBDOMAIN);
-  const gates = pod.get("schedulingGates").items().map((gate) => gate.get("name"));
+  for (const key of ["serviceAccountName", "nodeName", "priorityClassName", "runtimeClassName"] as const)
+    pod.get(key).matches(DNS_SUBDOMAIN);
+  const gates = pod
+    .get("schedulingGates")
+    .items()
+    .map((gate) => gate.get("name"));
   for (const gate of gates) gate.matches(QUALIFIED_NAME, { as: gate.parent });
   checkLabels(pod.get("nodeSelector"));
   for (const toleration of pod.get("tolerations").items()) checkToleration(toleration);
@@ -48,7 +59,9 @@ export function checkPodSpec(pod: Site<PodSpec>, claims = NO_CLAIMS): void {
 
 function checkContainer(container: Site<Container>, pod: Site<PodSpec>, mountable: Mountable): void {
   container.get("name").require().matches(DNS_LABEL);
-  container.get("image").require("", { help: 'add the image; if these lines continue the container above, remove their "-"' });
+  container
+    .get("image")
+    .require("", { help: 'add the image; if these lines continue the container above, remove their "-"' });
   container.get("imagePullPolicy").oneOf(["Always", "IfNotPresent", "Never"]);
   container.get("terminationMessagePolicy").oneOf(["File", "FallbackToLogsOnError"]);
   const ports = container.get("ports").items();
@@ -56,15 +69,27 @@ function checkContainer(container: Site<Container>, pod: Site<PodSpec>, mountabl
     port.get("name").matches(PORT_NAME);
     const number = port.get("containerPort");
     if (number.value) checkPort(number);
-    else number.report("Required value", "", { says: "has a port with no containerPort", help: "add the number of the port" });
+    else
+      number.report("Required value", "", {
+        says: "has a port with no containerPort",
+        help: "add the number of the port",
+      });
     if (port.value?.hostPort) checkPort(port.get("hostPort"));
     port.get("protocol").oneOf(PROTOCOLS);
   }
-  requireDistinct(ports.map((port) => port.get("name")), "ports");
+  requireDistinct(
+    ports.map((port) => port.get("name")),
+    "ports",
+  );
   for (const claim of container.get("resources").get("claims").items()) {
     const name = claim.get("name");
     if (pod.value?.resourceClaims?.some((entry) => entry.name === name.value)) continue;
-    name.report("Not found", "", { as: claim, reads: [pod.get("resourceClaims")], since: 34, help: "add it to the pod's resourceClaims" });
+    name.report("Not found", "", {
+      as: claim,
+      reads: [pod.get("resourceClaims")],
+      since: 34,
+      help: "add it to the pod's resourceClaims",
+    });
   }
   checkEnv(container);
   checkProbes(container);
@@ -76,7 +101,8 @@ function checkContainer(container: Site<Container>, pod: Site<PodSpec>, mountabl
 function checkInitContainer(container: Site<Container>): void {
   const policy = container.get("restartPolicy");
   if (policy.value === "Always") return;
-  policy.oneOf(["Always"], policy.value === "Never" || policy.value === "OnFailure" ? { until: 34 } : undefined);
+  // From 1.34, the API server drops a policy that it has not enabled.
+  policy.oneOf(["Always"], { until: 33 });
   for (const field of setAmong(container, ["lifecycle", ...PROBES])) {
     field.forbid("may not be set for init containers without restartPolicy=Always", {
       reads: [policy],
@@ -93,11 +119,19 @@ function checkHostPorts(containers: readonly Site<Container>[], pod: Site<PodSpe
     const site = port.get(hostPort ? "hostPort" : "containerPort");
     if (!site.value || !(hostPort || hostNetwork)) continue;
     if (hostNetwork && containerPort && site.value !== containerPort) {
-      site.invalid("must match `containerPort` when `hostNetwork` is true", { help: `remove hostPort, or set it to ${containerPort}` });
+      site.invalid("must match `containerPort` when `hostNetwork` is true", {
+        help: `remove hostPort, or set it to ${containerPort}`,
+      });
     }
     const address = `${protocol}/${hostIP}/${site.value}`;
     if (taken.has(address)) {
-      site.report("Duplicate value", "", { as: port.get("hostPort"), quotes: address, reads: [port.get("protocol"), port.get("hostIP")], says: `opens host port ${site.value} twice`, help: "change or remove one of the two" });
+      site.report("Duplicate value", "", {
+        as: port.get("hostPort"),
+        quotes: address,
+        reads: [port.get("protocol"), port.get("hostIP")],
+        says: `opens host port ${site.value} twice`,
+        help: "change or remove one of the two",
+      });
     }
     taken.add(address);
   }
@@ -118,7 +152,7 @@ function checkDns(pod: Site<PodSpec>): void {
   for (const server of servers.items()) server.matches(IP_ADDRESS);
   for (const option of config.get("options").items()) option.get("name").require("must not be empty", { as: option });
   for (const alias of pod.get("hostAliases").items()) {
-    alias.get("ip").matches(IP_ADDRESS);
+    alias.get("ip").requireText(IP_ADDRESS).matches(IP_ADDRESS);
     for (const name of alias.get("hostnames").items()) name.matches(DNS_SUBDOMAIN);
   }
 }

@@ -1,58 +1,19 @@
-// Objects that steer or restrict pods: autoscalers, budgets, limits, quotas and classes.
-import type { HorizontalPodAutoscaler, LimitRange, LimitRangeItem, MetricSpec, Namespace, Node, PodDisruptionBudget, PriorityClass, ResourceQuota, RuntimeClass } from "../../../kube/api.ts";
+// Objects that restrict pods: limits, quotas, classes, and the taints and labels of nodes and namespaces.
+import type { LimitRange, LimitRangeItem, Namespace, Node, PriorityClass, ResourceQuota, RuntimeClass } from "../../../kube/api.ts";
 import { nearestSpelling } from "../../../kube/wording.ts";
 import { DNS_LABEL, LABEL_VALUE, QUALIFIED_NAME } from "./formats.ts";
-import { checkLabels, checkSelector } from "./metadata.ts";
+import { checkLabels } from "./metadata.ts";
 import { canonical, checkNotNegative, milliOf } from "./resources.ts";
 import { checkToleration, TAINT_EFFECTS } from "./scheduling.ts";
 import { setAmong, type Site } from "./site.ts";
-import { checkPodCount } from "./workloads.ts";
-
-export function checkAutoscaler(autoscaler: Site<HorizontalPodAutoscaler>): void {
-  const spec = autoscaler.get("spec");
-  for (const key of ["kind", "name"] as const) spec.get("scaleTargetRef").get(key).require();
-  const [min, max] = [spec.get("minReplicas"), spec.get("maxReplicas")];
-  if ((max.value ?? 0) < 1) max.invalid("must be greater than 0", { quotes: max.value ?? 0, help: "set maxReplicas to 1 or more" });
-  else if ((max.value ?? 0) < (min.value ?? 1)) max.invalid("must be greater than or equal to `minReplicas`", { help: `raise it to ${min.value ?? 1}, or lower minReplicas` });
-  // Zero needs a feature gate, and a metric that exists without pods.
-  const mayScaleToZero = spec.value?.metrics?.some(({ type }) => type === "Object" || type === "External");
-  if (min.value !== undefined && min.value < 1) {
-    min.invalid("must be greater than or equal to 1", { isLikely: min.value === 0 && mayScaleToZero, help: "use 1 or more; 0 needs the feature gate HPAScaleToZero" });
-  }
-  for (const metric of spec.get("metrics").items()) checkMetric(metric);
-}
-
-const METRICS = { ContainerResource: "containerResource", External: "external", Object: "object", Pods: "pods", Resource: "resource" } as const;
-
-function checkMetric(metric: Site<MetricSpec>): void {
-  const type = metric.get("type").require("must specify a metric source type");
-  type.oneOf(Object.keys(METRICS));
-  const [, key] = Object.entries(METRICS).find(([name]) => name === type.value) ?? [];
-  if (!key) return;
-  const source = metric.get(key).require("must populate information for the given metric source");
-  if (!source.isSet) return;
-  const target = source.get("target");
-  target.get("type").require("must specify a metric target type");
-  target.get("averageUtilization").atLeast(1, "must be greater than 0");
-  if (key !== "resource") return;
-  metric.get(key).get("name").require("must specify a resource name");
-  const [first, second] = setAmong(target, ["averageUtilization", "averageValue"]);
-  if (!first) target.report("Required value", "must set either a target raw value or a target utilization", { as: target.get("averageUtilization"), says: "has a metric with no target value", help: "add one:\naverageUtilization: 80" });
-  second?.forbid("may not set both a target raw value and a target utilization");
-}
-
-export function checkDisruptionBudget(budget: Site<PodDisruptionBudget>): void {
-  const spec = budget.get("spec");
-  const [min, max] = [spec.get("minAvailable"), spec.get("maxUnavailable")];
-  checkPodCount(min);
-  checkPodCount(max);
-  if (min.isSet && max.isSet) max.invalid("minAvailable and maxUnavailable cannot be both set", { as: spec, quotes: spec.value, help: "keep one of them" });
-  checkSelector(spec.get("selector"));
-  spec.get("unhealthyPodEvictionPolicy").oneOf(["AlwaysAllow", "IfHealthyBudget"]);
-}
 
 /** Each must be no more than the next, with the API server's name for it. */
-const ASCENDING = [["min", "min value"], ["defaultRequest", "default request value"], ["default", "default value"], ["max", "max value"]] as const;
+const ASCENDING = [
+  ["min", "min value"],
+  ["defaultRequest", "default request value"],
+  ["default", "default value"],
+  ["max", "max value"],
+] as const;
 const LIMIT_TYPES = ["Container", "Pod", "PersistentVolumeClaim"];
 
 export function checkLimitRange(range: Site<LimitRange>): void {
@@ -60,11 +21,16 @@ export function checkLimitRange(range: Site<LimitRange>): void {
   for (const item of range.get("spec").get("limits").items()) {
     const type = item.get("type");
     if (!LIMIT_TYPES.includes(type.value ?? "") && !type.value?.includes("/")) {
-      type.invalid("must be a standard limit type or fully qualified", { quotes: type.value ?? "", help: "use Container, Pod or PersistentVolumeClaim" });
+      type.invalid("must be a standard limit type or fully qualified", {
+        quotes: type.value ?? "",
+        help: "use Container, Pod or PersistentVolumeClaim",
+      });
     } else if (types.has(type.value)) type.report("Duplicate value", "", { help: "merge the two entries" });
     types.add(type.value);
     if (type.value === "Pod") {
-      for (const field of setAmong(item, ["default", "defaultRequest"]).filter(({ value }) => Object.keys(value ?? {}).length > 0)) {
+      for (const field of setAmong(item, ["default", "defaultRequest"]).filter(
+        ({ value }) => Object.keys(value ?? {}).length > 0,
+      )) {
         field.forbid("may not be specified when `type` is 'Pod'", { help: "move it to an entry of type Container" });
       }
     }
@@ -76,9 +42,19 @@ function checkAscending(item: Site<LimitRangeItem>): void {
   for (const [i, [key, words]] of ASCENDING.entries()) {
     for (const low of item.get(key).entries()) {
       const name = String(low.key);
-      const above = ASCENDING.slice(i + 1).map(([other]) => item.get(other).entry(name)).find((high) => high.isSet && milliOf(high) < milliOf(low));
+      if (!name.includes("/") && !QUOTA_NAMES.includes(name) && !/^(storage$|hugepages-)/.test(name)) {
+        low.invalid("must be a standard resource type or fully qualified", {
+          isKey: true,
+          help: "use cpu, memory, ephemeral-storage or storage",
+        });
+      }
+      const above = ASCENDING.slice(i + 1)
+        .map(([other]) => item.get(other).entry(name))
+        .find((high) => high.isSet && milliOf(high) < milliOf(low));
       if (!above) continue;
       low.invalid(`${words} ${canonical(low.value ?? 0)} is greater than`, {
+        as: item.named("…"),
+        quotes: null,
         says: `has a ${key} of ${low.value ?? ""} for ${name}, above its ${above.parent?.key ?? ""} of ${above.value ?? ""}`,
         label: "too high",
         help: "keep min ≤ defaultRequest ≤ default ≤ max",
@@ -88,7 +64,8 @@ function checkAscending(item: Site<LimitRangeItem>): void {
 }
 
 const COMPUTE = ["cpu", "memory", "ephemeral-storage"].flatMap((name) => [name, `requests.${name}`, `limits.${name}`]);
-const COUNTED = "pods services services.loadbalancers services.nodeports secrets configmaps persistentvolumeclaims replicationcontrollers resourcequotas";
+const COUNTED =
+  "pods services services.loadbalancers services.nodeports secrets configmaps persistentvolumeclaims replicationcontrollers resourcequotas";
 const QUOTA_NAMES = [...COMPUTE, "requests.storage", ...COUNTED.split(" ")];
 
 export function checkQuota(quota: Site<ResourceQuota>): void {
@@ -97,7 +74,10 @@ export function checkQuota(quota: Site<ResourceQuota>): void {
     checkNotNegative(limit);
     if (name.includes("/") || QUOTA_NAMES.includes(name) || /^(requests\.)?hugepages-/.test(name)) continue;
     const meant = nearestSpelling(name, QUOTA_NAMES);
-    limit.invalid("must be a standard resource for quota", { isKey: true, help: meant ? `write ${meant}` : "count other kinds as count/<plural>.<group>, such as count/deployments.apps" });
+    limit.invalid("must be a standard resource for quota", {
+      isKey: true,
+      help: meant ? `write ${meant}` : "count other kinds as count/<plural>.<group>, such as count/deployments.apps",
+    });
   }
 }
 
@@ -105,14 +85,16 @@ export function checkPriorityClass(priorityClass: Site<PriorityClass>): void {
   const [name, value] = [priorityClass.get("metadata").get("name"), priorityClass.get("value")];
   priorityClass.get("preemptionPolicy").oneOf(["PreemptLowerPriority", "Never"]);
   if (/^system-(cluster|node)-critical$/.test(name.value ?? "")) return;
-  if (name.value?.startsWith("system-")) name.forbid("priority class names with 'system-' prefix are reserved for system use only", { help: "choose another name" });
-  else if ((value.value ?? 0) > 1e9) value.forbid("maximum allowed value of a user defined priority is 1000000000", { help: "use 1000000000 or less" });
+  if (name.value?.startsWith("system-"))
+    name.forbid("priority class names with 'system-' prefix are reserved for system use only", {
+      help: "choose another name",
+    });
+  else if ((value.value ?? 0) > 1e9)
+    value.forbid("maximum allowed value of a user defined priority is 1000000000", { help: "use 1000000000 or less" });
 }
 
 export function checkRuntimeClass(runtimeClass: Site<RuntimeClass>): void {
-  const handler = runtimeClass.get("handler");
-  if (!handler.isSet) handler.invalid(DNS_LABEL.refusal("") ?? "", { quotes: "" });
-  handler.matches(DNS_LABEL);
+  runtimeClass.get("handler").requireText(DNS_LABEL).matches(DNS_LABEL);
   checkLabels(runtimeClass.get("scheduling").get("nodeSelector"));
   for (const toleration of runtimeClass.get("scheduling").get("tolerations").items()) checkToleration(toleration);
 }
@@ -128,9 +110,13 @@ export function checkNode(node: Site<Node>): void {
 export function checkNamespace(namespace: Site<Namespace>): void {
   const labels = namespace.get("metadata").get("labels");
   for (const mode of ["enforce", "audit", "warn"]) {
-    const [level, version] = ["", "-version"].map((suffix) => labels.entry(`pod-security.kubernetes.io/${mode}${suffix}`));
+    const [level, version] = ["", "-version"].map((suffix) =>
+      labels.entry(`pod-security.kubernetes.io/${mode}${suffix}`),
+    );
     if (level?.value !== undefined && !/^(privileged|baseline|restricted)$/.test(level.value)) {
-      level.invalid("must be one of privileged, baseline, restricted", { help: "use privileged, baseline or restricted" });
+      level.invalid("must be one of privileged, baseline, restricted", {
+        help: "use privileged, baseline or restricted",
+      });
     }
     if (version?.value !== undefined && !/^(latest|v1\.(0|[1-9]\d*))$/.test(version.value)) {
       version.invalid('must be "latest" or "v1.x"', { help: "use latest, or a minor version such as v1.34" });

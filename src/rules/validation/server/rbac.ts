@@ -9,12 +9,19 @@ export function checkRole(role: Site<ClusterRole>, isNamespaced: boolean): void 
     rule.get("verbs").require("verbs must contain at least one value");
     const urls = rule.get("nonResourceURLs");
     if (!urls.isSet) {
-      rule.get("apiGroups").require("resource rules must supply at least one api group", { reads: [urls], help: 'name the groups; the core group is "":\napiGroups: [""]' });
+      rule
+        .get("apiGroups")
+        .require("resource rules must supply at least one api group", {
+          reads: [urls],
+          help: 'name the groups; the core group is "":\napiGroups: [""]',
+        });
       rule.get("resources").require("resource rules must supply at least one resource", { reads: [urls] });
     } else if (isNamespaced) {
       urls.invalid("namespaced rules cannot apply to non-resource URLs", { help: "move the rule to a ClusterRole" });
     } else if (rule.get("apiGroups").isSet || rule.get("resources").isSet) {
-      urls.invalid("rules cannot apply to both regular resources and non-resource URLs", { help: "split it into two rules" });
+      urls.invalid("rules cannot apply to both regular resources and non-resource URLs", {
+        help: "split it into two rules",
+      });
     }
   }
 }

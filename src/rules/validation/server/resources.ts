@@ -26,7 +26,10 @@ export function checkResources(resources: Site<ResourceRequirements>): void {
   for (const request of requests.entries()) checkAgainstLimit(request, limits.entry(String(request.key)));
   const pages = all.find(({ key }) => isHugePages(String(key)));
   if (pages && !all.some(({ key }) => key === "cpu" || key === "memory")) {
-    resources.forbid("HugePages require cpu or memory", { says: "asks for huge pages but no cpu or memory", help: "add a cpu or memory request" });
+    resources.forbid("HugePages require cpu or memory", {
+      says: "asks for huge pages but no cpu or memory",
+      help: "add a cpu or memory request",
+    });
   }
 }
 
@@ -37,7 +40,10 @@ function checkResource(quantity: Site<Quantity>): void {
   if (name.includes("/")) {
     quantity.matches(QUALIFIED_NAME, { isKey: true });
     if (isExtended(name) && milliOf(quantity) % 1000 !== 0) {
-      quantity.invalid("must be an integer", { help: `ask for a whole number of ${name}` });
+      quantity.invalid("must be an integer", {
+        quotes: canonical(quantity.value ?? 0),
+        help: `ask for a whole number of ${name}`,
+      });
     }
     return;
   }
@@ -49,7 +55,13 @@ function checkResource(quantity: Site<Quantity>): void {
   });
 }
 
-const ALIASES = new Map([["mem", "memory"], ["ram", "memory"], ["storage", "ephemeral-storage"], ["disk", "ephemeral-storage"], ["gpu", "nvidia.com/gpu"]]);
+const ALIASES = new Map([
+  ["mem", "memory"],
+  ["ram", "memory"],
+  ["storage", "ephemeral-storage"],
+  ["disk", "ephemeral-storage"],
+  ["gpu", "nvidia.com/gpu"],
+]);
 
 function checkAgainstLimit(request: Site<Quantity>, limit: Site<Quantity>): void {
   const name = String(request.key);
@@ -63,7 +75,10 @@ function checkAgainstLimit(request: Site<Quantity>, limit: Site<Quantity>): void
       says: `requests ${name} with no limit, and that resource needs one`,
       help: `add it to the limits:\n${name}: ${asked}`,
     });
-  } else if (asked !== allowed && (mustEqual ? milliOf(request) !== milliOf(limit) : milliOf(request) > milliOf(limit))) {
+  } else if (
+    asked !== allowed &&
+    (mustEqual ? milliOf(request) !== milliOf(limit) : milliOf(request) > milliOf(limit))
+  ) {
     const isMilliBytes = name === "memory" && /\dm$/.test(allowed);
     request.invalid(`must be ${mustEqual ? "" : "less than or "}equal to ${name} limit of ${canonical(allowed)}`, {
       as: request.parent,
@@ -78,9 +93,12 @@ function checkAgainstLimit(request: Site<Quantity>, limit: Site<Quantity>): void
 
 /** As the API server prints a quantity: `0.5` is `500m`, and `1024Mi` is `1Gi`. */
 export function canonical(quantity: Quantity): string {
+  if (/^\d+e\d+$/.test(String(quantity))) return String(quantity);
   const milli = scaledValue(quantity, 3) ?? 0;
   if (milli % 1000 !== 0) return `${milli}m`;
-  const [base, suffixes] = String(quantity).endsWith("i") ? [1024, ["", "Ki", "Mi", "Gi", "Ti", "Pi"]] : [1000, ["", "k", "M", "G", "T", "P"]];
+  const [base, suffixes] = String(quantity).endsWith("i")
+    ? [1024, ["", "Ki", "Mi", "Gi", "Ti", "Pi"]]
+    : [1000, ["", "k", "M", "G", "T", "P"]];
   const power = milli === 0 ? 0 : suffixes.findLastIndex((_, i) => (milli / 1000) % base ** i === 0);
   return `${milli / 1000 / base ** power}${suffixes[power] ?? ""}`;
 }
@@ -93,7 +111,11 @@ export function checkPodResources(spec: Site<PodSpec>): void {
     const name = String(quantity.key);
     checkNotNegative(quantity);
     if (name === "cpu" || name === "memory" || isHugePages(name)) continue;
-    quantity.report("Unsupported value", "", { isKey: true, says: `sets ${name} for the whole pod, which takes only cpu, memory and huge pages`, help: "move it to a container" });
+    quantity.report("Unsupported value", "", {
+      isKey: true,
+      says: `sets ${name} for the whole pod, which takes only cpu, memory and huge pages`,
+      help: "move it to a container",
+    });
   }
   const totals = podRequests({ ...spec.value, resources: undefined, overhead: undefined });
   for (const request of requests.entries()) checkAgainstLimit(request, limits.entry(String(request.key)));
@@ -102,18 +124,27 @@ export function checkPodResources(spec: Site<PodSpec>): void {
     if (bound.value === undefined || total <= (amountOf(name, bound.value) ?? 0)) continue;
     const needed = formatAmount(name, total);
     const isRequest = bound.parent === requests;
-    bound.invalid(isRequest ? `must be greater than or equal to aggregate container requests of ${needed}` : `must be less than or equal to ${name} limit of ${canonical(bound.value)}`, {
-      as: isRequest ? bound : requests,
-      quotes: isRequest ? canonical(bound.value) : needed,
-      says: `gives the whole pod ${bound.value} of ${name}, less than the ${needed} that its containers request`,
-      help: `raise it to ${needed} or more`,
-    });
+    bound.invalid(
+      isRequest
+        ? `must be greater than or equal to aggregate container requests of ${needed}`
+        : `must be less than or equal to ${name} limit of ${canonical(bound.value)}`,
+      {
+        as: isRequest ? bound : requests,
+        quotes: isRequest ? canonical(bound.value) : needed,
+        says: `gives the whole pod ${bound.value} of ${name}, less than the ${needed} that its containers request`,
+        help: `raise it to ${needed} or more`,
+      },
+    );
   }
   for (const container of spec.get("containers").items()) {
     for (const limit of container.get("resources").get("limits").entries()) {
       const podLimit = limits.entry(String(limit.key));
       if (podLimit.value === undefined || milliOf(limit) <= milliOf(podLimit)) continue;
-      limit.invalid(`must be less than or equal to pod limits of ${canonical(podLimit.value)}`, { help: `lower it to ${podLimit.value}, or raise the pod's limit` });
+      limit.invalid(`must be less than or equal to pod limits of ${canonical(podLimit.value)}`, {
+        as: resources.named("…"),
+        quotes: null,
+        help: `lower it to ${podLimit.value}, or raise the pod's limit`,
+      });
     }
   }
 }

@@ -1,5 +1,12 @@
 // Tolerations, affinity and spread constraints.
-import type { Affinity, NodeSelector, NodeSelectorTerm, PodAffinityTerm, Toleration, TopologySpreadConstraint } from "../../../kube/api.ts";
+import type {
+  Affinity,
+  NodeSelector,
+  NodeSelectorTerm,
+  PodAffinityTerm,
+  Toleration,
+  TopologySpreadConstraint,
+} from "../../../kube/api.ts";
 import { DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, QUALIFIED_NAME } from "./formats.ts";
 import { checkRequirement, checkSelector } from "./metadata.ts";
 import type { Site } from "./site.ts";
@@ -10,10 +17,13 @@ const NODE_OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
 export function checkToleration(toleration: Site<Toleration>): void {
   const [key, value] = [toleration.get("key"), toleration.get("value")];
   const [operator, effect] = [toleration.get("operator"), toleration.get("effect")];
-  key.matches(QUALIFIED_NAME, /[=:]/.test(key.value ?? "") ? { help: "write the taint's key, value and effect in a field each" } : {});
+  key.matches(
+    QUALIFIED_NAME,
+    /[=:]/.test(key.value ?? "") ? { help: "write the taint's key, value and effect in a field each" } : {},
+  );
   const comparesValue = !operator.isSet || operator.value === "Equal";
   if (!key.isSet && comparesValue) {
-    operator.invalid("operator must be Exists when `key` is empty, which means \"match all values and all keys\"", {
+    operator.invalid('operator must be Exists when `key` is empty, which means "match all values and all keys"', {
       reads: [key],
       quotes: operator.value ?? "",
       says: "has a toleration with no key and no operator Exists",
@@ -62,10 +72,14 @@ function checkNodeTerm(term: Site<NodeSelectorTerm>, isRequired: boolean): void 
     if (operator.value !== "In" && operator.value !== "NotIn") {
       operator.invalid("not a valid selector operator", { quotes: operator.value ?? "", help: "use In or NotIn" });
     } else if (values.value?.length !== 1) {
-      values.report("Required value", "must be only one value when `operator` is 'In' or 'NotIn' for node field selector", {
-        says: "has a matchFields term that does not name exactly one node",
-        help: "write a term for each node, or match the label kubernetes.io/hostname",
-      });
+      values.report(
+        "Required value",
+        "must be only one value when `operator` is 'In' or 'NotIn' for node field selector",
+        {
+          says: "has a matchFields term that does not name exactly one node",
+          help: "write a term for each node, or match the label kubernetes.io/hostname",
+        },
+      );
     }
   }
 }
@@ -107,7 +121,10 @@ function checkPodTerm(term: Site<PodAffinityTerm>): void {
 function checkLabelKeys(keys: Site<readonly string[]>, selector: Site<unknown>): void {
   for (const key of keys.items()) key.matches(QUALIFIED_NAME);
   if (selector.isSet) return;
-  keys.forbid("must not be specified when labelSelector is not set", { reads: [selector], help: "add a labelSelector" });
+  keys.forbid("must not be specified when labelSelector is not set", {
+    reads: [selector],
+    help: "add a labelSelector",
+  });
 }
 
 export function checkSpread(constraints: Site<readonly TopologySpreadConstraint[]>): void {
@@ -115,10 +132,12 @@ export function checkSpread(constraints: Site<readonly TopologySpreadConstraint[
   for (const constraint of constraints.items()) {
     const [skew, key] = [constraint.get("maxSkew"), constraint.get("topologyKey")];
     const [action, domains] = [constraint.get("whenUnsatisfiable"), constraint.get("minDomains")];
-    if ((skew.value ?? 0) <= 0) skew.invalid("must be greater than zero", { quotes: skew.value ?? 0, help: "set it to 1 or more:\nmaxSkew: 1" });
+    if ((skew.value ?? 0) <= 0)
+      skew.invalid("must be greater than zero", { quotes: skew.value ?? 0, help: "set it to 1 or more:\nmaxSkew: 1" });
     key.require("can not be empty", TOPOLOGY_HELP);
     action.oneOf(["DoNotSchedule", "ScheduleAnyway"]);
-    if (!action.isSet) action.report("Unsupported value", "", { quotes: "", help: "set it to DoNotSchedule or ScheduleAnyway" });
+    if (!action.isSet)
+      action.report("Unsupported value", "", { quotes: "", help: "set it to DoNotSchedule or ScheduleAnyway" });
     const pair = `{${key.value ?? ""}, ${action.value ?? ""}}`;
     if (seen.has(pair)) {
       key.report("Duplicate value", "", {
@@ -132,7 +151,9 @@ export function checkSpread(constraints: Site<readonly TopologySpreadConstraint[
     seen.add(pair);
     domains.atLeast(1, "must be greater than zero");
     if (domains.isSet && action.value === "ScheduleAnyway") {
-      domains.invalid("can only use minDomains if whenUnsatisfiable=DoNotSchedule, not ScheduleAnyway", { help: "remove minDomains, or use DoNotSchedule" });
+      domains.invalid("can only use minDomains if whenUnsatisfiable=DoNotSchedule, not ScheduleAnyway", {
+        help: "remove minDomains, or use DoNotSchedule",
+      });
     }
     constraint.get("nodeAffinityPolicy").oneOf(["Honor", "Ignore"]);
     constraint.get("nodeTaintsPolicy").oneOf(["Honor", "Ignore"]);

@@ -23,7 +23,10 @@ function checkProfile(profile: Site<SeccompProfile>, name: string, types: readon
   if (type.value === "Localhost") {
     if (file.value === undefined) file.require(`must be set when ${name} type is Localhost`);
   } else if (file.isSet) {
-    file.invalid(`can only be set when ${name} type is Localhost`, { reads: [type], help: "remove it, or use type Localhost" });
+    file.invalid(`can only be set when ${name} type is Localhost`, {
+      reads: [type],
+      help: "remove it, or use type Localhost",
+    });
   }
 }
 
@@ -32,16 +35,28 @@ export function checkContainerSecurity(context: Site<SecurityContext>, pod: Site
   const os = pod.value?.os?.name;
   checkShared(context, os);
   if (os === "windows") {
-    const fields = setAmong(context, ["capabilities", "readOnlyRootFilesystem", "privileged", "allowPrivilegeEscalation", "procMount"]);
+    const fields = setAmong(context, [
+      "capabilities",
+      "readOnlyRootFilesystem",
+      "privileged",
+      "allowPrivilegeEscalation",
+      "procMount",
+    ]);
     for (const field of fields) field.forbid(NOT_ON_WINDOWS);
   }
   const procMount = context.get("procMount");
   procMount.oneOf(["Default", "Unmasked"]);
   if (procMount.value === "Unmasked" && pod.value?.hostUsers !== false) {
-    procMount.invalid("`hostUsers` must be false to use `Unmasked`", { reads: [pod.get("hostUsers")], since: 33, help: "set hostUsers: false on the pod" });
+    procMount.invalid("`hostUsers` must be false to use `Unmasked`", {
+      reads: [pod.get("hostUsers")],
+      since: 33,
+      help: "set hostUsers: false on the pod",
+    });
   }
   const { allowPrivilegeEscalation, privileged, capabilities } = context.value;
-  const grant = privileged ? "`privileged` to true" : capabilities?.add?.includes("CAP_SYS_ADMIN") && "`capabilities.Add` CAP_SYS_ADMIN";
+  const grant = privileged
+    ? "`privileged` to true"
+    : capabilities?.add?.includes("CAP_SYS_ADMIN") && "`capabilities.Add` CAP_SYS_ADMIN";
   if (allowPrivilegeEscalation === false && grant) {
     context.get("allowPrivilegeEscalation").invalid(`cannot set \`allowPrivilegeEscalation\` to false and ${grant}`, {
       as: context,
@@ -57,7 +72,12 @@ export function checkPodSecurity(pod: Site<PodSpec>): void {
   const os = pod.get("os");
   if (os.isSet) os.get("name").require().oneOf(["linux", "windows"], { as: os });
   if (pod.value?.shareProcessNamespace && pod.value.hostPID) {
-    pod.get("shareProcessNamespace").invalid("ShareProcessNamespace and HostPID cannot both be enabled", { as: context.named("shareProcessNamespace"), help: "remove one of them" });
+    pod
+      .get("shareProcessNamespace")
+      .invalid("ShareProcessNamespace and HostPID cannot both be enabled", {
+        as: context.named("shareProcessNamespace"),
+        help: "remove one of them",
+      });
   }
   if (pod.value?.hostUsers === false) {
     for (const key of ["hostNetwork", "hostPID", "hostIPC"] as const) {
@@ -70,14 +90,22 @@ export function checkPodSecurity(pod: Site<PodSpec>): void {
   for (const group of context.get("supplementalGroups").items()) group.between(0, MAX_ID);
   context.get("fsGroupChangePolicy").oneOf(["Always", "OnRootMismatch"]);
   context.get("supplementalGroupsPolicy").oneOf(["Merge", "Strict"]);
-  const sysctls = context.get("sysctls").items().map((sysctl) => sysctl.get("name").require());
+  const sysctls = context
+    .get("sysctls")
+    .items()
+    .map((sysctl) => sysctl.get("name").require());
   requireDistinct(sysctls, "sysctls");
   for (const name of sysctls) {
     if (!name.value) continue;
     if (!name.value.split(/[./]/).every((part) => SYSCTL.test(part))) {
-      name.invalid("must have at most 253 characters and match regex", { label: "not a sysctl's name", help: "write it as in net.core.somaxconn" });
+      name.invalid("must have at most 253 characters and match regex", {
+        label: "not a sysctl's name",
+        help: "write it as in net.core.somaxconn",
+      });
     } else if (pod.value?.hostNetwork && /^net[./]/.test(name.value)) {
-      name.invalid("may not be specified when 'hostNetwork' is true", { help: "set it on the node, or remove hostNetwork" });
+      name.invalid("may not be specified when 'hostNetwork' is true", {
+        help: "set it on the node, or remove hostNetwork",
+      });
     }
   }
 }

@@ -5,7 +5,14 @@ import { listOf, nearestSpelling } from "../../../kube/wording.ts";
 import type { Format } from "./formats.ts";
 
 export type FaultKind =
-  "Required value" | "Invalid value" | "Unsupported value" | "Duplicate value" | "Forbidden" | "Not found" | "Too long" | "Too many";
+  | "Required value"
+  | "Invalid value"
+  | "Unsupported value"
+  | "Duplicate value"
+  | "Forbidden"
+  | "Not found"
+  | "Too long"
+  | "Too many";
 
 export interface Wording {
   /** What the object does wrong, to follow its name. Default: made from the field and the server's words. */
@@ -94,7 +101,14 @@ export class Site<out T> {
   get name(): string {
     if (!this.parent) return "";
     const above = this.parent.name;
-    return this.isEntry || typeof this.key === "number" ? `${above}[${this.key}]` : `${above}${above && "."}${this.key}`;
+    return this.isEntry || typeof this.key === "number"
+      ? `${above}[${this.key}]`
+      : `${above}${above && "."}${this.key}`;
+  }
+
+  /** An empty item is a value, where an empty field is none. */
+  get isItem(): boolean {
+    return typeof this.key === "number";
   }
 
   /** Go cannot tell an empty string or list from one that is left out. */
@@ -128,9 +142,15 @@ export class Site<out T> {
     return this;
   }
 
+  /** For a field whose absence the API server reports as an empty text in the wrong form. */
+  requireText(format: Format): this {
+    if (!this.isSet) this.invalid(format.refusal("") ?? "", { quotes: "" });
+    return this;
+  }
+
   oneOf(this: Site<string>, choices: readonly string[], wording?: Wording): void {
     const { value } = this;
-    if (!value || choices.includes(value)) return;
+    if (value === undefined || (value === "" && !this.isItem) || choices.includes(value)) return;
     const meant = nearestSpelling(value, choices);
     const expected = listOf(choices, 8, "or");
     this.report("Unsupported value", `supported values: ${choices.map((choice) => `"${choice}"`).join(", ")}`, {
@@ -143,7 +163,7 @@ export class Site<out T> {
   /** Checks the value if it is set, or with `isKey` the key. */
   matches(this: Site<unknown>, format: Format, wording?: Wording): void {
     const text = wording?.isKey ? this.key : this.value;
-    if (typeof text !== "string" || (text === "" && !wording?.isKey)) return;
+    if (typeof text !== "string" || (text === "" && !wording?.isKey && !this.isItem)) return;
     const detail = format.refusal(text);
     if (detail === undefined) return;
     const repaired = format.repair?.(text);
@@ -163,7 +183,11 @@ export class Site<out T> {
 
   private verdictOn(detail: string, rule: string, example: string | undefined, wording?: Wording): void {
     const help = example === undefined ? `use ${rule}` : `use ${rule}, such as "${example}"`;
-    this.invalid(detail, { label: /^(.+ )?must be no more than/.test(detail) ? detail : `must be ${rule}`, help, ...wording });
+    this.invalid(detail, {
+      label: /^(.+ )?must be no more than/.test(detail) ? detail : `must be ${rule}`,
+      help,
+      ...wording,
+    });
   }
 }
 
@@ -174,7 +198,10 @@ export function requireDistinct(sites: readonly Site<string>[], what: string): v
   for (const site of sites) {
     if (!site.value) continue;
     if (seen.has(site.value)) {
-      site.report("Duplicate value", "", { says: `has two ${what} named "${site.value}"`, help: "rename or remove one" });
+      site.report("Duplicate value", "", {
+        says: `has two ${what} named "${site.value}"`,
+        help: "rename or remove one",
+      });
     }
     seen.add(site.value);
   }

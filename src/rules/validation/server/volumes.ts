@@ -3,18 +3,25 @@ import type { Container, DownwardAPIVolumeFile, KeyToPath, ProjectedVolumeSource
 import { mayEqual } from "../../../kube/unknown.ts";
 import { listOf, nearestSpelling } from "../../../kube/wording.ts";
 import { checkFieldRef, checkResourceFieldRef, VOLUME_FIELDS } from "./env.ts";
-import { DNS_LABEL, FILE_PATH, NO_BACKSTEPS, RELATIVE_PATH } from "./formats.ts";
+import { DNS_LABEL, DRIVER_NAME, FILE_PATH, NO_BACKSTEPS, RELATIVE_PATH } from "./formats.ts";
 import { requireDistinct, setAmong, type Site } from "./site.ts";
 import { checkClaimSpec, checkHostPath, checkNfs } from "./storage.ts";
 
 export function checkVolumes(volumes: Site<readonly Volume[]>): void {
   const all = volumes.items();
-  requireDistinct(all.map((volume) => volume.get("name")), "volumes");
+  requireDistinct(
+    all.map((volume) => volume.get("name")),
+    "volumes",
+  );
   for (const volume of all) {
     volume.get("name").require().matches(DNS_LABEL);
-    const [first, second] = (Object.keys(volume.value ?? {}) as (keyof Volume)[]).filter((key) => key !== "name");
+    // An API server that has not enabled image volumes drops them.
+    const [first, second] = (Object.keys(volume.value ?? {}) as (keyof Volume)[]).filter(
+      (key) => key !== "name" && key !== "image",
+    );
     if (first && second) {
       volume.get(second).forbid("may not specify more than 1 volume type", {
+        as: volume.named("…"),
         says: `gives volume "${volume.value?.name ?? ""}" both ${first} and ${second}`,
         help: "keep one source; in a Kustomize patch, set the old one to null",
       });
@@ -37,7 +44,7 @@ function checkSource(volume: Site<Volume>): void {
   }
   if (projected) checkProjected(volume.get("projected"));
   if (persistentVolumeClaim) volume.get("persistentVolumeClaim").get("claimName").require();
-  if (csi) volume.get("csi").get("driver").require();
+  if (csi) volume.get("csi").get("driver").require().matches(DRIVER_NAME);
   if (ephemeral) {
     const template = volume.get("ephemeral").get("volumeClaimTemplate").require();
     if (template.isSet) checkClaimSpec(template.get("spec"));
@@ -67,13 +74,20 @@ function checkItems(items: Site<readonly KeyToPath[]>): void {
 
 function checkDownwardFile(file: Site<DownwardAPIVolumeFile>): void {
   const as = file.parent?.parent;
-  file.get("path").require("", { as: as?.named("path") }).matches(FILE_PATH, { as: as?.named("path") });
+  file
+    .get("path")
+    .require("", { as: as?.named("path") })
+    .matches(FILE_PATH, { as: as?.named("path") });
   checkMode(file.get("mode"), as?.named("mode"));
-  checkFieldRef(file.get("fieldRef"), VOLUME_FIELDS);
+  checkFieldRef(file.get("fieldRef"), VOLUME_FIELDS, as?.named("fieldRef").named("fieldPath"));
   checkResourceFieldRef(file.get("resourceFieldRef"));
   if (file.value?.resourceFieldRef) file.get("resourceFieldRef").get("containerName").require();
   if (setAmong(file, ["fieldRef", "resourceFieldRef"]).length === 0) {
-    file.report("Required value", "one of fieldRef and resourceFieldRef is required", { as, says: "has a downward API file with no source", help: "add fieldRef or resourceFieldRef" });
+    file.report("Required value", "one of fieldRef and resourceFieldRef is required", {
+      as,
+      says: "has a downward API file with no source",
+      help: "add fieldRef or resourceFieldRef",
+    });
   }
 }
 
@@ -82,21 +96,38 @@ function checkProjected(projected: Site<ProjectedVolumeSource>): void {
   const paths = new Set<string | undefined>();
   for (const source of projected.get("sources").items()) {
     const [, second] = setAmong(source, ["secret", "configMap", "downwardAPI", "serviceAccountToken"]);
-    second?.forbid("may not specify more than 1 volume type per source", { as: source, help: 'start a new entry: put "- " before the second source' });
+    second?.forbid("may not specify more than 1 volume type per source", {
+      as: source,
+      help: 'start a new entry: put "- " before the second source',
+    });
     const files = source.get("downwardAPI").get("items").items();
     const written = files.map((file) => file.get("path"));
     for (const file of files) checkDownwardFile(file);
     for (const object of [source.get("secret"), source.get("configMap")].filter(({ isSet }) => isSet)) {
       object.get("name").require();
       checkItems(object.get("items"));
-      written.push(...object.get("items").items().map((item) => item.get("path")));
+      written.push(
+        ...object
+          .get("items")
+          .items()
+          .map((item) => item.get("path")),
+      );
     }
     for (const path of written.filter(({ isSet }) => isSet)) {
-      if (paths.has(path.value)) path.invalid("conflicting duplicate paths", { as: projected, help: "give each file its own path" });
+      if (paths.has(path.value))
+        path.invalid("conflicting duplicate paths", {
+          as: projected,
+          quotes: null,
+          help: "give each file its own path",
+        });
       paths.add(path.value);
     }
     const token = source.get("serviceAccountToken");
-    if (token.isSet) token.get("path").require("", { as: projected.named("path") });
+    if (token.isSet)
+      token
+        .get("path")
+        .require("", { as: projected.named("path") })
+        .matches(FILE_PATH, { as: projected.named("path") });
     token.get("expirationSeconds").atLeast(600, "may not specify a duration less than 10 minutes");
   }
 }
@@ -113,13 +144,21 @@ export function checkMounts(container: Site<Container>, mountable: Mountable): v
     checkVolumeName(mount.get("name"), mountable);
     const path = mount.get("mountPath").require();
     if (path.isSet && paths.has(path.value)) {
-      path.invalid("must be unique", { says: `mounts two volumes at ${path.value ?? ""}`, help: "change one mountPath, or join the sources in a projected volume" });
+      path.invalid("must be unique", {
+        says: `mounts two volumes at ${path.value ?? ""}`,
+        help: "change one mountPath, or join the sources in a projected volume",
+      });
     }
     paths.add(path.value);
     const [subPath, expression] = [mount.get("subPath"), mount.get("subPathExpr")];
     subPath.matches(RELATIVE_PATH, { as: mount.parent?.named("subPath") });
     expression.matches(NO_BACKSTEPS);
-    if (subPath.isSet && expression.isSet) subPath.invalid("subPathExpr and subPath are mutually exclusive", { as: expression, quotes: expression.value, help: "keep one of them" });
+    if (subPath.isSet && expression.isSet)
+      subPath.invalid("subPathExpr and subPath are mutually exclusive", {
+        as: expression,
+        quotes: expression.value,
+        help: "keep one of them",
+      });
     const propagation = mount.get("mountPropagation");
     const as = mount.parent?.named("mountPropagation");
     propagation.oneOf(["Bidirectional", "HostToContainer", "None"], { as });
@@ -145,7 +184,9 @@ function checkVolumeName(name: Site<string>, { names, reads }: Mountable): void 
   name.report("Not found", "", {
     reads,
     says: `mounts "${value}", and the pod has no volume of that name`,
-    label: names.length > 0 ? `the volumes are ${listOf(names, 6)}` : "the pod has no volumes",
-    help: meant ? `write ${meant}` : `remove the mount, or add the volume to the pod:\nvolumes:\n  - name: ${value}\n    emptyDir: {}`,
+    label: names.length > 0 ? `the pod has ${listOf(names, 6)}` : "the pod has no volumes",
+    help: meant
+      ? `write ${meant}`
+      : `remove the mount, or add the volume to the pod:\nvolumes:\n  - name: ${value}\n    emptyDir: {}`,
   });
 }

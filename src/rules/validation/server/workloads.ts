@@ -1,10 +1,18 @@
 // The controllers that keep pods running.
-import type { DaemonSet, Deployment, LabelSelector, PodTemplateSpec, ReplicaSet, ReplicationController, StatefulSet } from "../../../kube/api.ts";
+import type {
+  DaemonSet,
+  Deployment,
+  LabelSelector,
+  PodTemplateSpec,
+  ReplicaSet,
+  ReplicationController,
+  StatefulSet,
+} from "../../../kube/api.ts";
 import { formatSelector, type Labels, requirementsOf, satisfies } from "../../../kube/selector.ts";
 import { DNS_LABEL } from "./formats.ts";
 import { checkAnnotations, checkLabels, checkSelector } from "./metadata.ts";
 import { checkPodSpec } from "./pod.ts";
-import type { Site } from "./site.ts";
+import { requireDistinct, type Site } from "./site.ts";
 import { checkClaimSpec } from "./storage.ts";
 import type { Mountable } from "./volumes.ts";
 
@@ -29,25 +37,38 @@ function checkReplicated(spec: Site<Replicated>, claims?: Mountable): void {
   if (policy.value === "Never" || policy.value === "OnFailure") {
     policy.oneOf(["Always"], { help: "remove restartPolicy; a pod that runs to an end belongs in a Job" });
   }
-  pod.get("activeDeadlineSeconds").forbid("activeDeadlineSeconds in", { label: "only a Job's or a bare pod may have a deadline", says: "gives its pods a deadline" });
+  pod
+    .get("activeDeadlineSeconds")
+    .forbid("activeDeadlineSeconds in", {
+      label: "only a Job's or a bare pod may have a deadline",
+      says: "gives its pods a deadline",
+    });
 }
 
 function checkSelected(spec: Site<Replicated & { readonly selector?: LabelSelector }>, claims?: Mountable): void {
   if (!spec.require().isSet) return;
   const selector = spec.get("selector");
   const labels = spec.get("template").get("metadata").get("labels");
-  const pairs = Object.entries(labels.value ?? { app: "name" }).map(([key, value]) => `\n    ${key}: ${JSON.stringify(value)}`);
+  const pairs = Object.entries(labels.value ?? { app: "name" }).map(
+    ([key, value]) => `\n    ${key}: ${JSON.stringify(value)}`,
+  );
   const help = `select the pod template's labels:\nselector:\n  matchLabels:${pairs.join("")}`;
   selector.require("", { help });
   checkSelector(selector);
   if (selector.value && requirementsOf(selector.value).length === 0) {
-    selector.invalid("empty selector is invalid for", { says: "has an empty selector", label: "selects every pod", help });
+    selector.invalid("empty selector is invalid for", {
+      says: "has an empty selector",
+      label: "selects every pod",
+      help,
+    });
   } else if (selector.value && spec.value?.template) checkSelectsTemplate(selector, selector.value, labels);
   checkReplicated(spec, claims);
 }
 
 export function checkSelectsTemplate(at: Site<unknown>, selector: LabelSelector, labels: Site<Labels>): void {
-  const requirements = requirementsOf(selector).filter(({ operator, values }) => (operator === "In" ? values?.length : /^(NotIn|Exists|DoesNotExist)$/.test(operator ?? "")));
+  const requirements = requirementsOf(selector).filter(({ operator, values }) =>
+    operator === "In" ? values?.length : /^(NotIn|Exists|DoesNotExist)$/.test(operator ?? ""),
+  );
   const answers = requirements.map((requirement) => satisfies(labels.value ?? {}, requirement));
   const missed = requirements[answers.indexOf("no")];
   if (answers.includes("unknown")) labels.skip();
@@ -60,7 +81,10 @@ export function checkSelectsTemplate(at: Site<unknown>, selector: LabelSelector,
     reads: [at, label],
     says: `selects ${formatSelector({ matchExpressions: [missed] })}, and its pod template has ${label.isSet ? `${key}=${label.value ?? ""}` : `no label ${key}`}`,
     label: "does not match the selector",
-    help: operator === "In" ? `give the pod template the label that the selector asks for:\n${key}: ${JSON.stringify(wanted)}` : "make the selector and the pod template's labels agree",
+    help:
+      operator === "In"
+        ? `give the pod template the label that the selector asks for:\n${key}: ${JSON.stringify(wanted)}`
+        : "make the selector and the pod template's labels agree",
   });
 }
 
@@ -70,13 +94,17 @@ export function checkPodCount(site: Site<string | number>, mayExceedAll = false)
   if (typeof value === "string" && !/^\d+%$/.test(value)) {
     site.invalid("a valid percent string must be a numeric string followed by an ending '%'", {
       label: "must be a number or a percentage",
-      help: /^\d+$/.test(value) ? `remove the quotes:\n${site.key}: ${value}` : "write a number such as 1, or a percentage such as 25%",
+      help: /^\d+$/.test(value)
+        ? `remove the quotes:\n${site.key}: ${value}`
+        : "write a number such as 1, or a percentage such as 25%",
     });
     return undefined;
   }
   const amount = typeof value === "string" ? parseInt(value, 10) : value;
-  if (typeof value === "number" && value < 0) site.invalid("must be greater than or equal to 0", { help: "use 0 or more" });
-  if (typeof value === "string" && !mayExceedAll && (amount ?? 0) > 100) site.invalid("must not be greater than 100%", { help: "use 100% or less" });
+  if (typeof value === "number" && value < 0)
+    site.invalid("must be greater than or equal to 0", { help: "use 0 or more" });
+  if (typeof value === "string" && !mayExceedAll && (amount ?? 0) > 100)
+    site.invalid("must not be greater than 100%", { help: "use 100% or less" });
   return amount;
 }
 
@@ -99,7 +127,8 @@ export function checkDeployment(deployment: Site<Deployment>): void {
   if (type.value === "Recreate") return rolling.forbid("may not be specified when strategy `type` is 'Recreate'");
   const unavailable = rolling.get("maxUnavailable");
   const counts = [checkPodCount(unavailable), checkPodCount(rolling.get("maxSurge"), true)];
-  if (counts.every((amount) => amount === 0)) unavailable.invalid("may not be 0 when `maxSurge` is 0", { help: "set maxSurge or maxUnavailable to 1" });
+  if (counts.every((amount) => amount === 0))
+    unavailable.invalid("may not be 0 when `maxSurge` is 0", { help: "set maxSurge or maxUnavailable to 1" });
 }
 
 export function checkDaemonSet(daemonSet: Site<DaemonSet>): void {
@@ -112,9 +141,16 @@ export function checkDaemonSet(daemonSet: Site<DaemonSet>): void {
   const [unavailable, surge] = [rolling.get("maxUnavailable"), rolling.get("maxSurge")];
   const [down, up] = [unavailable.isSet ? checkPodCount(unavailable) : 1, surge.isSet ? checkPodCount(surge) : 0];
   if (down && up) {
-    surge.invalid("may not be set when maxUnavailable is non-zero", { reads: [unavailable], help: "a DaemonSet either surges or removes pods first; to surge, add:\nmaxUnavailable: 0" });
+    surge.invalid("may not be set when maxUnavailable is non-zero", {
+      reads: [unavailable],
+      help: "a DaemonSet either surges or removes pods first; to surge, add:\nmaxUnavailable: 0",
+    });
   } else if (down === 0 && up === 0) {
-    unavailable.report("Required value", "cannot be 0 when maxSurge is 0", { reads: [surge], says: "has maxUnavailable and maxSurge both 0", help: "set one of them to 1" });
+    unavailable.report("Required value", "cannot be 0 when maxSurge is 0", {
+      reads: [surge],
+      says: "has maxUnavailable and maxSurge both 0",
+      help: "set one of them to 1",
+    });
   }
 }
 
@@ -122,8 +158,12 @@ export function checkStatefulSet(statefulSet: Site<StatefulSet>): void {
   const spec = statefulSet.get("spec");
   const templates = spec.get("volumeClaimTemplates");
   const names = templates.items().map((claim) => claim.get("metadata").get("name"));
-  checkSelected(spec, { names: names.flatMap(({ value }) => value ?? []), reads: templates.isSet ? names : [templates] });
+  checkSelected(spec, {
+    names: names.flatMap(({ value }) => value ?? []),
+    reads: templates.isSet ? names : [templates],
+  });
   for (const name of names) name.require("", { says: "has a claim template with no name" }).matches(DNS_LABEL);
+  requireDistinct(names, "claim templates");
   for (const claim of templates.items()) checkClaimSpec(claim.get("spec"));
   spec.get("serviceName").matches(DNS_LABEL);
   spec.get("ordinals").get("start").atLeast(0);
@@ -131,8 +171,10 @@ export function checkStatefulSet(statefulSet: Site<StatefulSet>): void {
   const [type, rolling] = [spec.get("updateStrategy").get("type"), spec.get("updateStrategy").get("rollingUpdate")];
   checkChoice(type, "RollingUpdate", "OnDelete", type.parent);
   rolling.get("partition").atLeast(0);
-  if (type.value === "OnDelete" && rolling.isSet) rolling.invalid("only allowed for updateStrategy 'RollingUpdate'", { help: "remove rollingUpdate" });
-  for (const key of ["whenDeleted", "whenScaled"] as const) spec.get("persistentVolumeClaimRetentionPolicy").get(key).oneOf(["Retain", "Delete"]);
+  if (type.value === "OnDelete" && rolling.isSet)
+    rolling.invalid("only allowed for updateStrategy 'RollingUpdate'", { help: "remove rollingUpdate" });
+  for (const key of ["whenDeleted", "whenScaled"] as const)
+    spec.get("persistentVolumeClaimRetentionPolicy").get(key).oneOf(["Retain", "Delete"]);
   checkRevisionLabel(statefulSet.get("metadata").get("name"));
 }
 
