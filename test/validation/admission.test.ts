@@ -38,27 +38,36 @@ describe("limit-range", () => {
   });
 
   test("a lone max becomes the request that placement sees", async () => {
-    const report = await lintFiles({ "app.yaml": [range({ max: { cpu: 8 } }), deployment("web")], "snapshot.yaml": [node("a")] });
+    const report = await lintFiles({
+      "app.yaml": [range({ max: { cpu: 8 } }), deployment("web")],
+      "snapshot.yaml": [node("a")],
+    });
     expect(brief(report)).toEqual(["error unschedulable Deployment/web"]);
   });
 });
 
 describe("pod-security", () => {
-  const enforcing = (level) => object("v1", "Namespace", "default", { metadata: { labels: { "pod-security.kubernetes.io/enforce": level } } });
+  const enforcing = (level) =>
+    object("v1", "Namespace", "default", { metadata: { labels: { "pod-security.kubernetes.io/enforce": level } } });
   const privileged = deployment("web", asking({}, { securityContext: { privileged: true } }));
 
   test("pods that already run are refused only when they are replaced", async () => {
     expect(severities(await check([enforcing("baseline"), privileged], [running(privileged)]))).toEqual(["warning"]);
-    expect(severities(await check([enforcing("baseline"), privileged], [running(deployment("web"))]))).toEqual(["error"]);
+    expect(severities(await check([enforcing("baseline"), privileged], [running(deployment("web"))]))).toEqual([
+      "error",
+    ]);
   });
 
   test("a level that is a placeholder is undecided", async () => {
-    expect(brief(await lintFiles({ "app.yaml": [enforcing("${LEVEL}"), privileged] }))).toEqual(["warning unchecked Deployment/web"]);
+    expect(brief(await lintFiles({ "app.yaml": [enforcing("${LEVEL}"), privileged] }))).toEqual([
+      "warning unchecked Deployment/web",
+    ]);
   });
 });
 
 describe("quota-exceeded", () => {
-  const quota = (hard, used?) => object("v1", "ResourceQuota", "quota", { spec: { hard }, status: used && { hard, used } });
+  const quota = (hard, used?) =>
+    object("v1", "ResourceQuota", "quota", { spec: { hard }, status: used && { hard, used } });
   const web = (replicas, fields?, spec = {}) => deployment("web", cpu(1, fields), { replicas, ...spec });
   const full = [quota({ cpu: 2 }, { cpu: 2 }), running(web(2))];
   const recreated = { strategy: { type: "Recreate" } };
@@ -75,7 +84,12 @@ describe("quota-exceeded", () => {
   });
 
   test("the workload that does not fit is blamed, and not those after it", async () => {
-    const manifests = [quota({ cpu: 3 }), web(2, {}, recreated), deployment("big", cpu(2)), deployment("small", cpu(1), recreated)];
+    const manifests = [
+      quota({ cpu: 3 }),
+      web(2, {}, recreated),
+      deployment("big", cpu(2)),
+      deployment("small", cpu(1), recreated),
+    ];
     expect(brief(await check(manifests))).toEqual(["error quota-exceeded Deployment/big"]);
   });
 
@@ -87,9 +101,15 @@ describe("quota-exceeded", () => {
 
   test("a StatefulSet's claims count unless they exist", async () => {
     const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "4Gi" } } };
-    const db = deployment("db", {}, { kind: "StatefulSet", replicas: 2, volumeClaimTemplates: [{ metadata: { name: "data" }, spec }] });
+    const db = deployment(
+      "db",
+      {},
+      { kind: "StatefulSet", replicas: 2, volumeClaimTemplates: [{ metadata: { name: "data" }, spec }] },
+    );
     const storage = quota({ "requests.storage": "10Gi" }, { "requests.storage": "4Gi" });
     expect(severities(await check(db, [storage]))).toEqual(["error"]);
-    expect(severities(await check(db, [storage, object("v1", "PersistentVolumeClaim", "data-db-0", { spec })]))).toEqual([]);
+    expect(
+      severities(await check(db, [storage, object("v1", "PersistentVolumeClaim", "data-db-0", { spec })])),
+    ).toEqual([]);
   });
 });

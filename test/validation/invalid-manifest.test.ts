@@ -4,8 +4,13 @@ import { brief, lintFiles } from "../support/project.ts";
 import { check } from "./support.ts";
 
 const withContainer = (fields, spec = {}) => deployment("web", { containers: [container(fields)], ...spec });
-const cronJob = (schedule) => object("batch/v1", "CronJob", "report", { spec: { schedule, jobTemplate: { spec: job("report").spec } } });
-const claim = (storage, rest = {}) => object("v1", "PersistentVolumeClaim", "data", { spec: { storageClassName: "fast", accessModes: ["ReadWriteOnce"], resources: { requests: { storage } } }, ...rest });
+const cronJob = (schedule) =>
+  object("batch/v1", "CronJob", "report", { spec: { schedule, jobTemplate: { spec: job("report").spec } } });
+const claim = (storage, rest = {}) =>
+  object("v1", "PersistentVolumeClaim", "data", {
+    spec: { storageClassName: "fast", accessModes: ["ReadWriteOnce"], resources: { requests: { storage } } },
+    ...rest,
+  });
 
 test.each([
   [withContainer({ resources: { limits: { memory: "512MB" } } }), "memory: 512Mi"],
@@ -41,11 +46,17 @@ test("a selector that misses its template points at the label", async () => {
 test("a StatefulSet's pods may mount its claim templates", async () => {
   const containers = [container({ volumeMounts: [{ name: "data", mountPath: "/data" }] })];
   const volumeClaimTemplates = [{ metadata: { name: "data" }, spec: claim("1Gi").spec }];
-  expect(brief(await check(deployment("db", { containers }, { kind: "StatefulSet", volumeClaimTemplates })))).toEqual([]);
+  expect(brief(await check(deployment("db", { containers }, { kind: "StatefulSet", volumeClaimTemplates })))).toEqual(
+    [],
+  );
 });
 
 test("placeholders are no error, and the summary says that they were not checked", async () => {
-  const fields = { imagePullPolicy: "${POLICY}", volumeMounts: [{ name: "data", mountPath: "/data" }], ports: [{ containerPort: "${PORT}" }] };
+  const fields = {
+    imagePullPolicy: "${POLICY}",
+    volumeMounts: [{ name: "data", mountPath: "/data" }],
+    ports: [{ containerPort: "${PORT}" }],
+  };
   const report = await check(withContainer(fields, { volumes: [{ name: "${VOLUME}", emptyDir: {} }] }));
   expect(brief(report)).toEqual([]);
   expect(report.summary.notChecked).toContain("validity of fields that hold a placeholder");
@@ -76,7 +87,8 @@ test.each([
 
 describe("updates", () => {
   const migrate = (image, metadata?) => job("migrate", { containers: [container({ image })] }, { metadata });
-  const fast = (allowVolumeExpansion) => object("storage.k8s.io/v1", "StorageClass", "fast", { provisioner: "a", allowVolumeExpansion });
+  const fast = (allowVolumeExpansion) =>
+    object("storage.k8s.io/v1", "StorageClass", "fast", { provisioner: "a", allowVolumeExpansion });
   const bound = claim("2Gi", { status: { phase: "Bound", capacity: { storage: "2Gi" } } });
   const relabelled = { ...deployment("api"), metadata: { name: "web" } };
 
@@ -85,14 +97,22 @@ describe("updates", () => {
     ["a Job's image", migrate("a:2"), [migrate("a:1")]],
     ["a smaller claim", claim("1Gi"), [bound, fast(true)]],
     ["a larger claim whose class cannot expand", claim("3Gi"), [bound, fast(false)]],
-    ["an immutable ConfigMap", { ...configMap("a", { b: "2" }), immutable: true }, [{ ...configMap("a", { b: "1" }), immutable: true }]],
+    [
+      "an immutable ConfigMap",
+      { ...configMap("a", { b: "2" }), immutable: true },
+      [{ ...configMap("a", { b: "1" }), immutable: true }],
+    ],
   ])("%s is refused", async (_, manifest, live) => {
     expect((await check(manifest, live)).findings).toMatchObject([{ rule: "invalid-manifest", severity: "error" }]);
   });
 
   test.each([
     ["a hook", migrate("a:2", { annotations: { "helm.sh/hook": "pre-upgrade" } }), [migrate("a:1")]],
-    ["a Job that Flux recreates", migrate("a:2", { annotations: { "kustomize.toolkit.fluxcd.io/force": "enabled" } }), [migrate("a:1")]],
+    [
+      "a Job that Flux recreates",
+      migrate("a:2", { annotations: { "kustomize.toolkit.fluxcd.io/force": "enabled" } }),
+      [migrate("a:1")],
+    ],
     ["the same size in another unit", claim("2048Mi"), [bound, fast(false)]],
     ["a larger claim whose class can expand", claim("3Gi"), [bound, fast(true)]],
     ["a Pod's image", pod("a", { containers: [container({ image: "a:2" })] }), [pod("a")]],
@@ -103,9 +123,14 @@ describe("updates", () => {
 
 describe("custom resources", () => {
   const properties = { replicas: { type: "integer", minimum: 1 }, mode: { type: "string", pattern: "^[a-z]+$" } };
-  const openAPIV3Schema = { type: "object", properties: { spec: { type: "object", required: ["replicas"], properties } } };
+  const openAPIV3Schema = {
+    type: "object",
+    properties: { spec: { type: "object", required: ["replicas"], properties } },
+  };
   const versions = [{ name: "v1", served: true, storage: true, schema: { openAPIV3Schema } }];
-  const definition = object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "widgets.example.com", { spec: { group: "example.com", scope: "Namespaced", names: { kind: "Widget", plural: "widgets" }, versions } });
+  const definition = object("apiextensions.k8s.io/v1", "CustomResourceDefinition", "widgets.example.com", {
+    spec: { group: "example.com", scope: "Namespaced", names: { kind: "Widget", plural: "widgets" }, versions },
+  });
   const widget = (spec, version = "v1") => object(`example.com/${version}`, "Widget", "a", { spec });
 
   test.each([
@@ -139,7 +164,9 @@ describe("removed-api", () => {
     [[nodeAt("v1.25.0")], undefined, 1],
     [[nodeAt("v1.24.0")], "1.25", 1],
   ])("version %#", async (live, kubernetesVersion, count) => {
-    expect(brief(await check(old, live, { kubernetesVersion }))).toEqual(Array(count).fill("error removed-api CronJob/report"));
+    expect(brief(await check(old, live, { kubernetesVersion }))).toEqual(
+      Array(count).fill("error removed-api CronJob/report"),
+    );
   });
 });
 

@@ -19,7 +19,10 @@ test.each([
   [withContainer({ env: [{ name: "A", valueFrom: {}, secretKeyRef: { name: "a", key: "a" } }] }), "env[0].valueFrom"],
   [pod("web", { containers: [{ name: "a" }], image: "a", ports: [] }), "under spec.containers[0]"],
   [withSpec({ selector: { app: "web" }, template }), "under spec.selector.matchLabels"],
-  [withSpec({ selector, template: { metadata: template.metadata }, containers: template.spec.containers }), "under spec.template.spec"],
+  [
+    withSpec({ selector, template: { metadata: template.metadata }, containers: template.spec.containers }),
+    "under spec.template.spec",
+  ],
   [withSpec({ selector, template: { ...template, metadata: { labels: null, app: "web" } } }), "metadata.labels"],
   [deployment("web", {}, { kind: "DaemonSet", replicas: 2 }), "one pod on each node"],
 ])("slip %# is one error that says where the field belongs", async (manifest, help) => {

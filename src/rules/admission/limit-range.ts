@@ -41,7 +41,10 @@ export function limitRangeProblem(cluster: Cluster, workload: Workload): Problem
   const claims = newClaimsOf(cluster, workload).flatMap(({ claim, at }) =>
     claimBreaches(cluster, workload.namespace, claim, at),
   );
-  return problemOf(podsOf(workload), [...[defaultBreaches, podLevelBreaches, podBreaches].flatMap((find) => find(cluster, workload)), ...claims]);
+  return problemOf(podsOf(workload), [
+    ...[defaultBreaches, podLevelBreaches, podBreaches].flatMap((find) => find(cluster, workload)),
+    ...claims,
+  ]);
 }
 
 export const limitRange: Rule = {

@@ -2,9 +2,15 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { textsAt, valueAt } from "../../kube/json.ts";
-import { annotationOf, fieldOf, keyAt, labelsOf, type Resource } from "../../kube/resource.ts";
+import { annotationOf, type Field, fieldOf, keyAt, labelsOf, type Resource } from "../../kube/resource.ts";
+import { spelling } from "../../kube/snippet.ts";
 import type { Problem } from "../../model/problem.ts";
 import { MAX_ANNOTATION_BYTES } from "./server/metadata.ts";
+
+/** Whether it is written in the Terraform provider's own blocks, and not as a manifest. */
+export function isProviderBlock(field: Field): boolean {
+  return spelling(field, "nodeSelector") !== "nodeSelector";
+}
 
 export function isHook(resource: Resource): boolean {
   return (annotationOf(resource, "helm.sh/hook") ?? annotationOf(resource, "argocd.argoproj.io/hook")) !== undefined;

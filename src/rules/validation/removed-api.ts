@@ -1,9 +1,11 @@
 import { nameOf } from "../../kube/identity.ts";
+import { providerName } from "../../kube/provider-spelling.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { versionsOf } from "../../kube/schema.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
 import { addedIn, removedIn } from "./api-lifetimes.ts";
+import { isProviderBlock } from "./appliers.ts";
 import { noMatches } from "./kinds.ts";
 import { type ServerVersion, serverVersionOf } from "./server-version.ts";
 
@@ -27,9 +29,13 @@ function describe({ minor, source }: ServerVersion): string {
   return `${{ setting: "the version to check for is", snapshot: "the cluster runs", nodes: "the nodes run" }[source]} 1.${minor}`;
 }
 
-function migration({ kind }: Resource): string {
+function migration(resource: Resource): string {
+  const { kind } = resource;
   const [current] = versionsOf(kind);
   if (kind === "PodSecurityPolicy") return "delete it, and label namespaces with pod-security.kubernetes.io/enforce";
+  if (current && isProviderBlock(fieldOf(resource))) {
+    return `use the resource type kubernetes_${providerName(kind)}_${current.replace(/.*\//, "")}`;
+  }
   const changes = MIGRATIONS.get(kind);
   return current ? `use ${current}${changes ? `, ${changes}` : ""}` : "delete it: nothing replaces it";
 }

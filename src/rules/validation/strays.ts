@@ -3,8 +3,10 @@ import { groupBy } from "../../kube/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { formatPath, type Path } from "../../kube/json.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
+import { spelling } from "../../kube/snippet.ts";
 import { listOf } from "../../kube/wording.ts";
 import type { Problem } from "../../model/problem.ts";
+import { isProviderBlock } from "./appliers.ts";
 import type { Intent, Stray } from "./intent.ts";
 import { safeKeyAt, shownKey, shownPath, stableName } from "./secrecy.ts";
 
@@ -31,9 +33,18 @@ export function strayProblems(resource: Resource, strays: readonly ReadStray[], 
     return {
       at: safeKeyAt(field),
       severity: isRefused ? "error" : "warning",
-      kubernetes: `strict decoding error: ${fields.map((each) => `unknown field "${formatPath(shownPath(each))}"`).join(", ")}`,
+      // Terraform refuses an argument that its provider lacks before anything is sent.
+      kubernetes: isProviderBlock(field)
+        ? undefined
+        : `strict decoding error: ${fields.map((each) => `unknown field "${formatPath(shownPath(each))}"`).join(", ")}`,
       key: stableName(field),
-      ...wordingOf(nameOf(resource), field, fields.map(shownKey), intent, schema),
+      ...wordingOf(
+        nameOf(resource),
+        field,
+        fields.map((each) => spelling(each, shownKey(each))),
+        intent,
+        schema,
+      ),
     };
   });
 }
@@ -61,7 +72,7 @@ function wordingOf(
     case "kind":
       return { message: unknown, label: "a field of another kind", help: intent.advice };
     case "spelling": {
-      const meant = formatPath(intent.meant.slice(field.path.length - 1));
+      const meant = formatPath(intent.meant.slice(field.path.length - 1).map((step) => spelling(field, String(step))));
       return { message: unknown, label: `did you mean ${meant}?`, help: `write ${meant}` };
     }
     case "place": {

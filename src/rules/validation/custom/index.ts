@@ -6,13 +6,10 @@ import { memoize } from "../../../kube/collections.ts";
 import { nameOf } from "../../../kube/identity.ts";
 import { objectAt, valueAt } from "../../../kube/json.ts";
 import { fieldOf, type Resource } from "../../../kube/resource.ts";
-import { isUnknown } from "../../../kube/unknown.ts";
-import { listOf } from "../../../kube/wording.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { restsOn } from "../examine.ts";
 import { faultProblem } from "../faults.ts";
 import { intentOf } from "../intent.ts";
-import { noMatches } from "../kinds.ts";
 import { DNS_SUBDOMAIN } from "../server/formats.ts";
 import { Site, type Verdict } from "../server/site.ts";
 import { isSopsField, strayProblems } from "../strays.ts";
@@ -75,26 +72,11 @@ function tooSlow(resource: Resource): Problem {
 
 function judge(resource: Resource, definition: Resource<CustomResourceDefinition>, verdicts: CustomVerdicts): void {
   const { group = "", versions = [] } = definition.body.spec ?? {};
-  const served = versions.filter((version) => version.served !== false);
-  const version = served.find(({ name = "" }) => `${group}/${name}` === resource.apiVersion);
-  if (!version) {
-    const names = served.map(({ name = "" }) => `${group}/${name}`);
-    if (
-      names.length === 0 ||
-      [resource.apiVersion, ...names].some(isUnknown) ||
-      definition.apiVersion.endsWith("beta1")
-    )
-      return;
-    verdicts.invalid.push({
-      at: fieldOf(resource, "apiVersion"),
-      message: `${nameOf(resource)} uses ${resource.apiVersion}, which its CRD does not serve`,
-      help: `use ${listOf(names, 4, "or")}`,
-      kubernetes: noMatches(resource),
-      target: definition,
-      key: "apiVersion",
-    });
-    return;
-  }
+  const version = versions.find(
+    ({ name = "", served }) => served !== false && `${group}/${name}` === resource.apiVersion,
+  );
+  // A version that is not served is reported as missing-crd.
+  if (!version) return;
   const schema = objectAt(version.schema?.openAPIV3Schema);
   if (Object.keys(schema).length === 0) return void verdicts.withoutDefinition.add(resource.kind);
   const verdict: Verdict = { faults: [], skipped: false };

@@ -58,7 +58,10 @@ export function customShape(schema: Schema): Shape {
 
 export function checkValue(site: Site<unknown>, schema: Schema, walk: Walk): void {
   const { value } = site;
-  if (typeof value === "string" && isUnknown(value)) return site.skip();
+  if (typeof value === "string" && isUnknown(value)) {
+    site.skip();
+    return;
+  }
   if (schema["x-kubernetes-validations"] ?? schema.oneOf ?? schema.allOf ?? schema.not) walk.hasRules = true;
   const type = typeOf(schema);
   const [fits, expected] = TYPES.get(type) ?? [];
@@ -66,11 +69,12 @@ export function checkValue(site: Site<unknown>, schema: Schema, walk: Walk): voi
   if (fits && !fits(value)) {
     const found =
       value === null ? "null" : isList(value) ? "array" : Number.isInteger(value) ? "integer" : typeof value;
-    return site.invalid(`${site.name} in body must be of type ${type}`, {
+    site.invalid(`${site.name} in body must be of type ${type}`, {
       quotes: found,
       label: `must be ${expected ?? type}`,
       help: type === "string" && typeof value !== "object" ? "put it in quotes" : `write ${expected ?? type}`,
     });
+    return;
   }
   if (isObject(value)) checkObject(site as Site<JsonObject>, value, schema, walk);
   else if (isList(value)) checkList(site as Site<unknown[]>, schema, walk);

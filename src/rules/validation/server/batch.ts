@@ -66,13 +66,11 @@ export function checkJob(job: Site<Job>): void {
   // An exported Job has the selector that was generated for it, which is right for as long as it exists.
   const labels = Object.keys(selector?.matchLabels ?? {});
   if (labels.some((key) => !/(controller-uid|job-name)$/.test(key))) {
-    spec
-      .get("selector")
-      .invalid("`selector` not auto-generated", {
-        reads: [spec.get("manualSelector")],
-        says: "has a selector of its own, and a Job's is generated",
-        help: "remove the selector",
-      });
+    spec.get("selector").invalid("`selector` not auto-generated", {
+      reads: [spec.get("manualSelector")],
+      says: "has a selector of its own, and a Job's is generated",
+      help: "remove the selector",
+    });
   }
 }
 

@@ -50,7 +50,10 @@ export function checkSecret(secret: Site<Secret>): void {
   const entryOf = (key: string): Site<string> => (plain.entry(key).value === undefined ? data : plain).entry(key);
   const lacks = (key: string): boolean => entryOf(key).value === undefined;
   const missing = (key: string, what = key): void => {
-    if ([...plain.entries(), ...data.entries()].some((entry) => isUnknown(String(entry.key)))) return secret.skip();
+    if ([...plain.entries(), ...data.entries()].some((entry) => isUnknown(String(entry.key)))) {
+      secret.skip();
+      return;
+    }
     type.report("Required value", "", {
       as: data.element(key),
       reads: [plain, data],

@@ -123,7 +123,10 @@ export function checkFieldRef(
     allowed.includes(path === "spec.host" ? "spec.nodeName" : path)
   )
     return;
-  if ([...ENV_FIELDS, ...VOLUME_FIELDS, ...OTHER_FIELDS].includes(path)) return field.oneOf(allowed, { as });
+  if ([...ENV_FIELDS, ...VOLUME_FIELDS, ...OTHER_FIELDS].includes(path)) {
+    field.oneOf(allowed, { as });
+    return;
+  }
   const [, map, key] = /^metadata\.(labels|annotations)[.[]"?([^"\]]+)/.exec(path) ?? [];
   const meant = map && key ? `metadata.${map}['${key}']` : nearestSpelling(path, allowed);
   field.invalid("error converting fieldPath", {

@@ -67,6 +67,7 @@ export function serverVerdict(resource: Resource): Verdict {
   // A LimitRange with no name is given one.
   if (resource.type !== "LimitRange" || resource.name !== "")
     checkMetadata(object.get("metadata"), nameFormatOf(resource), resource.namespace !== undefined);
-  (own(CHECKS, resource.type) as ((object: Site<KubeObject>) => void) | undefined)?.(object);
+  // The kind was served, so decoding has made the body fit its check.
+  own<(object: Site<never>) => void>(CHECKS, resource.type)?.(object as Site<never>);
   return verdict;
 }

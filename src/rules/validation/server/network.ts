@@ -1,5 +1,11 @@
 // Ingresses and network policies.
-import type { Ingress, IngressBackend, NetworkPolicy, NetworkPolicyPeer, NetworkPolicyPort } from "../../../kube/api.ts";
+import type {
+  Ingress,
+  IngressBackend,
+  NetworkPolicy,
+  NetworkPolicyPeer,
+  NetworkPolicyPort,
+} from "../../../kube/api.ts";
 import { CIDR, DNS_SUBDOMAIN, type Format, isIpAddress, PORT_NAME, SERVICE_NAME } from "./formats.ts";
 import { checkSelector } from "./metadata.ts";
 import { checkPort } from "./probes.ts";

@@ -58,10 +58,14 @@ export function checkPodSpec(pod: Site<PodSpec>, claims = NO_CLAIMS): void {
 }
 
 function checkContainer(container: Site<Container>, pod: Site<PodSpec>, mountable: Mountable): void {
-  container.get("name").require().matches(DNS_LABEL);
-  container
-    .get("image")
-    .require("", { help: 'add the image; if these lines continue the container above, remove their "-"' });
+  const [name, image] = [container.get("name"), container.get("image")];
+  if (name.isSet || image.isSet) {
+    name.require().matches(DNS_LABEL);
+    image.require();
+  } else {
+    const help = 'add both; if these lines continue the container above, remove their "-"';
+    name.require("", { reads: [image], says: "has a container with no name and no image", help });
+  }
   container.get("imagePullPolicy").oneOf(["Always", "IfNotPresent", "Never"]);
   container.get("terminationMessagePolicy").oneOf(["File", "FallbackToLogsOnError"]);
   const ports = container.get("ports").items();
@@ -82,9 +86,9 @@ function checkContainer(container: Site<Container>, pod: Site<PodSpec>, mountabl
     "ports",
   );
   for (const claim of container.get("resources").get("claims").items()) {
-    const name = claim.get("name");
-    if (pod.value?.resourceClaims?.some((entry) => entry.name === name.value)) continue;
-    name.report("Not found", "", {
+    const claimed = claim.get("name");
+    if (pod.value?.resourceClaims?.some((entry) => entry.name === claimed.value)) continue;
+    claimed.report("Not found", "", {
       as: claim,
       reads: [pod.get("resourceClaims")],
       since: 34,

@@ -1,5 +1,13 @@
 // Objects that restrict pods: limits, quotas, classes, and the taints and labels of nodes and namespaces.
-import type { LimitRange, LimitRangeItem, Namespace, Node, PriorityClass, ResourceQuota, RuntimeClass } from "../../../kube/api.ts";
+import type {
+  LimitRange,
+  LimitRangeItem,
+  Namespace,
+  Node,
+  PriorityClass,
+  ResourceQuota,
+  RuntimeClass,
+} from "../../../kube/api.ts";
 import { nearestSpelling } from "../../../kube/wording.ts";
 import { DNS_LABEL, LABEL_VALUE, QUALIFIED_NAME } from "./formats.ts";
 import { checkLabels } from "./metadata.ts";

@@ -9,12 +9,10 @@ export function checkRole(role: Site<ClusterRole>, isNamespaced: boolean): void 
     rule.get("verbs").require("verbs must contain at least one value");
     const urls = rule.get("nonResourceURLs");
     if (!urls.isSet) {
-      rule
-        .get("apiGroups")
-        .require("resource rules must supply at least one api group", {
-          reads: [urls],
-          help: 'name the groups; the core group is "":\napiGroups: [""]',
-        });
+      rule.get("apiGroups").require("resource rules must supply at least one api group", {
+        reads: [urls],
+        help: 'name the groups; the core group is "":\napiGroups: [""]',
+      });
       rule.get("resources").require("resource rules must supply at least one resource", { reads: [urls] });
     } else if (isNamespaced) {
       urls.invalid("namespaced rules cannot apply to non-resource URLs", { help: "move the rule to a ClusterRole" });

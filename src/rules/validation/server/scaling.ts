@@ -30,6 +30,8 @@ export function checkAutoscaler(autoscaler: Site<HorizontalPodAutoscaler>): void
   if (min.value !== undefined && min.value < 1) {
     min.invalid("must be greater than or equal to 1", {
       isLikely: min.value === 0 && mayScaleToZero,
+      says:
+        min.value === 0 ? "has minReplicas 0, which is refused unless the cluster enables scaling to zero" : undefined,
       help: "use 1 or more; 0 needs the feature gate HPAScaleToZero",
     });
   }
@@ -85,4 +87,3 @@ export function checkDisruptionBudget(budget: Site<PodDisruptionBudget>): void {
   checkSelector(spec.get("selector"));
   spec.get("unhealthyPodEvictionPolicy").oneOf(["AlwaysAllow", "IfHealthyBudget"]);
 }
-

@@ -72,12 +72,10 @@ export function checkPodSecurity(pod: Site<PodSpec>): void {
   const os = pod.get("os");
   if (os.isSet) os.get("name").require().oneOf(["linux", "windows"], { as: os });
   if (pod.value?.shareProcessNamespace && pod.value.hostPID) {
-    pod
-      .get("shareProcessNamespace")
-      .invalid("ShareProcessNamespace and HostPID cannot both be enabled", {
-        as: context.named("shareProcessNamespace"),
-        help: "remove one of them",
-      });
+    pod.get("shareProcessNamespace").invalid("ShareProcessNamespace and HostPID cannot both be enabled", {
+      as: context.named("shareProcessNamespace"),
+      help: "remove one of them",
+    });
   }
   if (pod.value?.hostUsers === false) {
     for (const key of ["hostNetwork", "hostPID", "hostIPC"] as const) {

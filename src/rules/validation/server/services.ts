@@ -107,4 +107,3 @@ function checkExposure(spec: Site<ServiceSpec>): void {
   for (const field of setAmong(spec, ["loadBalancerClass", "allocateLoadBalancerNodePorts"]))
     field.forbid(detail, { reads });
 }
-

@@ -111,10 +111,12 @@ export function checkPersistentVolume(volume: Site<PersistentVolume>): void {
       says: "has no source",
       help: "add csi, nfs, local or hostPath",
     });
-  if (second)
-    return spec
+  if (second) {
+    spec
       .get(second)
       .forbid("may not specify more than 1 volume type", { as: spec.named("…"), help: "keep one source" });
+    return;
+  }
   checkHostPath(spec.get("hostPath"));
   checkNfs(spec.get("nfs"));
   if (first === "csi") for (const key of ["driver", "volumeHandle"] as const) spec.get("csi").get(key).require();

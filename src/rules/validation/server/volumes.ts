@@ -179,7 +179,10 @@ export function checkMounts(container: Site<Container>, mountable: Mountable): v
 function checkVolumeName(name: Site<string>, { names, reads }: Mountable): void {
   const { value } = name.require();
   if (!value || names.includes(value)) return;
-  if (names.some((other) => mayEqual(other, value))) return name.skip();
+  if (names.some((other) => mayEqual(other, value))) {
+    name.skip();
+    return;
+  }
   const meant = nearestSpelling(value, names);
   name.report("Not found", "", {
     reads,

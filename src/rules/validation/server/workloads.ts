@@ -37,12 +37,10 @@ function checkReplicated(spec: Site<Replicated>, claims?: Mountable): void {
   if (policy.value === "Never" || policy.value === "OnFailure") {
     policy.oneOf(["Always"], { help: "remove restartPolicy; a pod that runs to an end belongs in a Job" });
   }
-  pod
-    .get("activeDeadlineSeconds")
-    .forbid("activeDeadlineSeconds in", {
-      label: "only a Job's or a bare pod may have a deadline",
-      says: "gives its pods a deadline",
-    });
+  pod.get("activeDeadlineSeconds").forbid("activeDeadlineSeconds in", {
+    label: "only a Job's or a bare pod may have a deadline",
+    says: "gives its pods a deadline",
+  });
 }
 
 function checkSelected(spec: Site<Replicated & { readonly selector?: LabelSelector }>, claims?: Mountable): void {
@@ -124,7 +122,10 @@ export function checkDeployment(deployment: Site<Deployment>): void {
   }
   const [type, rolling] = [spec.get("strategy").get("type"), spec.get("strategy").get("rollingUpdate")];
   type.oneOf(["Recreate", "RollingUpdate"], { as: type.parent, quotes: type.parent?.value });
-  if (type.value === "Recreate") return rolling.forbid("may not be specified when strategy `type` is 'Recreate'");
+  if (type.value === "Recreate") {
+    rolling.forbid("may not be specified when strategy `type` is 'Recreate'");
+    return;
+  }
   const unavailable = rolling.get("maxUnavailable");
   const counts = [checkPodCount(unavailable), checkPodCount(rolling.get("maxSurge"), true)];
   if (counts.every((amount) => amount === 0))
