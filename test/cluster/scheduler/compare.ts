@@ -18,8 +18,21 @@ function orderMayMatter({ kind, spec: { template } }) {
   return affinity.podAffinity !== undefined || keys.size > 1 || bindsVolumes;
 }
 
+const claimsIn = ({ volumes = [] }) => volumes.flatMap((volume) => volume.persistentVolumeClaim?.claimName ?? []);
+
+/** No kubelet runs two pods on one ReadWriteOncePod claim, and the scheduler then thinks that one eviction frees it. */
+function usesOverheldClaim(workload, snapshot) {
+  return claimsIn(workload.spec.template.spec).some((name) => {
+    const claim = snapshot.find(({ metadata }) => metadata.name === name);
+    const holders = snapshot.filter(
+      ({ kind, spec, status }) => kind === "Pod" && status.phase === "Running" && claimsIn(spec).includes(name),
+    );
+    return claim.spec.accessModes.includes("ReadWriteOncePod") && holders.length > 1;
+  });
+}
+
 /** Yields `[what, scheduler's answer, linter's answer]`. */
-function* answers(workload, real, explained, findings) {
+function* answers(workload, real, explained, findings, snapshot) {
   const worst = (rules) =>
     ["error", "warning"].find((level) =>
       findings.some(({ rule, severity }) => rules.includes(rule) && severity === level),
@@ -31,7 +44,8 @@ function* answers(workload, real, explained, findings) {
   yield ["feasible nodes", real.nodes, explained.nodes.flatMap(({ name, fits }) => (fits ? name : [])).sort()];
   if (real.message) yield ["message", real.message, explained.kubernetes];
   const deserved = real.nodes.length > 0 ? undefined : real.preempts ? "warning" : "error";
-  yield ["severity for the first replica", deserved, worst(FIRST_REPLICA)];
+  if (!real.preempts || !usesOverheldClaim(workload, snapshot))
+    yield ["severity for the first replica", deserved, worst(FIRST_REPLICA)];
   if (real.placed === undefined) return;
 
   if (!orderMayMatter(workload)) yield ["replicas placed", real.placed, explained.placed];
@@ -44,15 +58,21 @@ function* answers(workload, real, explained, findings) {
 
 /** One entry for each question asked of each workload. */
 export async function compare(folder) {
-  const { workloads, verdicts } = readRecording(folder);
+  const { snapshot, workloads, verdicts } = readRecording(folder);
   const options = { cwd: folder, paths: [WORKLOADS], snapshot: [SNAPSHOT], config: false };
-  const [explanation, report] = [await explain(options), await lint(options)];
-  return workloads.flatMap((workload) => {
+  const [explanation, together] = [await explain(options), await lint(options)];
+  const results = [];
+  for (const workload of workloads) {
     const { name } = workload.metadata;
-    const explained = explanation.workloads.find(({ resource }) => resource.name === name);
+    const real = verdicts[name];
+    // A claim that several workloads share gives one finding, on one of them.
+    const sharesClaims = real.placed < workload.spec.replicas && claimsIn(workload.spec.template.spec).length > 0;
+    const report = sharesClaims ? await lint({ ...options, paths: ["-"], stdin: JSON.stringify(workload) }) : together;
     const findings = report.findings.filter(({ resource }) => resource?.name === name);
-    return [...answers(workload, verdicts[name], explained, findings)].map(([what, scheduler, linter]) => {
-      return { folder, name, what, scheduler, linter, agrees: isDeepStrictEqual(scheduler, linter) };
-    });
-  });
+    const explained = explanation.workloads.find(({ resource }) => resource.name === name);
+    for (const [what, scheduler, linter] of answers(workload, real, explained, findings, snapshot)) {
+      results.push({ folder, name, what, scheduler, linter, agrees: isDeepStrictEqual(scheduler, linter) });
+    }
+  }
+  return results;
 }

@@ -20,5 +20,5 @@ export function record(folder, { snapshot, workloads, verdicts }) {
 
 export function readRecording(folder) {
   const read = (name) => JSON.parse(readFileSync(join(folder, name), "utf8"));
-  return { workloads: read(WORKLOADS).items, verdicts: read(VERDICTS) };
+  return { snapshot: read(SNAPSHOT).items, workloads: read(WORKLOADS).items, verdicts: read(VERDICTS) };
 }
