@@ -37,6 +37,14 @@ describe("limit-range", () => {
     expect(findings).toMatchObject([{ rule: "limit-range", severity: "error", kubernetes }]);
   });
 
+  test.each([
+    [{ max: { cpu: 4 } }, { requests: { cpu: 3 } }, "aggregate container requests of 4"],
+    [{ default: { cpu: 4 }, defaultRequest: { cpu: 1 } }, { limits: { cpu: 1 } }, "pod limits of 1"],
+  ])("the defaults of %j break the pod-level %j", async (item, resources, words) => {
+    const { findings } = await check([range(item), deployment("web", { resources })]);
+    expect(findings).toMatchObject([{ rule: "limit-range", kubernetes: expect.stringContaining(words) }]);
+  });
+
   test("a lone max becomes the request that placement sees", async () => {
     const report = await lintFiles({
       "app.yaml": [range({ max: { cpu: 8 } }), deployment("web")],

@@ -55,3 +55,24 @@ export function podLevelBreaches(cluster: Cluster, workload: Workload): LimitBre
     };
   });
 }
+
+/** No container may be limited to more than the whole pod, by default either. */
+export function podLimitBreaches(cluster: Cluster, workload: Workload): LimitBreach[] {
+  const { resources, containers = [] } = workload.spec;
+  return [...limitsIn(cluster, workload.namespace).defaults.limits].flatMap(([name, { value, limit, at: bound }]) => {
+    const podLimit = own(resources?.limits, name);
+    const index = containers.findIndex((container) => own(container.resources?.limits, name) === undefined);
+    if (podLimit === undefined || index < 0 || milli(value) <= milli(podLimit)) return [];
+    const at = workload.at("containers", index, "resources");
+    return {
+      limit,
+      bound,
+      at,
+      says: `container ${containers[index]?.name ?? ""} gets the default ${name} limit of ${value}, above the whole pod's ${podLimit}`,
+      help: `give it a limit of its own:\n${snippet(at, { limits: { [name]: String(podLimit) } })}`,
+      kubernetes: `must be less than or equal to pod limits of ${canonical(podLimit)}`,
+      key: `pod ${name} limit`,
+      isUnsure: isUnknownAt(childOf(at, "limits", name)),
+    };
+  });
+}

@@ -10,7 +10,7 @@ import { differenceOf } from "../validation/difference.ts";
 import { isRefused } from "../validation/refused.ts";
 import { newClaimsOf } from "./claims.ts";
 import { claimBreaches, type LimitBreach, podBreaches } from "./limit-breaches.ts";
-import { defaultBreaches, podLevelBreaches } from "./limit-defaults.ts";
+import { defaultBreaches, podLevelBreaches, podLimitBreaches } from "./limit-defaults.ts";
 import { admittedWorkloads, namespaceCoverage, podsOf, withReprieve } from "./subjects.ts";
 
 /** One problem for all that is wrong with a pod or a claim. `refused` ends in "is" or "are". */
@@ -42,7 +42,7 @@ export function limitRangeProblem(cluster: Cluster, workload: Workload): Problem
     claimBreaches(cluster, workload.namespace, claim, at),
   );
   return problemOf(podsOf(workload), [
-    ...[defaultBreaches, podLevelBreaches, podBreaches].flatMap((find) => find(cluster, workload)),
+    ...[defaultBreaches, podLevelBreaches, podLimitBreaches, podBreaches].flatMap((find) => find(cluster, workload)),
     ...claims,
   ]);
 }
