@@ -1,17 +1,47 @@
 // Bundles the CLI, the library and the Action into dist/, which is committed: the Action and the hook run it as it is.
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { generateDtsBundle } from "dts-bundle-generator";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 
 const outdir = process.argv[2] ?? "dist";
 rmSync(outdir, { recursive: true, force: true });
+
+/**
+ * esbuild makes a chunk for each set of entry points that share code, and loading thirty of them slows the start.
+ * With every entry importing the whole library, what they share is one chunk.
+ */
+const oneCoreChunk: Plugin = {
+  name: "one-core-chunk",
+  setup(bundler) {
+    const core = resolve("src/index.ts");
+    const sources = readdirSync("src", { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".ts"));
+    const entries = new Set(sources.flatMap((name) => lazyImportsOf(resolve("src", name))));
+    bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
+      if (!entries.has(path) && !path.endsWith("main.ts")) return undefined;
+      return { contents: `${readFileSync(path, "utf8")}\nimport ${JSON.stringify(core)};`, loader: "ts" };
+    });
+  },
+};
+
+/** Importing one of Node's modules loads all that it could ever need; requiring it does not. */
+const requiredBuiltIns: Plugin = {
+  name: "required-built-ins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, ({ kind, path }) =>
+      kind === "import-statement" ? { path, namespace: "built-in" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
+      contents: `module.exports = require(${JSON.stringify(path)});`,
+    }));
+  },
+};
 
 const { metafile } = await build({
   entryPoints: {
     cli: "src/cli/main.ts",
     index: "src/index.ts",
-    ...(existsSync("action/main.ts") && { action: "action/main.ts" }),
+    action: "action/main.ts",
   },
   outdir,
   bundle: true,
@@ -26,6 +56,7 @@ const { metafile } = await build({
   minify: true,
   legalComments: "none",
   metafile: true,
+  plugins: [oneCoreChunk, requiredBuiltIns],
   preserveSymlinks: true,
   // CommonJS dependencies require Node's own modules.
   banner: {
@@ -41,6 +72,11 @@ if (!process.argv.includes("--no-types")) {
     { preferredConfigPath: "tsconfig.json" },
   );
   writeFileSync(join(outdir, "index.d.ts"), types);
+}
+
+function lazyImportsOf(file: string): string[] {
+  const imports = readFileSync(file, "utf8").matchAll(/\bimport\("(\.[^"]+)"\)/g);
+  return [...imports].map(([, path = ""]) => resolve(dirname(file), path));
 }
 
 function licensesOf(inputs: readonly string[]): string {
