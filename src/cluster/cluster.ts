@@ -1,5 +1,5 @@
 import { getOrCreate, groupBy, unique } from "../kube/collections.ts";
-import { type Identity, keyOf, type ResourceType } from "../kube/identity.ts";
+import type { Identity, ResourceType } from "../kube/identity.ts";
 import type { Resource, ResourceOf } from "../kube/resource.ts";
 import type { Root } from "../model/root.ts";
 import type { Settings } from "../model/settings.ts";
@@ -38,7 +38,8 @@ export class Cluster {
   private readonly written: readonly Root[];
   private readonly rootByResource = new Map<Resource, Root>();
   private readonly allByType = new Map<ResourceType, Resource[]>();
-  private definitions: Map<string, Resource[]> | undefined;
+  /** The earlier definitions of an object, by its last. */
+  private replaced: Map<Resource | undefined, Resource[]> | undefined;
 
   constructor({ roots, settings, snapshot, before, removed, judgesRunning }: ClusterInput) {
     this.settings = settings;
@@ -97,8 +98,11 @@ export class Cluster {
 
   /** Each manifest that defines the object, in order. */
   definitionsOf(identity: Identity): readonly Resource[] {
-    this.definitions ??= groupBy(this.applied, keyOf);
-    return this.definitions.get(keyOf(identity)) ?? [];
+    const last = this.manifests.find(identity);
+    if (!last) return [];
+    const replaced = (): Resource[] => this.applied.filter((resource) => this.manifests.find(resource) !== resource);
+    this.replaced ??= groupBy(replaced(), (resource) => this.manifests.find(resource));
+    return [...(this.replaced.get(last) ?? []), last];
   }
 
   private untouched(live: readonly Resource[] = []): Resource[] {

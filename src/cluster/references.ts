@@ -5,7 +5,6 @@ import { type Identity, identityOf } from "../kube/identity.ts";
 import { type Path, textAt } from "../kube/json.ts";
 import { type Field, isUnknownAt } from "../kube/resource.ts";
 import { containersOf, type Workload } from "../kube/workload.ts";
-import type { Cluster } from "./cluster.ts";
 
 export type Use =
   | "env"
@@ -55,20 +54,24 @@ const DRIVER_SECRETS: readonly Path[] = [
 ];
 
 /** In the order in which the cluster needs them: to create the pod, to schedule it, to mount, to start. */
-export function referencesOf(_cluster: Cluster, workload: Workload): readonly Reference[] {
-  return referencesOfPod(workload);
-}
-
-const referencesOfPod = memoize((workload: Workload): Reference[] => {
+export const referencesOf = memoize((workload: Workload): readonly Reference[] => {
   const { spec } = workload;
   const references: Reference[] = [];
-  const add: Add = (type, name, path, { keys = [], optional = false, ...detail }) => {
+  const add: Add = (type, name, path, { keys = [], optional = false, use, container, volume }) => {
     if (!name) return;
     const namespace = type.endsWith("Class") ? undefined : workload.namespace;
     const target = { type, kind: type, namespace, name };
     const mayBeOptional =
       workload.resource.unknown.length > 0 && isUnknownAt(workload.at(...path.slice(0, -1), "optional"));
-    references.push({ target, at: workload.at(...path), keys, optional: optional || mayBeOptional, ...detail });
+    references.push({
+      target,
+      at: workload.at(...path),
+      keys,
+      optional: optional || mayBeOptional,
+      use,
+      container,
+      volume,
+    });
   };
   const account = spec.serviceAccountName ? "serviceAccountName" : "serviceAccount";
   add("ServiceAccount", spec[account], [account], { use: "serviceAccount" });
@@ -144,7 +147,7 @@ function addVolumes(workload: Workload, add: Add): void {
       addFiles("ConfigMap", configMap, "name", "projected", "sources", j, "configMap");
       addFiles("Secret", secret, "name", "projected", "sources", j, "secret");
     });
-    for (const path of DRIVER_SECRETS) {
+    for (const path of source.configMap || source.secret ? [] : DRIVER_SECRETS) {
       const name = textAt(source, ...path);
       if (name) add("Secret", name, ["volumes", i, ...path], { use: "driver", volume });
     }

@@ -28,7 +28,22 @@ export function compareText(a: string, b: string): number {
 export function memoize<K extends object, V>(derive: (key: K) => V): (key: K) => V {
   const cache = new WeakMap<K, V>();
   return (key) => {
-    if (!cache.has(key)) cache.set(key, derive(key));
-    return cache.get(key) as V;
+    let value = cache.get(key);
+    if (value === undefined && !cache.has(key)) cache.set(key, (value = derive(key)));
+    return value as V;
+  };
+}
+
+const MOST_REMEMBERED = 4096;
+
+/** For a function of text that meets the same few texts again and again. It forgets, so a server does not grow. */
+export function memoizeText<V>(derive: (text: string) => V): (text: string) => V {
+  const cache = new Map<string, V>();
+  return (text) => {
+    let value = cache.get(text);
+    if (value !== undefined) return value;
+    if (cache.size >= MOST_REMEMBERED) cache.clear();
+    cache.set(text, (value = derive(text)));
+    return value;
   };
 }

@@ -1,3 +1,5 @@
+import { memoizeText } from "./collections.ts";
+
 export type Quantity = string | number;
 
 const FORM = /^([+-]?)(\d*)(?:\.(\d*))?(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d{1,3}))?$/;
@@ -5,7 +7,7 @@ const DECIMAL: Record<string, number> = { n: -9, u: -6, m: -3, k: 3, M: 6, G: 9,
 const BINARY = "KMGTPE";
 
 export function isQuantity(value: Quantity): boolean {
-  return value !== "" && FORM.test(String(value).trim());
+  return inUnits(String(value)) !== undefined;
 }
 
 /** The quantity in units of 10^-`digits`, rounded up as Kubernetes rounds; undefined if it is not one. */
@@ -24,9 +26,12 @@ export function scaledValue(value: Quantity, digits: number): number | undefined
 const isCpu = (resource: string): boolean => resource === "cpu" || resource.endsWith(".cpu");
 const isBytes = (resource: string): boolean => /(memory|storage)$|hugepages-/.test(resource);
 
+const inMillis = memoizeText((text) => scaledValue(text, 3));
+const inUnits = memoizeText((text) => scaledValue(text, 0));
+
 /** As the scheduler counts: millicores for CPU, whole units for the rest. */
 export function amountOf(resource: string, value: Quantity): number | undefined {
-  return scaledValue(value, isCpu(resource) ? 3 : 0);
+  return (isCpu(resource) ? inMillis : inUnits)(String(value));
 }
 
 /** The inverse of `amountOf`, exact, in the largest unit that divides it. */

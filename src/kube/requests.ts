@@ -10,14 +10,12 @@ type Quantities = Readonly<Record<string, Quantity>>;
 
 export function amountsOf(quantities: Quantities = {}): Map<string, number> {
   const amounts = new Map<string, number>();
-  for (const [resource, quantity] of Object.entries(quantities)) {
-    amounts.set(resource, amountOf(resource, quantity) ?? 0);
-  }
+  for (const resource in quantities) amounts.set(resource, amountOf(resource, quantities[resource] ?? 0) ?? 0);
   return amounts;
 }
 
 export function addAmounts(total: Map<string, number>, amounts: Amounts, times = 1): Map<string, number> {
-  for (const [resource, amount] of amounts) total.set(resource, (total.get(resource) ?? 0) + amount * times);
+  amounts.forEach((amount, resource) => total.set(resource, (total.get(resource) ?? 0) + amount * times));
   return total;
 }
 
@@ -45,6 +43,8 @@ const requestsIn = ({ limits, requests }: ResourceRequirements = {}): Map<string
 
 /** Give the `status` of a running pod: one that is being resized holds the larger of its old and new requests. */
 export function podRequests(spec: PodSpec, status?: PodStatus): Map<string, number> {
+  const isSimple = spec.containers?.length === 1 && !spec.initContainers && !spec.resources && !spec.overhead;
+  if (isSimple && !status?.containerStatuses?.[0]?.resources) return requestsIn(spec.containers[0]?.resources);
   const statuses = [...(status?.containerStatuses ?? []), ...(status?.initContainerStatuses ?? [])];
   const isInfeasible = status?.conditions?.some((c) => c.type === "PodResizePending" && c.reason === "Infeasible");
   const total = containerTotal(spec, ({ container, role }) => {

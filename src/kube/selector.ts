@@ -6,12 +6,11 @@ export type Labels = Readonly<Record<string, string>>;
 
 /** A selector as one list, with each `matchLabels` entry as an `In` requirement. */
 export function requirementsOf(selector: LabelSelector): LabelSelectorRequirement[] {
-  const exact = Object.entries(selector.matchLabels ?? {}).map(([key, value]) => ({
-    key,
-    operator: "In",
-    values: [value],
-  }));
-  return [...exact, ...(selector.matchExpressions ?? [])];
+  const { matchLabels = {}, matchExpressions = [] } = selector;
+  const requirements: LabelSelectorRequirement[] = [];
+  for (const key in matchLabels) requirements.push({ key, operator: "In", values: [matchLabels[key] ?? ""] });
+  for (const expression of matchExpressions) requirements.push(expression);
+  return requirements;
 }
 
 /** As in the API, an absent selector matches nothing and an empty one everything. */
@@ -21,6 +20,7 @@ export function selects(selector: LabelSelector | undefined, labels: Labels): An
 
 export function satisfies(labels: Labels, { key = "", operator, values = [] }: LabelSelectorRequirement): Answer {
   const value = own(labels, key);
+  if (operator === "In" && value !== undefined && values.includes(value)) return "yes";
   if (value === undefined && (isUnknown(key) || Object.keys(labels).some(isUnknown))) return "unknown";
   const listed = (): Answer => (value === undefined ? "no" : some(values, (other) => textEquals(value, other)));
   switch (operator) {

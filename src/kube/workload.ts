@@ -90,14 +90,11 @@ export interface ContainerEntry {
 
 /** In the order in which they start. */
 export function containersOf({ initContainers = [], containers = [] }: PodSpec): ContainerEntry[] {
-  return [
-    ...initContainers.map((container, i): ContainerEntry => {
-      return {
-        container,
-        role: container.restartPolicy === "Always" ? "sidecar" : "init",
-        path: ["initContainers", i],
-      };
-    }),
-    ...containers.map((container, i): ContainerEntry => ({ container, role: "app", path: ["containers", i] })),
-  ];
+  const entries: ContainerEntry[] = [];
+  initContainers.forEach((container, i) => {
+    const role = container.restartPolicy === "Always" ? "sidecar" : "init";
+    entries.push({ container, role, path: ["initContainers", i] });
+  });
+  containers.forEach((container, i) => entries.push({ container, role: "app", path: ["containers", i] }));
+  return entries;
 }

@@ -99,6 +99,7 @@ export class ObjectStore {
   }
 
   private notify(change: keyof View, resource: Resource): void {
+    if (this.lists.size + this.views.size === 0) return;
     this.lists.delete(resource.type);
     for (const [{ types }, view] of this.views) if (types.includes(resource.type)) view[change](resource);
   }

@@ -58,7 +58,9 @@ export const analyseOrder = memoize((cluster: Cluster): Analysis => {
   }
   for (const { sends } of schedule.steps) {
     for (const send of sends) {
-      for (const need of needsOf(cluster, send)) consider(need, sourcesOf(cluster, need));
+      for (const need of needsOf(cluster, send)) {
+        if (canDeadlock || !isPlainlyInTime(cluster, schedule, need)) consider(need, sourcesOf(cluster, need));
+      }
       const binding = bindingOf(cluster, send);
       if (binding) consider(binding.need, binding.sources);
     }
@@ -83,6 +85,13 @@ export const analyseOrder = memoize((cluster: Cluster): Analysis => {
   }
   return { faults, cycles, undecided };
 });
+
+/** The usual case, which needs no search for sources: its manifest is sent earlier in the same step, and stays. */
+function isPlainlyInTime(cluster: Cluster, schedule: Schedule, { consumer, target, blocks }: Need): boolean {
+  const manifest = blocks === "readiness" ? cluster.manifests.find(target) : undefined;
+  const send = manifest && schedule.sendsOf(manifest)[0];
+  return send?.step === consumer.step && send.index <= consumer.index && !send.deletion;
+}
 
 function linkOf(schedule: Schedule, need: Need, sources: Sources): Link | undefined {
   const { consumer, target, blocks } = need;

@@ -16,7 +16,7 @@ import type { Source, Sources } from "./sources.ts";
 const startsPods = ({ idle, controller }: Workload): boolean => !idle && controller !== "CronJob";
 
 function claimsOf(cluster: Cluster, workload: Workload): string[] {
-  const named = referencesOf(cluster, workload).flatMap(({ use, target }) => (use === "claim" ? keyOf(target) : []));
+  const named = referencesOf(workload).flatMap(({ use, target }) => (use === "claim" ? keyOf(target) : []));
   return startsPods(workload) ? named : [];
 }
 

@@ -52,7 +52,7 @@ export function* needsOf(cluster: Cluster, consumer: Send): Iterable<Need> {
 
   for (const workload of workloadsSentBy(cluster, consumer)) {
     if (workload.idle) continue;
-    for (const reference of referencesOf(cluster, workload)) {
+    for (const reference of referencesOf(workload)) {
       const { target, at, use, optional, volume } = reference;
       if (optional || use === "pullSecret" || (volume?.mounts.length === 0 && use !== "claim")) continue;
       const blocks = resource.type === "Pod" && ADMISSION.has(use) ? "creation" : "readiness";

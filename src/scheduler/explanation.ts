@@ -50,7 +50,7 @@ function verdictOf({ workload, scene, first }: Placement): Pick<WorkloadExplanat
   }
   if (fleet.isBlind) return unknown("there is no snapshot of nodes and no node pool that is understood");
   if (first.doubt) return unknown(describe(first.doubt, first.host, pod));
-  const absent = referencesOf(cluster, workload).find(({ use, target }) => use === "claim" && !cluster.find(target));
+  const absent = referencesOf(workload).find(({ use, target }) => use === "claim" && !cluster.find(target));
   return absent ? unknown(`claim ${absent.target.name} is not in the input`) : { verdict: "schedulable" };
 }
 

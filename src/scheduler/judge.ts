@@ -13,7 +13,12 @@ import { World } from "./world.ts";
 const filtersFor = ({ nodeName }: Pod): Filters => (nodeName === undefined ? SCHEDULER : KUBELET);
 
 function prepare(filters: readonly Filter[], pod: Pod, world: World): Check[] {
-  return filters.map((filter) => filter(pod, world)).filter((check) => check !== undefined);
+  const checks: Check[] = [];
+  for (const filter of filters) {
+    const check = filter(pod, world);
+    if (check) checks.push(check);
+  }
+  return checks;
 }
 
 /** The first rejection that is sure, or else the first. */
@@ -144,7 +149,8 @@ export function verdictsOn(pod: Pod, world: World, hosts: readonly Host[] = allH
   const checks = prepare([...fixed, ...changing], pod, world);
   const rank = ({ unknown, everywhere }: Rejection): number => (unknown ? 2 : everywhere ? 0 : 1);
   return hosts.map((host) => {
-    return { host, rejections: checks.flatMap((check) => check(host) ?? []).sort((a, b) => rank(a) - rank(b)) };
+    const rejections = checks.map((check) => check(host)).filter((rejection) => rejection !== undefined);
+    return { host, rejections: rejections.length > 1 ? rejections.sort((a, b) => rank(a) - rank(b)) : rejections };
   });
 }
 

@@ -67,8 +67,13 @@ function firstPod(cluster: Cluster, workload: Workload): Pod {
   const requests = requestsOf(spec);
   const nodeTerms = runtime ? bothOf(ownNodeTerms(workload), runtimeTerms(runtime)) : ownNodeTerms(workload);
   const isScheduled = workload.resource.type === "Pod" && workload.resource.source === "snapshot";
+  const { namespace, labels, affinity, antiAffinity, spreads } = relationsOf(workload, "new", spec);
   return {
-    ...relationsOf({ namespace: workload.namespace, labels: labelsFor(workload, "new") }, spec),
+    namespace,
+    labels,
+    affinity,
+    antiAffinity,
+    spreads,
     workload,
     name: podNameOf(workload, 0),
     spec,
@@ -88,13 +93,17 @@ function firstPod(cluster: Cluster, workload: Workload): Pod {
 
 export function requestsOf(...pod: Parameters<typeof podRequests>): Amounts {
   const requests = podRequests(...pod).set("pods", 1);
-  for (const [resource, amount] of requests) if (amount <= 0) requests.delete(resource);
+  requests.forEach((amount, resource) => amount <= 0 && requests.delete(resource));
   return requests;
 }
 
-function relationsOf(peer: Peer, spec: PodSpec): Peer & Pick<Pod, "affinity" | "antiAffinity" | "spreads"> {
+type Relations = Peer & Pick<Pod, "affinity" | "antiAffinity" | "spreads">;
+
+function relationsOf(workload: Workload, revision: string, spec: PodSpec): Relations {
+  const peer = { namespace: workload.namespace, labels: labelsFor(workload, revision) };
   return {
-    ...peer,
+    namespace: peer.namespace,
+    labels: peer.labels,
     affinity: affinityTerms(peer, spec, "podAffinity"),
     antiAffinity: affinityTerms(peer, spec, "podAntiAffinity"),
     spreads: hardSpreads(peer, spec),
@@ -103,7 +112,7 @@ function relationsOf(peer: Peer, spec: PodSpec): Peer & Pick<Pod, "affinity" | "
 
 /** The pod as one of another revision, which `matchLabelKeys` can tell apart. */
 export function ofRevision(pod: Pod, revision: string): Pod {
-  return { ...pod, ...relationsOf({ namespace: pod.namespace, labels: labelsFor(pod.workload, revision) }, pod.spec) };
+  return { ...pod, ...relationsOf(pod.workload, revision, pod.spec) };
 }
 
 function labelsFor(workload: Workload, revision: string): Labels {

@@ -69,14 +69,17 @@ export type Index = (resident: Resident) => readonly string[];
 
 export const BY_HOST: Index = ({ host }) => [host];
 export const BY_NAMESPACE: Index = ({ namespace }) => [namespace, ""];
-export const BY_LABEL: Index = ({ labels }) => labelKeys(labels);
+export const BY_LABEL: Index = ({ labels, pod }) => (pod ? labelKeys(labels) : keysOfLabels(labels));
 export const BY_CLAIM: Index = ({ claimKeys }) => claimKeys;
 export const BY_VOLUME: Index = ({ volumes }) => [...(volumes?.values() ?? [])].map(({ name }) => name);
 /** By a label that a pod must have for the resident to repel it; "" if there is no such label. */
 export const BY_REPELLED: Index = ({ antiAffinity }) =>
   antiAffinity.length === 0 ? [] : antiAffinity.flatMap((term) => neededLabels(term)[0] ?? [""]);
 
-export function labelKeys(labels: Labels): string[] {
+/** Remembered, since every replica of a workload has the same labels. */
+export const labelKeys = memoize((labels: Labels): readonly string[] => keysOfLabels(labels));
+
+function keysOfLabels(labels: Labels): string[] {
   return Object.keys(labels).map((key) => `${key}=${labels[key] ?? ""}`);
 }
 
@@ -88,9 +91,10 @@ export const neededLabels = memoize(({ selector = {} }: PodTerm): string[][] =>
 );
 
 export interface Residents {
-  find(index: Index, key: string): Iterable<Resident>;
+  /** Adds to `found` those that the index lists under the key. */
+  collect(index: Index, key: string, found: Resident[]): void;
   has(resident: Resident): boolean;
-  /** At least as many as `find` gives. */
+  /** At least as many as `collect` adds. */
   estimate(index: Index, key: string): number;
   /** What the pods on a host request in all. */
   usage(host: string): Amounts;
@@ -131,6 +135,11 @@ export class ResidentSet implements Residents {
     return lists.get(key) ?? NOBODY;
   }
 
+  collect(index: Index, key: string, found: Resident[]): void {
+    const listed = this.find(index, key);
+    if (listed.size > 0) for (const resident of listed) found.push(resident);
+  }
+
   has(resident: Resident): boolean {
     return this.all.has(resident);
   }
@@ -145,7 +154,11 @@ export class ResidentSet implements Residents {
 }
 
 function enter(lists: Map<string, Set<Resident>>, index: Index, resident: Resident): void {
-  for (const key of index(resident)) getOrCreate(lists, key, () => new Set()).add(resident);
+  for (const key of index(resident)) {
+    const list = lists.get(key);
+    if (list) list.add(resident);
+    else lists.set(key, new Set<Resident>().add(resident));
+  }
 }
 
 export function totalOf(pods: Iterable<{ readonly requests: Amounts }>): Map<string, number> {

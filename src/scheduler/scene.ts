@@ -70,6 +70,8 @@ export function sceneOf(fleet: Fleet, workload: Workload, waiting = new Set([wor
   const companions = companionsOf(podOf(cluster, workload), empty, waiting);
   const labels = staying[0]?.labels;
   const revision = ownValue(labels, "pod-template-hash") ?? ownValue(labels, "controller-revision-hash");
+  const isPlain = revision === undefined && companions.length === 0;
+  if (isPlain) return { workload, empty, world, staying, pod: (replica) => podOf(cluster, workload, replica) };
   const complete = memoize((pod: Pod): Pod => {
     const revised = revision === undefined ? pod : ofRevision(pod, revision);
     return companions.length > 0 ? { ...revised, companions } : revised;

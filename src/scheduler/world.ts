@@ -58,9 +58,18 @@ export class World implements Residents {
 
   find(index: Index, key: string): Resident[] {
     const found: Resident[] = [];
-    for (const resident of this.below.find(index, key)) if (!this.evicted.has(resident)) found.push(resident);
-    for (const resident of this.placed.find(index, key)) found.push(resident);
+    this.collect(index, key, found);
     return found;
+  }
+
+  collect(index: Index, key: string, found: Resident[]): void {
+    if (this.evicted.size === 0) this.below.collect(index, key, found);
+    else {
+      const below: Resident[] = [];
+      this.below.collect(index, key, below);
+      for (const resident of below) if (!this.evicted.has(resident)) found.push(resident);
+    }
+    this.placed.collect(index, key, found);
   }
 
   has(resident: Resident): boolean {

@@ -118,9 +118,11 @@ function isCurrent(cluster: Cluster, { by }: Product): boolean {
 
 /** The products, in any namespace, whose name may be this one. Obstacles are not yet considered. */
 export function productsNamed(cluster: Cluster, type: ResourceType, name: string): Product[] {
-  return indexesOf(cluster)
-    .flatMap((index) => index.named(type, name))
-    .filter((product) => isCurrent(cluster, product));
+  const products: Product[] = [];
+  for (const index of indexesOf(cluster)) {
+    for (const product of index.named(type, name)) if (isCurrent(cluster, product)) products.push(product);
+  }
+  return products;
 }
 
 /** Everything that the manifests' producers make. Obstacles are not yet considered. */

@@ -72,7 +72,7 @@ export function runTimeMaker(
 const wordsByWorkload = memoize<Cluster, Map<Workload, Set<string>>>(() => new Map());
 
 function mentions(cluster: Cluster, workload: Workload, target: Identity): boolean {
-  const references = referencesOf(cluster, workload);
+  const references = referencesOf(workload);
   // A pod that cannot start without the object cannot be the one that makes it, unless an init container does.
   const needsItFirst = references.some(
     ({ target: { type, name }, optional, volume }) =>

@@ -17,6 +17,10 @@ const FLOW_WORD = /(?:[\w/]|--?\w)[\w./=-]*/y;
 const LINE_END = /(?: +#.*| *)(?:\n|$)/y;
 const LITERAL_HEADER = /\|-?\n +(?=[^ \n])/y;
 
+/** Keys repeat, and a string that has been a key before is far cheaper to use as one. */
+const KEY_SLOTS = 2039;
+const recentKeys = new Array<string | undefined>(KEY_SLOTS);
+
 const [SPACE, DASH, NEWLINE] = [0x20, 0x2d, 0x0a];
 
 /** The document's value; undefined if it is not in the plain style. */
@@ -87,9 +91,16 @@ class QuickParser {
   private key(owner: JsonObject): string {
     const start = this.position;
     if (!this.skip(KEY)) giveUp();
-    const key = this.text.slice(start, this.position - 1);
-    // `in` also turns away `__proto__`.
-    return key in owner || resolvePlain(key) !== undefined ? giveUp() : key;
+    const length = this.position - 1 - start;
+    const slot =
+      (length * 961 + this.text.charCodeAt(start) * 31 + this.text.charCodeAt(start + length - 1)) % KEY_SLOTS;
+    let key = recentKeys[slot];
+    if (key?.length !== length || !this.text.startsWith(key, start)) {
+      key = this.text.slice(start, start + length);
+      if (key in Object.prototype || resolvePlain(key) !== undefined) giveUp();
+      recentKeys[slot] = key;
+    }
+    return owner[key] === undefined ? key : giveUp();
   }
 
   private mapping(depth: number): JsonObject {

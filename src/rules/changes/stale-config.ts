@@ -30,7 +30,7 @@ export const staleConfig: Rule = {
     });
     const earlierWorkloads = new Map(workloadsOf(before).map((workload) => [keyOf(workload.resource), workload]));
     for (const workload of workloadsOf(cluster)) {
-      const reads = referencesOf(cluster, workload).flatMap((reference) => {
+      const reads = referencesOf(workload).flatMap((reference) => {
         const config = cluster.manifests.find(reference.target);
         return config ? staleReads(workload, reference, config, changesOf(config)) : [];
       });

@@ -19,7 +19,7 @@ export interface Judged {
 export const judgedReferences = memoize((cluster: Cluster): Judged[] => {
   const judged: Judged[] = [];
   for (const workload of workloadsOf(cluster)) {
-    for (const reference of referencesOf(cluster, workload)) {
+    for (const reference of referencesOf(workload)) {
       if (reference.optional || !isOurConcern(cluster, workload, reference)) continue;
       const supply = supplyOf(cluster, reference.target);
       const excuse = excuseOf(workload, reference);

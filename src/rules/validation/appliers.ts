@@ -1,7 +1,7 @@
 // What depends on the tool that sends an object.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { textsAt, valueAt } from "../../kube/json.ts";
+import { type JsonObject, textsAt, valueAt } from "../../kube/json.ts";
 import { annotationOf, type Field, fieldOf, keyAt, labelsOf, type Resource } from "../../kube/resource.ts";
 import { spelling } from "../../kube/snippet.ts";
 import type { Problem } from "../../model/problem.ts";
@@ -37,6 +37,14 @@ export function isReplaced(cluster: Cluster, resource: Resource): boolean {
   );
 }
 
+/** The characters in a value's keys and texts, and a few for each piece. */
+function lengthOf(value: unknown): number {
+  if (typeof value !== "object" || value === null) return String(value).length + 1;
+  let length = 1;
+  for (const key in value) length += key.length + 1 + lengthOf((value as JsonObject)[key]);
+  return length;
+}
+
 /** What `kubectl apply` refuses and a create does not. */
 export function applyProblem(cluster: Cluster, resource: Resource): Problem | undefined {
   const { name, generateName } = resource.body.metadata ?? {};
@@ -56,6 +64,8 @@ export function applyProblem(cluster: Cluster, resource: Resource): Problem | un
     };
   }
   if (applier !== "kubectl" || (resource.type !== "ConfigMap" && resource.type !== "Secret")) return undefined;
+  // Serializing every one is slow, and no character grows beyond six bytes.
+  if (lengthOf(resource.body) * 6 <= MAX_ANNOTATION_BYTES) return undefined;
   const bytes = Buffer.byteLength(JSON.stringify(resource.body));
   if (bytes <= MAX_ANNOTATION_BYTES || bytes > 4 * MAX_ANNOTATION_BYTES) return undefined;
   return {

@@ -1,7 +1,8 @@
-import { keyOf, nameOf } from "../../kube/identity.ts";
+import { nameOf } from "../../kube/identity.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { Problem } from "../../model/problem.ts";
+import { ObjectStore } from "../../model/store.ts";
 import type { Rule } from "../rule.ts";
 import { isHook } from "./appliers.ts";
 
@@ -33,12 +34,11 @@ export const duplicateResource: Rule = {
     '"already exists". It is most often a copied file whose name was not changed.',
   *check(cluster) {
     for (const root of cluster.roots) {
-      const latest = new Map<string, Resource>();
+      const latest = new ObjectStore();
       for (const resource of root.resources) {
-        const key = keyOf(resource);
-        const earlier = latest.get(key);
+        const earlier = latest.find(resource);
         if (earlier && isDefinite(earlier) && isDefinite(resource)) yield problemOf(resource, earlier);
-        latest.set(key, resource);
+        latest.set(resource);
       }
     }
   },

@@ -19,6 +19,7 @@ const MIGRATED = [
 ] as const;
 
 export const nodeVolumeLimits: Filter = ({ claims }, world) => {
+  if (claims.length === 0) return undefined;
   const { cluster } = world;
   const wanted = claims.flatMap((claim) => attachmentOf(claim.key, claim.supply).map((entry) => ({ ...entry, claim })));
   if (wanted.length === 0) return undefined;

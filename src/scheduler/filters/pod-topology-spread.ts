@@ -16,6 +16,7 @@ const UNLABELLED = ["node(s) didn't match pod topology spread constraints (missi
 export const podTopologySpread: Filter = (pod, world) => {
   if (pod.spreads.length === 0) return undefined;
   const checks = pod.spreads.map((spread) => spreadCheck(pod, spread, world));
+  if (checks.length === 1) return checks[0];
   return (host) => {
     const rejections = checks.flatMap((check) => check(host) ?? []);
     return rejections.find(({ unknown }) => !unknown) ?? rejections[0];

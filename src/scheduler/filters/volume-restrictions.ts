@@ -8,6 +8,7 @@ const CLAIM_IN_USE = [
 ];
 
 export const volumeRestrictions: Filter = ({ spec, claims }, world) => {
+  if (claims.length === 0 && !spec.volumes?.some((volume) => conflicts(volume, volume, true))) return undefined;
   const disks = (spec.volumes ?? []).flatMap((volume, i) => (conflicts(volume, volume, true) ? [{ volume, i }] : []));
   const [taken] = claims
     .filter(({ modes }) => modes.includes("ReadWriteOncePod"))

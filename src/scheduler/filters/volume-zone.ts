@@ -8,6 +8,7 @@ const REASONS = ["node(s) had no available volume zone"];
 const KEYS = ["failure-domain.beta.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/region", ZONE, REGION];
 
 export const volumeZone: Filter = ({ claims }) => {
+  if (claims.length === 0) return undefined;
   const needs = claims.flatMap((claim) => {
     if (claim.supply.state !== "bound") return [];
     const { volume } = claim.supply;

@@ -13,7 +13,7 @@ const START_AND_END = "and must start and end with an alphanumeric character";
 const LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 const WORD = /^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?$/;
 
-const isSubdomain = (text: string): boolean => text.split(".").every((part) => LABEL.test(part));
+const isSubdomain = (text: string): boolean => /^[a-z0-9][-a-z0-9.]*$/.test(text) && !/[-.]$|\.[-.]|-\./.test(text);
 const trimmed = (text: string): string =>
   text.replace(/^[^A-Za-z0-9]+/, "").replace(/(?<=[A-Za-z0-9])[^A-Za-z0-9]+$/, "");
 const dashed = (text: string): string => text.replace(/([a-z0-9])([A-Z])/g, "$1-$2").toLowerCase();
