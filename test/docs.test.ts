@@ -1,6 +1,7 @@
-// Runs the example on each rule's page and compares the report shown there. `npm run docs` rewrites the reports.
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+// Runs the examples in the README and on each rule's page, and compares the reports shown there.
+// `npm run docs` rewrites the reports.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { pretty } from "../src/report/pretty.ts";
 import { RULES } from "../src/rules/index.ts";
@@ -33,4 +34,43 @@ test.each(RULES.map(({ id }) => id))("the example of %s gives the report on its 
   const findings = pretty(report, { rules: RULES, verbose: true }).split("\n\n").slice(0, -1).join("\n\n");
   expect(page).toMatch(REPORT);
   await expect(page.replace(REPORT, () => "```text\n" + findings + "\n```")).toMatchFileSnapshot(path);
+});
+
+test("the README shows the real report on its example", async () => {
+  const path = join(REPOSITORY, "README.md");
+  const page = readFileSync(path, "utf8");
+  const [, manifests, snapshot] = /^node dist\/cli.js (\S+) --snapshot (\S+)/m.exec(page);
+  const report = pretty(await lint({ cwd: REPOSITORY, paths: [manifests], snapshot: [snapshot] }), { rules: RULES });
+  expect(page).toMatch(REPORT);
+  await expect(page.replace(REPORT, () => "```text\n" + report + "```")).toMatchFileSnapshot(path);
+});
+
+test("every link leads to a page and a heading, and the symptom guide links every rule", () => {
+  const pages = [
+    "README.md",
+    ...readdirSync(join(REPOSITORY, "docs"), { recursive: true }).map((name) => join("docs", name)),
+  ];
+  const read = (page) => readFileSync(join(REPOSITORY, page), "utf8");
+  const anchorsOf = (page) =>
+    [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = pages
+    .filter((page) => page.endsWith(".md"))
+    .flatMap((page) =>
+      [...read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)].map(([link, file, anchor]) => ({
+        page,
+        link,
+        anchor,
+        target: file ? join(dirname(page), file) : page,
+      })),
+    )
+    .filter(
+      ({ target, anchor }) => !existsSync(join(REPOSITORY, target)) || (anchor && !anchorsOf(target).includes(anchor)),
+    );
+  expect(broken).toEqual([]);
+  expect(RULES.map(({ id }) => id).filter((id) => !read("docs/symptoms.md").includes(`(rules/${id}.md)`))).toEqual([]);
 });
