@@ -1,5 +1,5 @@
+import { clustersOf } from "./changes/clusters.ts";
 import type { Cluster } from "./cluster/cluster.ts";
-import { clustersOf } from "./cluster/grouping.ts";
 import { workloadsOf } from "./cluster/workloads.ts";
 import { objectName } from "./findings/locate.ts";
 import { loadEnvironments } from "./input/environment.ts";

@@ -1,6 +1,6 @@
 // The pipeline: load → clusters → rules → suppressions → comparison with the base → report.
+import { clustersOf } from "./changes/clusters.ts";
 import type { Cluster } from "./cluster/cluster.ts";
-import { clustersOf } from "./cluster/grouping.ts";
 import { checkCluster } from "./findings/check.ts";
 import { locationOf } from "./findings/locate.ts";
 import { type Examination, examinationOf } from "./findings/summary.ts";

@@ -13,9 +13,8 @@ import { isUnread } from "./removals.ts";
 /** Undefined for a node that is gone. */
 type Replacements = ReadonlyMap<string, Resource<Node> | undefined>;
 
-export function withRedeclaredNodes(input: ClusterInput & { readonly before: Cluster }): Cluster {
-  const cluster = new Cluster(input);
-  const { snapshot, before } = input;
+export function withRedeclaredNodes(input: ClusterInput, before: Cluster, cluster = new Cluster(input)): Cluster {
+  const { snapshot } = input;
   if (!snapshot) return cluster;
   const replacements = new Map(
     poolsOf(before).flatMap((pool) => {

@@ -30,7 +30,7 @@ export function changedClusters(head: ClusterInput, base: ClusterInput): Cluster
     const before = new Cluster({ ...base, roots: earlier, judgesRunning: true });
     const input = { ...head, roots, before, judgesRunning: true };
     const removals = removalsOf(before, new Cluster(input));
-    const without = (removed: readonly Resource[]): Cluster => withRedeclaredNodes({ ...input, removed });
+    const without = (removed: readonly Resource[]): Cluster => withRedeclaredNodes({ ...input, removed }, before);
     const cluster = without(removals.map(({ resource }) => resource));
     const gone = removals.filter(({ lingers }) => !lingers).map(({ resource }) => resource);
     if (gone.length < removals.length) unprunedInputs.set(cluster, () => without(gone));

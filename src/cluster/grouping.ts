@@ -1,7 +1,6 @@
 import { memoize } from "../kube/collections.ts";
 import type { Root } from "../model/root.ts";
 import { alternativesOf, lineageOf } from "./alternatives.ts";
-import { Cluster, type ClusterInput } from "./cluster.ts";
 
 const wordsOf = memoize(
   ({ name, directory = "" }: Root) => new Set(`${name} ${directory}`.toLowerCase().match(/[a-z0-9]+/g)),
@@ -43,8 +42,4 @@ export function groupRoots(roots: readonly Root[]): Root[][] {
     groups.push(roots.filter((root) => !leftOut.has(root)));
   }
   return groups;
-}
-
-export function clustersOf({ roots, settings, snapshot }: ClusterInput): Cluster[] {
-  return groupRoots(roots).map((group) => new Cluster({ roots: group, settings, snapshot }));
 }

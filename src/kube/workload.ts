@@ -76,10 +76,15 @@ export const builtInWorkload = memoize((resource: Resource): Workload | undefine
     at: (...path) => fieldOf(resource, ...layout.template, "spec", ...path),
     replicas,
     replicasAt: fieldOf(resource, ...layout.replicas),
-    idle: replicas === 0 || valueAt(resource.body, "spec", "suspend") === true,
+    idle: replicas === 0 || valueAt(resource.body, "spec", "suspend") === true || isCreatedPaused(resource),
     claimTemplates: claims.map((claim, i) => ({ claim, at: fieldOf(resource, "spec", "volumeClaimTemplates", i) })),
   };
 });
+
+/** Such a Deployment makes no ReplicaSet until it is resumed. */
+function isCreatedPaused(resource: Resource): boolean {
+  return is(resource, "Deployment") && resource.source === "manifest" && !resource.live && !!resource.body.spec?.paused;
+}
 
 export interface ContainerEntry {
   readonly container: Container;

@@ -27,6 +27,14 @@ export function wantsDaemon(host: Host, pod: Pod): Answer {
   return every(answers, (value) => value);
 }
 
+/** A label that the pool leaves to the pod's choice is chosen by another pod, not by a DaemonSet's. */
+export function surelyRunsOn(offer: Host, daemon: Pod): boolean {
+  return (
+    wantsDaemon(offer, daemon) === "yes" &&
+    daemon.nodeTerms.some((term) => term.every(([{ key }]) => (offer.label(key) ?? { values: [] }).values))
+  );
+}
+
 const daemonPods = memoize((cluster: Cluster): Pod[] =>
   cluster
     .all("DaemonSet")
@@ -42,9 +50,7 @@ export function daemonsBefore(pod: Pod, host: Host, fleet: Fleet): Daemons {
   if (host.node || fleet.isBlind || pod.workload.controller === "DaemonSet") return NONE;
   const offer = host.offer ?? host;
   return getOrCreate(byOffer(fleet), offer, () => {
-    const isSure = (daemon: Pod): boolean =>
-      daemon.nodeTerms.some((term) => term.every(([{ key }]) => (offer.label(key) ?? { values: [] }).values));
-    const pods = daemonPods(fleet.cluster).filter((daemon) => wantsDaemon(offer, daemon) === "yes" && isSure(daemon));
+    const pods = daemonPods(fleet.cluster).filter((daemon) => surelyRunsOn(offer, daemon));
     return { pods, requests: totalOf(pods) };
   });
 }

@@ -4,7 +4,7 @@ import type { Rejection } from "./filters/filter.ts";
 import type { Host } from "./host.ts";
 import type { Verdict } from "./judge.ts";
 import type { Pod } from "./pod.ts";
-import { isTransient } from "./taints.ts";
+import { isTransient, tolerates } from "./taints.ts";
 
 /** A selector says where its author wants the pod, so a host that misses it is further off than a tainted one. */
 export function distanceOf(rejection: Rejection, host: Host, pod: Pod): number {
@@ -18,8 +18,11 @@ export function distanceOf(rejection: Rejection, host: Host, pod: Pod): number {
       return rejection.taints.reduce((sum, taint) => {
         return sum + (isTransient(taint) ? 0.25 : /^node-role\.|^CriticalAddonsOnly$/.test(taint.key ?? "") ? 5 : 4);
       }, 0);
-    case "labels":
-      return 10 * Math.max(1, unmetClauses(host, pod.nodeTerms).length);
+    case "labels": {
+      // Of hosts that miss it alike, the one whose taints the pod took care to tolerate.
+      const isTolerated = host.taints.length > 0 && host.taints.every((t) => tolerates(pod.tolerations, t) === "yes");
+      return 10 * Math.max(1, unmetClauses(host, pod.nodeTerms).length) - (isTolerated ? 0.1 : 0);
+    }
     case "resources":
       return 1 + Math.max(...rejection.shortages.map(({ wanted, free }) => 1 - Math.max(0, free) / wanted));
     case "volumePlace":

@@ -4,7 +4,7 @@ import type { Cluster } from "../cluster/cluster.ts";
 import type { PodSpec } from "../kube/api.ts";
 import { memoize } from "../kube/collections.ts";
 import type { Identity } from "../kube/identity.ts";
-import { isList, isObject, textAt, valueAt } from "../kube/json.ts";
+import { isList, isObject, listAt, textAt, valueAt } from "../kube/json.ts";
 import { podLimits, podRequests } from "../kube/requests.ts";
 import { selects } from "../kube/selector.ts";
 import { isUnknown } from "../kube/unknown.ts";
@@ -62,10 +62,27 @@ export function ownPods(cluster: Cluster, { resource, controller, labels, namesp
     const mayRun = resource.live !== undefined || !cluster.covers(resource.type);
     return mayRun ? [...running].filter(({ name }) => `-${name}-`.includes(`-${resource.name}-`)) : [];
   }
-  if (!resource.live && resource.source === "manifest") return [];
-  // A snapshot that was trimmed of ownerReferences.
-  const unowned = runningUnder(cluster, resource.namespace, `nobody/${resource.name}`);
-  return unowned.filter((pod) => selects({ matchLabels: labels }, pod.labels) === "yes");
+  // A snapshot that was trimmed of ownerReferences. These controllers adopt such pods in any case.
+  const isSure = !!resource.live || resource.source === "snapshot" || /^(Daemon|Stateful|Replica)Set$/.test(controller);
+  return runningUnder(cluster, resource.namespace, `nobody/${resource.name}`).filter(
+    (pod) => (isSure || isOfReplicaSet(pod)) && selects({ matchLabels: labels }, pod.labels) === "yes",
+  );
+}
+
+const isOfReplicaSet = ({ name, labels }: Resident): boolean =>
+  "pod-template-hash" in labels || /-\w{5,10}-\w{5}$/.test(name);
+
+/** Whether its running pods show that it changes, where the snapshot lacks the workload itself. */
+export function replacesImage(cluster: Cluster, workload: Workload): boolean {
+  const imagesOf = (spec: unknown): unknown[] =>
+    listAt(spec, "containers").map((container) => textAt(container, "image")?.replace(/.*\//, ""));
+  const mine = imagesOf(workload.spec);
+  const pods = ownPods(cluster, workload).map(({ resource }) => imagesOf(valueAt(resource?.body, "spec")));
+  // A webhook may have added containers, or pointed them at a mirror.
+  return (
+    pods.length > 0 &&
+    pods.every((theirs) => mine.some((image) => theirs.every((other) => differs(image, other))) && theirs.length > 0)
+  );
 }
 
 export type Change =

@@ -71,7 +71,8 @@ function namedSupply(cluster: Cluster, claim: ClaimRequest, volumeName: string):
   const volume = cluster.get("PersistentVolume", undefined, volumeName);
   const isBound = claim.body.status?.phase === "Bound";
   if (volume && (isBound || !whyNot(volume, claim, true))) return { state: "bound", volume };
-  if (!volume && (isBound || isUnknown(volumeName) || !cluster.covers("PersistentVolume"))) return UNSEEN;
+  const mayExist = isBound || isUnknown(volumeName) || !cluster.covers("PersistentVolume");
+  if (!volume && mayExist && claim.body.status?.phase !== "Lost") return UNSEEN;
   return { state: "open", waitsForPod: false, volumes: [], considered: volume ? [volume] : [], className: "" };
 }
 

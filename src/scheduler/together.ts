@@ -19,6 +19,8 @@ import {
   verdictsOn,
 } from "./judge.ts";
 import { siblingsOf } from "./ownership.ts";
+import { surelyRunsOn } from "./daemons.ts";
+import { hostPortsOf } from "./ports.ts";
 import type { Placement } from "./placement.ts";
 import type { Pod } from "./pod.ts";
 import { victimsOf } from "./preemption.ts";
@@ -46,6 +48,33 @@ const NODES_SCORED = 10;
 /** Each of the placements fits on its own. */
 export function contentionsOf(fleet: Fleet, placements: readonly Placement[]): Contention[] {
   const baseline = baselineOf(fleet);
+  const found = packingContentions(baseline, placements);
+  const isFound = ({ left: [pod] }: Contention): boolean => found.some(({ rivals }) => rivals.includes(pod));
+  return [...found, ...clashesOnNewNodes(baseline, placements).filter((clash) => !isFound(clash))];
+}
+
+/** DaemonSets that want one port of each node that a pool adds. */
+function clashesOnNewNodes(baseline: World, placements: readonly Placement[]): Contention[] {
+  const daemons = placements
+    .filter(({ workload }) => workload.controller === "DaemonSet" && hostPortsOf(workload.spec).length > 0)
+    .map(({ scene }) => scene.pod(0));
+  const clashes = new Map<Pod, Contention>();
+  for (const offer of daemons.length > 1 ? baseline.fleet.offers : []) {
+    const [first, ...others] = daemons.filter((pod) => surelyRunsOn(offer, pod));
+    const world = baseline.fork();
+    const host = first && world.hostOf(assume(first, offer, world));
+    if (!host) continue;
+    for (const pod of others) {
+      const [verdict] = verdictsOn(pod, world, [host]);
+      const clashesHere = verdict?.rejections.some(({ kind, unknown }) => kind === "port" && !unknown);
+      if (clashesHere) getOrCreate(clashes, pod, () => clashOf(pod, [host], world));
+      else assume(pod, host, world);
+    }
+  }
+  return [...clashes.values()];
+}
+
+function packingContentions(baseline: World, placements: readonly Placement[]): Contention[] {
   const claimants = placements.flatMap((placement) => claimOf(placement, baseline) ?? []);
   if (claimants.length < 2) return [];
   const start = baseline.fork(claimants.flatMap(({ leaving }) => leaving));

@@ -1,6 +1,7 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { nameOf } from "../../kube/identity.ts";
 import type { Field } from "../../kube/resource.ts";
+import { spelling } from "../../kube/snippet.ts";
 import type { Problem } from "../../model/problem.ts";
 import { fill, type Filling, otherOrder } from "../../scheduler/fill.ts";
 import { verdictsOn } from "../../scheduler/judge.ts";
@@ -41,7 +42,7 @@ function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod
   const { workload, replicas } = placement;
   const { world, placed, wanted, unfit } = filling;
   const verdicts = verdictsOn(pod, world, unfit);
-  const { at, label, help, related = [], further } = diagnose(pod, world, verdicts);
+  const { at, label, help, related = [], further, rejection } = diagnose(pod, world, verdicts);
   const name = nameOf(workload.resource);
   const common = {
     details: [...reasonLines(verdicts, pod, world), ...further],
@@ -61,6 +62,8 @@ function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod
     workload.controller === "StatefulSet" && pod.claims.length > 0
       ? [`pod ${pod.name} is the first that does not fit`]
       : [];
+  // A request that lets one more replica in is no fix for the rest.
+  const otherwise = rejection?.kind === "resources" && wanted > placed + 1 ? "request less, or add nodes" : help;
   const limit = `${nameOf(autoscaler?.resource ?? workload.resource)} ${isMaximum ? "may scale it to" : "keeps it at"} ${wanted}`;
   return {
     ...common,
@@ -73,7 +76,7 @@ function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod
         }
       : { at, label, related: [...seeAlso(countAt, limit), ...related] }),
     details: [...stuck, ...common.details],
-    help: `lower ${String(countAt.path.at(-1))} to ${placed}, or ${help}`,
+    help: `lower ${spelling(countAt, String(countAt.path.at(-1)))} to ${placed}, or ${otherwise}`,
     key: isMaximum ? "maxReplicas" : undefined,
   };
 }

@@ -8,7 +8,7 @@ import { snippet } from "../../kube/snippet.ts";
 import { count } from "../../kube/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { verdictsOn } from "../../scheduler/judge.ts";
-import { changeOf } from "../../scheduler/ownership.ts";
+import { changeOf, replacesImage } from "../../scheduler/ownership.ts";
 import type { Placement } from "../../scheduler/placement.ts";
 import { reliefFor } from "../../scheduler/relief.ts";
 import { type Deadlock, deadlockOf, nextRollout, type Rollout, startedRollout } from "../../scheduler/rollout.ts";
@@ -41,7 +41,7 @@ function check(cluster: Cluster, placement: Placement): Problem | undefined {
   if (!strategy || workload.idle || resource.source === "snapshot") return undefined;
   const isDaemon = workload.controller === "DaemonSet";
   const waitsForSurge = isDaemon ? strategy.surge > 0 : strategy.unavailable === 0;
-  const change = changeOf(workload);
+  const change = !resource.live && replacesImage(cluster, workload) ? "replaced" : changeOf(workload);
   const isPaused = valueAt(resource.body, "spec", "paused") === true;
   const mayJam = change === "reshaped" ? waitsForSurge || !isDaemon : change === "replaced" && waitsForSurge;
 

@@ -8,6 +8,7 @@ import type { Workload } from "../../kube/workload.ts";
 import { ownPods } from "../../scheduler/ownership.ts";
 import { type Placement, placementOf } from "../../scheduler/placement.ts";
 import { unmodelledIn } from "../../scheduler/unmodelled.ts";
+import { limitRangeProblem } from "../admission/limit-range.ts";
 import { isRefused } from "../validation/refused.ts";
 
 /** Those that get as far as a scheduler. */
@@ -17,7 +18,7 @@ export const admittedWorkloads = memoize((cluster: Cluster): Workload[] => {
   const spokenFor = new Set(controlled.flatMap((workload) => ownPods(cluster, workload).map((pod) => pod.resource)));
   return all.filter((workload) => {
     const { resource } = workload;
-    if (resource.source === "manifest") return !isRefused(resource) && !isRefusedForRuntime(cluster, workload);
+    if (resource.source === "manifest") return !isRefused(resource) && !arePodsRefused(cluster, workload);
     if (resource.type === "Pod") return !spokenFor.has(resource) && isRecreatedElsewhere(resource);
     // Taking nodes away leaves a DaemonSet nothing to place.
     return !workload.idle && !(workload.controller === "DaemonSet" && cluster.settings.without.length > 0);
@@ -41,7 +42,9 @@ export function isRecreatedElsewhere({ body }: Resource): boolean {
 }
 
 /** Other rules report these. */
-function isRefusedForRuntime(cluster: Cluster, { spec: { runtimeClassName, nodeSelector } }: Workload): boolean {
+function arePodsRefused(cluster: Cluster, workload: Workload): boolean {
+  if (limitRangeProblem(cluster, workload)) return true;
+  const { runtimeClassName, nodeSelector } = workload.spec;
   if (!runtimeClassName) return false;
   const runtime = cluster.get("RuntimeClass", undefined, runtimeClassName);
   const merged = Object.entries(runtime?.body.scheduling?.nodeSelector ?? {});

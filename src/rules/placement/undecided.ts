@@ -4,8 +4,9 @@ import { groupBy } from "../../kube/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { keyAt } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
-import { count, listOf } from "../../kube/wording.ts";
+import { count, listOf, nearestSpelling } from "../../kube/wording.ts";
 import type { Problem } from "../../model/problem.ts";
+import { isWellKnown } from "../../pools/labels.ts";
 import { describe, unmetClauses } from "../../scheduler/describe.ts";
 import type { Rejection } from "../../scheduler/filters/filter.ts";
 import { fleetOf } from "../../scheduler/fleet.ts";
@@ -40,13 +41,15 @@ export function* undecidedProblems(cluster: Cluster): Generator<Problem> {
     const isShown = workload.resource.source === "manifest" && !workload.inferred && !isSettled && !isBlind;
     if (!isShown || !first?.doubt || first.doubt.kind === "noVolume") return [];
     const pod = scene.pod(0);
+    // Another rule reports the RuntimeClass that is missing, and with it the tolerations that it might bring.
+    if (first.doubt.kind === "taints" && unseenRuntime(cluster, pod) && cluster.covers("RuntimeClass")) return [];
     const why = `on ${hostsPhrase([first.host])}, ${describe(first.doubt, first.host, pod)}`;
     return [{ pod, why, host: first.host, doubt: first.doubt }];
   });
   for (const [why, [{ pod, host, doubt }, ...rest]] of groupBy(doubts, (entry) => entry.why)) {
     const names = rest.map((entry) => nameOf(entry.pod.workload.resource));
     yield {
-      ...subjectOf(doubt, host, pod),
+      ...subjectOf(cluster, doubt, host, pod),
       message: `cannot tell whether ${nameOf(pod.workload.resource)} fits: ${why}`,
       details: rest.length > 0 ? [`the same holds for ${count(rest.length, "more workload")}: ${listOf(names)}`] : [],
       related: seeAlso(host.pool?.at, `pool ${host.pool?.name ?? ""}`),
@@ -56,14 +59,28 @@ export function* undecidedProblems(cluster: Cluster): Generator<Problem> {
   }
 }
 
-function subjectOf(doubt: Rejection, host: Host, pod: Pod): Pick<Problem, "at" | "help"> {
+function unseenRuntime(cluster: Cluster, { spec: { runtimeClassName: name } }: Pod): boolean {
+  return !!name && !isUnknown(name) && !cluster.get("RuntimeClass", undefined, name);
+}
+
+function subjectOf(cluster: Cluster, doubt: Rejection, host: Host, pod: Pod): Pick<Problem, "at" | "help"> {
   const { workload } = pod;
+  if (doubt.kind === "taints" && unseenRuntime(cluster, pod)) {
+    return {
+      at: workload.at("runtimeClassName"),
+      help: "give a snapshot that has this RuntimeClass, which may add tolerations",
+    };
+  }
   const help = host.pool ? SNAPSHOT : RENDER;
   if ("claim" in doubt) return { at: doubt.claim.at, help };
   switch (doubt.kind) {
     case "labels": {
       const requirement = unmetClauses(host, pod.nodeTerms)[0]?.[0];
       const at = requirement?.at.resource === workload.resource ? requirement.at : keyAt(workload.at());
+      const meant = requirement && nearestSpelling(requirement.key, host.pool?.labelKeys ?? []);
+      if (meant && !isWellKnown(requirement.key) && !host.pool?.labelKeys.includes(requirement.key)) {
+        return { at, help: `did you mean ${meant}? If not, ${help}` };
+      }
       return { at, help: requirement && [requirement.key, ...requirement.values].some(isUnknown) ? RENDER : help };
     }
     case "resources":

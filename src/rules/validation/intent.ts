@@ -1,16 +1,20 @@
 // What the author of a field that the API does not have most likely meant.
-import { formatPath, isList, type Path, valueAt } from "../../kube/json.ts";
+import { formatPath, isList, isObject, type Path, valueAt } from "../../kube/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { nearestSpelling } from "../../kube/wording.ts";
 import { resembles, type Shape, shapeAt } from "./shape.ts";
 
 export type Intent =
-  { readonly slip: "spelling" | "place"; readonly meant: Path } | { readonly slip: "kind"; readonly advice: string };
+  | { readonly slip: "spelling" | "place"; readonly meant: Path }
+  | { readonly slip: "kind"; readonly advice: string }
+  | { readonly slip: "level" };
 
 export interface Stray {
   readonly path: Path;
   readonly value: unknown;
 }
+
+const REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
 
 /** Names that people carry over from a neighbouring type or an older API, by `Type.field`. */
 const CONFUSED = new Map([
@@ -25,6 +29,9 @@ const CONFUSED = new Map([
   ["IngressBackend.serviceName", "service.name"],
   ["IngressBackend.servicePort", "service.port.number"],
   ["IngressSpec.backend", "defaultBackend"],
+  ["NodeAffinity.requiredDuringSchedulingRequiredDuringExecution", REQUIRED],
+  ["PodAffinity.requiredDuringSchedulingRequiredDuringExecution", REQUIRED],
+  ["PodAntiAffinity.requiredDuringSchedulingRequiredDuringExecution", REQUIRED],
   ["PersistentVolumeClaimSpec.storageClass", "storageClassName"],
   ["PersistentVolumeClaimVolumeSource.name", "claimName"],
   ["PodSpec.priorityClass", "priorityClassName"],
@@ -64,7 +71,11 @@ export function intentOf(resource: Resource, root: Shape, stray: Stray): Intent 
   const speltShape = spelling && shapeAt(root, spelling.meant);
   if (speltShape && resembles(stray.value, speltShape)) return spelling;
   const meant = placeOf(resource, root, stray) ?? (spelling ? undefined : entryOf(resource, holder, stray));
-  return meant ? { slip: "place", meant } : spelling;
+  if (meant) return { slip: "place", meant };
+  // As when a ConfigMap's data is put under a spec.
+  const inside = isObject(stray.value) ? Object.keys(stray.value) : [];
+  const isExtraLevel = inside.length > 0 && inside.every((field) => holder.fields.includes(field));
+  return spelling ?? (isExtraLevel && /^(spec|template)$/.test(key) ? { slip: "level" } : undefined);
 }
 
 function isBlank({ nulls = [] }: Resource, path: Path): boolean {

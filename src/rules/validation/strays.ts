@@ -49,8 +49,9 @@ export function strayProblems(resource: Resource, strays: readonly ReadStray[], 
   });
 }
 
-function placeName(path: Path): string {
-  return path.length > 1 ? `under ${formatPath(path.slice(0, -1))}` : "at the top level";
+function placeName(field: Field, path: Path): string {
+  const above = path.slice(0, -1).map((step) => (typeof step === "string" ? spelling(field, step) : step));
+  return above.length > 0 ? `under ${formatPath(above)}` : "at the top level";
 }
 
 function wordingOf(
@@ -61,7 +62,7 @@ function wordingOf(
   schema: string,
 ): Pick<Problem, "message" | "label" | "help"> {
   const names = listOf(keys.map((key) => `"${key}"`));
-  const unknown = `${subject} has an unknown field ${names} ${placeName(field.path)}`;
+  const unknown = `${subject} has an unknown field ${names} ${placeName(field, field.path)}`;
   switch (intent?.slip) {
     case undefined:
       return {
@@ -71,6 +72,8 @@ function wordingOf(
       };
     case "kind":
       return { message: unknown, label: "a field of another kind", help: intent.advice };
+    case "level":
+      return { message: unknown, label: "one level too many", help: `remove it, and move what it holds up one level` };
     case "spelling": {
       const meant = formatPath(intent.meant.slice(field.path.length - 1).map((step) => spelling(field, String(step))));
       return { message: unknown, label: `did you mean ${meant}?`, help: `write ${meant}` };
@@ -78,9 +81,9 @@ function wordingOf(
     case "place": {
       const isItem = typeof intent.meant.at(-2) === "number";
       return {
-        message: `${subject} has ${names} in the wrong place, ${placeName(field.path)}`,
-        label: `belongs ${placeName(intent.meant)}`,
-        help: `move ${keys.length > 1 ? "them" : "it"} so that ${keys.length > 1 ? "they are" : "it is"} ${placeName(intent.meant)}${isItem ? ", in line with that item's other fields" : ""}`,
+        message: `${subject} has ${names} in the wrong place, ${placeName(field, field.path)}`,
+        label: `belongs ${placeName(field, intent.meant)}`,
+        help: `move ${keys.length > 1 ? "them" : "it"} so that ${keys.length > 1 ? "they are" : "it is"} ${placeName(field, intent.meant)}${isItem ? ", in line with that item's other fields" : ""}`,
       };
     }
   }

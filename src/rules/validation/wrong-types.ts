@@ -11,7 +11,7 @@ import { shortName, shownValue, stableName } from "./secrecy.ts";
 const EXPECTED = new Map([
   ["string", "a string"],
   ["boolean", "true or false"],
-  ["int32", "a whole number of 32 bits"],
+  ["int32", "a whole number"],
   ["int64", "a whole number"],
   ["number", "a number"],
   ["int-or-string", "a whole number or a string"],
@@ -40,12 +40,14 @@ export function wrongTypeProblem(resource: Resource, { problem, path, type, valu
   const at = fieldOf(resource, ...path);
   const [found, goName] = namesOf(value);
   const shown = shownValue(at, value);
+  const isTooLarge = type === "int32" && Number.isInteger(value);
+  const expected = isTooLarge ? "a whole number up to 2147483647" : expectedOf(type);
   const isFormat = problem === "wrong-format" || (type === "quantity" && typeof value !== "number");
   const what =
     problem === "wrong-format" ? (shown ?? "other text") : `${found}${shown === undefined ? "" : ` (${shown})`}`;
   return {
     at,
-    message: `${nameOf(resource)} has ${what} in ${shortName(at)}, which takes ${expectedOf(type)}`,
+    message: `${nameOf(resource)} has ${what} in ${shortName(at)}, which takes ${expected}`,
     label: problem === "wrong-format" ? `not ${expectedOf(type)}` : `read as ${found}`,
     help: adviceFor(at, type, value, shown !== undefined),
     kubernetes: isFormat ? formatWords(type, value) : `cannot unmarshal ${goName}`,
@@ -75,6 +77,7 @@ function adviceFor(at: Field, type: string, value: unknown, mayShow: boolean): s
     if (key === "matchLabels") return "remove matchLabels, and put the labels directly under the selector";
     return 'put it in quotes if it holds ": " or "{", or write "|" before a block of text';
   }
+  if (type === "int32" && Number.isInteger(value)) return "write a smaller number";
   if (type.startsWith("[]")) return isObject(value) ? 'start each item with "- "' : fix("make it a list", [value]);
   if (typeof value === "string") {
     if (/^(int|number)/.test(type) && /^-?\d+$/.test(value)) return fix("remove the quotes", Number(value));

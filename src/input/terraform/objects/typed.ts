@@ -94,7 +94,10 @@ const DEFAULTS: Readonly<Record<TypeName, Readonly<Record<string, string | numbe
 function fieldFor(name: string, type: TypeName): string | undefined {
   const fields = Object.keys(own(apiSchema.types, type) ?? {});
   const spellings = [name, `${name}s`, `${name}es`, name.replace(/y$/, "ies")].map(fold);
-  const matches = spellings.flatMap((spelling) => fields.find((field) => fold(field) === spelling) ?? []);
+  // Only a list has a block that is named for one item.
+  const matches = spellings
+    .flatMap((spelling) => fields.find((field) => fold(field) === spelling) ?? [])
+    .filter((field) => fold(field) === fold(name) || own(own(apiSchema.types, type), field)?.startsWith("[]"));
   return own(RENAMED, `${type}.${name}`) ?? matches[0] ?? own(RBD_NAMES, name);
 }
 

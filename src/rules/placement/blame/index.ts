@@ -6,6 +6,7 @@ import { HOSTNAME } from "../../../pools/labels.ts";
 import { describe, formatHolder } from "../../../scheduler/describe.ts";
 import { distanceOf, nearest } from "../../../scheduler/distance.ts";
 import type { Rejection } from "../../../scheduler/filters/filter.ts";
+import type { Host } from "../../../scheduler/host.ts";
 import type { Verdict } from "../../../scheduler/judge.ts";
 import type { Pod } from "../../../scheduler/pod.ts";
 import { isTransient } from "../../../scheduler/taints.ts";
@@ -51,7 +52,11 @@ export function diagnose(pod: Pod, world: World, verdicts: readonly Verdict[]): 
   return { ...blameFor(rejection, { pod, world, host, verdicts, alike }), rejection, further };
 }
 
-const weigh = (...miss: Parameters<typeof distanceOf>): number => (miss[0].everywhere ? Infinity : distanceOf(...miss));
+/** Of one host's faults, the heaviest is blamed. A pool's maximum matters only if the pod fits its nodes. */
+function weigh(rejection: Rejection, host: Host, pod: Pod): number {
+  if (rejection.everywhere) return Infinity;
+  return rejection.kind === "pool" && rejection.isFull && !rejection.unknown ? 0.1 : distanceOf(rejection, host, pod);
+}
 
 function blameFor(rejection: Rejection, miss: Miss): Blame {
   const { pod } = miss;

@@ -1,4 +1,5 @@
 import { unique } from "../../../kube/collections.ts";
+import { own } from "../../../kube/json.ts";
 import { childOf, type Field, keyAt, labelsOf } from "../../../kube/resource.ts";
 import { snippet } from "../../../kube/snippet.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
@@ -16,6 +17,9 @@ import {
 import type { Pod } from "../../../scheduler/pod.ts";
 import { hostsPhrase, nodesPhrase } from "../wording.ts";
 import { type Blame, type Miss, seeAlso } from "./blame.ts";
+
+const ARCHITECTURES = ["amd64", "arm64", "arm", "ppc64le", "s390x", "riscv64"];
+const ARCHITECTURE_ALIASES = { x86_64: "amd64", x64: "amd64", aarch64: "arm64" };
 
 const isSelectorEntry = ({ at }: Requirement): boolean => at.path.at(-2) === "nodeSelector";
 
@@ -47,7 +51,7 @@ export function blameLabels(miss: Miss): Blame {
     : declared
       ? `rules that out`
       : `has no label ${key}`;
-  const noun = world.fleet.nodes.length === 0 ? "pool" : "node";
+  const noun = world.fleet.nodes.length === 0 ? "pool" : host.pool ? "node or pool" : "node";
   const label = isKeyAbsent
     ? `no ${noun} has the label "${key}"`
     : matching.length > 0
@@ -60,8 +64,8 @@ export function blameLabels(miss: Miss): Blame {
     at: lineOf(requirement, pod, isKeyAbsent),
     label,
     help:
-      respelling(requirement, values, isKeyAbsent ? hosts : []) ??
-      [...choices, gain].join("; ") + relabelling(requirement, alike[0] ?? host),
+      respelling(requirement, pod, values, isKeyAbsent ? hosts : []) ??
+      [...choices, gain].join("; ") + relabelling(requirement, alike.includes(host) ? host : (alike[0] ?? host)),
     related: [
       ...(requirement.at.resource?.type === "RuntimeClass"
         ? seeAlso(requirement.at, "its RuntimeClass adds this")
@@ -87,7 +91,12 @@ function blameContradiction(clause: Clause, pod: Pod): Blame | undefined {
 }
 
 /** `hosts` is empty unless the key itself is on none of them. */
-function respelling(requirement: Requirement, values: readonly string[], hosts: readonly Host[]): string | undefined {
+function respelling(
+  requirement: Requirement,
+  pod: Pod,
+  values: readonly string[],
+  hosts: readonly Host[],
+): string | undefined {
   const { operator, at } = requirement;
   const keys = unique(
     hosts.flatMap(({ node, pool }) => (node ? Object.keys(labelsOf(node)) : (pool?.labelKeys ?? []))),
@@ -100,13 +109,18 @@ function respelling(requirement: Requirement, values: readonly string[], hosts: 
   const key = hosts.length > 0 ? (nearestSpelling(requirement.key, keys) ?? renamed[0]) : requirement.key;
   // Zones, host names and machine types differ by one letter without being misspelt.
   const mayBeMisspelt = operator === "In" && key !== NODE_NAME && !isWellKnown(requirement.key);
+  const vocabulary = requirement.key.endsWith("kubernetes.io/arch") ? ARCHITECTURES : [];
   const respelt = requirement.values.map((value) => {
     const folded = values.find((other) => other.toLowerCase() === value.toLowerCase());
-    return folded ?? (mayBeMisspelt ? nearestSpelling(value, values) : undefined) ?? value;
+    const isNoValue = vocabulary.length > 0 && !vocabulary.includes(value);
+    const known = isNoValue ? own(ARCHITECTURE_ALIASES, value) : undefined;
+    return folded ?? known ?? (mayBeMisspelt || isNoValue ? nearestSpelling(value, values) : undefined) ?? value;
   });
   if (key === undefined || (key === requirement.key && respelt.join() === requirement.values.join())) return undefined;
+  const selector = at.resource === pod.workload.resource ? pod.workload.spec.nodeSelector : undefined;
+  const kept = Object.entries(selector ?? {}).filter(([other]) => other !== requirement.key);
   const piece = isSelectorEntry(requirement)
-    ? { nodeSelector: { [key]: respelt[0] } }
+    ? { nodeSelector: { ...Object.fromEntries(kept), [key]: respelt[0] } }
     : { matchExpressions: [{ key, operator, values: respelt.length > 0 ? respelt : undefined }] };
   return `did you mean ${formatRequirement({ key, operator, values: respelt })}?\n${snippet(at, piece)}`;
 }

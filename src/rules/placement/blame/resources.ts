@@ -1,4 +1,5 @@
 import { limitsIn } from "../../../cluster/limit-ranges.ts";
+import type { ResourceRequirements } from "../../../kube/api.ts";
 import { own } from "../../../kube/json.ts";
 import { amountOf, formatAmount } from "../../../kube/quantity.ts";
 import { type Field, keyAt } from "../../../kube/resource.ts";
@@ -23,6 +24,7 @@ interface Source {
   readonly amount: number;
   /** The fields that hold the amount; none if a LimitRange gives it. */
   readonly sides: readonly ("requests" | "limits")[];
+  readonly written: ResourceRequirements | undefined;
 }
 
 /** The largest share of a pod's request. */
@@ -36,7 +38,7 @@ export function sourceOf({ workload, spec }: Pod, resource: string): Source {
   ].map(({ path, resources, authored }): Source => {
     const sides = (["requests", "limits"] as const).filter((side) => own(authored?.[side], resource) !== undefined);
     const at = sides[0] ? workload.at(...path, "resources", sides[0], resource) : workload.at(...path, "name");
-    return { at, sides, amount: amountOf(resource, own(resources?.requests, resource) ?? 0) ?? 0 };
+    return { at, sides, written: authored, amount: amountOf(resource, own(resources?.requests, resource) ?? 0) ?? 0 };
   });
   return parts.reduce((largest, part) => (part.amount > largest.amount ? part : largest));
 }
@@ -68,8 +70,9 @@ export function blameResources({ shortages }: Of<"resources">, { pod, host, worl
 
   const lowered = source.amount - (wanted - free);
   // An extended resource's request must equal its limit.
-  const sides = resource.includes("/") ? source.sides : ["requests"];
-  const piece = { resources: Object.fromEntries(sides.map((side) => [side, { [resource]: show(lowered) }])) };
+  const sides = resource.includes("/") ? source.sides : (["requests"] as const);
+  const amounts = sides.map((side) => [side, { ...source.written?.[side], [resource]: show(lowered) }] as const);
+  const piece = { resources: { ...source.written, ...Object.fromEntries(amounts) } };
   const grow =
     wanted > capacity
       ? `add ${capacity > 0 ? "larger nodes" : `nodes that have ${resource}`}`

@@ -1,6 +1,6 @@
 import type { Toleration } from "../../../kube/api.ts";
 import { keyAt } from "../../../kube/resource.ts";
-import { snippet } from "../../../kube/snippet.ts";
+import { snippet, spelling } from "../../../kube/snippet.ts";
 import { listOf, nearestSpelling } from "../../../kube/wording.ts";
 import type { PoolTaint } from "../../../pools/pool.ts";
 import { conditionBehind } from "../../../scheduler/describe.ts";
@@ -20,10 +20,13 @@ export function blameTaints({ taints: all }: Of<"taints">, miss: Miss): Blame {
   const at = meant >= 0 ? workload.at("tolerations", meant) : keyAt(anchor ? workload.at(anchor) : workload.at());
   const where = hostsPhrase(alike.length > 0 ? alike : [host]);
   const names = listOf(taints.map(formatTaint));
+  // The list is pasted over the one that is there, so it keeps the others. Terraform's blocks stand alone.
+  const kept = spelling(at, "tolerations") === "tolerations" ? written.filter((_, i) => i !== meant) : [];
+  const tolerations = [...kept, ...taints.map(tolerationFor)];
   return {
     at,
     label: meant >= 0 ? `this does not tolerate ${names}` : `no toleration for ${names}`,
-    help: `to run on ${where}, ${meant >= 0 ? "write" : "add"}:\n${snippet(at, { tolerations: taints.map(tolerationFor) })}`,
+    help: `to run on ${where}, ${meant >= 0 || kept.length > 0 ? "write" : "add"}:\n${snippet(at, { tolerations })}`,
     related: seeAlso(taint.at, `pool ${host.pool?.name ?? ""} has this taint`),
   };
 }

@@ -190,6 +190,6 @@ function checkVolumeName(name: Site<string>, { names, reads }: Mountable): void 
     label: names.length > 0 ? `the pod has ${listOf(names, 6)}` : "the pod has no volumes",
     help: meant
       ? `write ${meant}`
-      : `remove the mount, or add the volume to the pod:\nvolumes:\n  - name: ${value}\n    emptyDir: {}`,
+      : `${names.length > 0 ? `write ${listOf(names, 6, "or")}` : "remove the mount"}, or add the volume to the pod:\nvolumes:\n  - name: ${value}\n    emptyDir: {}`,
   });
 }

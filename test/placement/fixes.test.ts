@@ -1,0 +1,127 @@
+import { load } from "js-yaml";
+import { expect, test } from "vitest";
+import { container, deployment, node, object } from "../support/objects.ts";
+import { apart, check, claim, cpu, found, hostPort, mounting, nodes, running, taint, term } from "./support.ts";
+
+const ARCH = "kubernetes.io/arch";
+const daemonSet = (name, podSpec) => deployment(name, podSpec, { kind: "DaemonSet" });
+const pasted = ({ help }) => load(help.slice(help.indexOf("\n")));
+
+test.each([
+  [
+    "a toleration",
+    { tolerations: [{ key: "old", operator: "Exists" }] },
+    { taints: [taint("old", "a"), taint("fresh", "b")] },
+    { tolerations: [{ key: "old" }, { key: "fresh" }] },
+  ],
+  [
+    "a selector",
+    { nodeSelector: { team: "shop", disk: "nvme1" } },
+    { labels: { team: "shop", disk: "nvme" } },
+    { nodeSelector: { team: "shop", disk: "nvme" } },
+  ],
+  [
+    "an architecture",
+    { nodeSelector: { [ARCH]: "arm46" } },
+    { labels: { [ARCH]: "arm64" } },
+    { nodeSelector: { [ARCH]: "arm64" } },
+  ],
+  [
+    "an architecture's other name",
+    { nodeSelector: { [ARCH]: "x86_64" } },
+    { labels: { [ARCH]: "amd64" } },
+    { nodeSelector: { [ARCH]: "amd64" } },
+  ],
+])("the fix for %s works when pasted over the field", async (_, podSpec, nodeFields, fix) => {
+  const snapshot = [node("n1", nodeFields)];
+  const { first } = await check(deployment("web", podSpec), { snapshot });
+  expect(pasted(first)).toMatchObject(fix);
+  expect(await found(deployment("web", { ...podSpec, ...pasted(first) }), { snapshot })).not.toContainEqual(
+    expect.stringMatching(/^error/),
+  );
+});
+
+test("the fix for a request keeps the container's other resources", async () => {
+  const resources = { requests: { cpu: "500", memory: "1Gi" }, limits: { memory: "2Gi" } };
+  const { first } = await check(deployment("web", { containers: [container({ resources })] }), { snapshot: nodes(1) });
+  expect(pasted(first).resources).toEqual({ ...resources, requests: { cpu: "4", memory: "1Gi" } });
+});
+
+test("a request that would let only one more replica in is not offered as a fix", async () => {
+  const { first } = await check(deployment("web", cpu("3"), { replicas: 9 }), { snapshot: nodes(1) });
+  expect(first.help).toBe("lower replicas to 1, or request less, or add nodes");
+});
+
+test("a request too large for any node is blamed before the pool's maximum", async () => {
+  const pools = [{ name: "a", labels: { pool: "a" }, allocatable: { cpu: "4" }, maxNodes: 0 }];
+  const { first } = await check(deployment("web", cpu("500")), { pools });
+  expect(first.label).toContain("requests 500 cpu");
+});
+
+test("of pools that miss a selector, the one whose taint is tolerated is shown", async () => {
+  const pools = [{ name: "a" }, { name: "b", taints: ["b=1:NoSchedule"] }];
+  const podSpec = { nodeSelector: { team: "x" }, tolerations: [{ key: "b", operator: "Exists" }] };
+  expect((await check(deployment("web", podSpec), { pools })).first.help).toContain("give pool b the label");
+});
+
+test("two DaemonSets cannot have one port of a pool's nodes", async () => {
+  const pools = [
+    { name: "a", labels: { pool: "a" } },
+    { name: "b", labels: { pool: "b" } },
+  ];
+  const on = (name, pool) => daemonSet(name, { ...hostPort(9100), nodeSelector: { pool } });
+  expect(await found([on("one", "a"), on("two", "a")], { pools })).toEqual(["error capacity-exceeded DaemonSet/two"]);
+  expect(await found([on("one", "a"), on("two", "b")], { pools })).toEqual([]);
+});
+
+test("pods with no ownerReferences are a workload's own if its controller made or would adopt them", async () => {
+  const pod = (name) =>
+    object("v1", "Pod", name, { metadata: { labels: { app: "web" } }, spec: { ...hostPort(80), nodeName: "n1" } });
+  const recreated = deployment("web", hostPort(80), { strategy: { type: "Recreate" } });
+  expect(await found(daemonSet("web", hostPort(80)), { snapshot: [nodes(1), pod("web-x7k2p")] })).toEqual([]);
+  expect(await found(recreated, { snapshot: [nodes(1), pod("web-5d8f7c9b4-x7k2p")] })).toEqual([]);
+  expect(await found(recreated, { snapshot: [nodes(1), pod("web-1")] })).toEqual([
+    "error unschedulable Deployment/web",
+  ]);
+});
+
+test("running pods of another image show that a rollout starts", async () => {
+  const snapshot = [nodes(1), running("web", "n1", apart(term("web")))];
+  const of = (fields) => deployment("web", { ...apart(term("web")), containers: [container(fields)] });
+  expect(await found(of({ image: "other:2" }), { snapshot })).toEqual(["error rollout-deadlock Deployment/web"]);
+  expect(await found(of({}), { snapshot })).toEqual(["warning rollout-deadlock Deployment/web"]);
+});
+
+test("a claim that has lost its volume keeps the pod Pending", async () => {
+  const lost = claim("data", { volumeName: "gone" }, { status: { phase: "Lost" } });
+  const { brief, first } = await check(deployment("web", mounting("data")), { snapshot: [nodes(1), lost] });
+  expect([brief, first.label]).toEqual([["error unschedulable Deployment/web"], expect.stringContaining("gone")]);
+});
+
+test("pods that a LimitRange refuses never reach the scheduler", async () => {
+  const range = object("v1", "LimitRange", "caps", { spec: { limits: [{ type: "Container", max: { cpu: "2" } }] } });
+  expect(await found([range, deployment("web", cpu("30"))], { snapshot: nodes(1) })).toEqual([
+    "error limit-range Deployment/web",
+  ]);
+});
+
+test("a missing RuntimeClass is one finding, and an unseen one asks for a snapshot", async () => {
+  const tainted = nodes(1, { taints: [taint("sandbox", "gvisor")] });
+  const other = object("node.k8s.io/v1", "RuntimeClass", "kata", { handler: "kata" });
+  const web = deployment("web", { runtimeClassName: "gvisor" });
+  expect(await found(web, { snapshot: [tainted, other] })).toEqual(["error missing-runtime-class Deployment/web"]);
+  expect((await check(web, { snapshot: tainted })).first.help).toContain("RuntimeClass");
+});
+
+test("a Deployment that is created paused makes no pod", async () => {
+  const web = deployment("web", cpu("30"), { paused: true });
+  expect(await found(web, { snapshot: nodes(1) })).toEqual(["warning unschedulable Deployment/web"]);
+});
+
+test("a NodePool that gains a taint is judged by its manifest, not by its old nodes", async () => {
+  const pool = (taints) => object("karpenter.sh/v1", "NodePool", "apps", { spec: { template: { spec: { taints } } } });
+  const snapshot = [node("n1", { labels: { "karpenter.sh/nodepool": "apps" } }), pool([])];
+  const web = deployment("web");
+  expect(await found([pool([taint("team", "a")]), web], { snapshot })).toEqual(["error unschedulable Deployment/web"]);
+  expect(await found([pool([]), web], { snapshot })).toEqual([]);
+});
