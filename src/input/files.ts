@@ -51,8 +51,13 @@ function readBytes(descriptor: number, mostBytes: number): Buffer {
   }
 }
 
-/** UTF-8, or UTF-16 with a byte order mark, as kubectl reads them. */
+/** UTF-8, or UTF-16 with a byte order mark, as kubectl reads them. Lines that end in CR alone get LF. */
 export function decodeText(bytes: Buffer): string {
+  const text = decodeBytes(bytes);
+  return text.includes("\n") ? text : text.replaceAll("\r", "\n");
+}
+
+function decodeBytes(bytes: Buffer): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
   const hasMark = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;

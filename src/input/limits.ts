@@ -6,8 +6,14 @@ export const LIMITS = {
   /** V8 cannot hold a longer string. */
   snapshotBytes: 500 * MIB,
   nesting: 200,
-  /** Values that aliases may add to one document. */
+  /** Lines, commas and brackets in one text, which bound the memory that its values take. */
+  separators: 4_000_000,
+  /** Values in one document whose positions are worked out. */
+  locatedValues: 1_000_000,
+  /** Values that aliases may add to one file. */
   aliasExpansion: 500_000,
+  /** Syntax errors in one file, or repeated keys in one document, that are reported. */
+  faults: 100,
   renderSeconds: 120,
 } as const;
 

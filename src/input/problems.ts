@@ -67,6 +67,9 @@ export function faultProblems(faults: readonly SyntaxFault[], namespace: string)
 
 function syntaxAdvice(reason: string): string {
   if (reason.includes("tab char")) return "replace the tab with spaces";
+  if (reason.includes("non-breaking")) return "replace it with a plain space";
+  if (reason.includes("code fence")) return "remove the lines with ```";
+  if (/more than|nesting/.test(reason)) return "split the file, or list it under ignore in the config file";
   if (reason.includes("indentation")) return 'line it up with its siblings, or quote a value that holds ": "';
   if (reason.includes("alias"))
     return 'quote a value that starts with "*", or define the anchor earlier in this document';

@@ -77,6 +77,13 @@ function decoderFor(type: TypeName): Decoder {
   });
 }
 
+/** For one object. Each costs a search for its cause and its line, and nobody reads more. */
+export const MOST_PROBLEMS = 200;
+
+function record({ problems }: Walk, problem: DecodeProblem): void {
+  if (problems.length < MOST_PROBLEMS) problems.push(problem);
+}
+
 function reject(value: unknown, type: TypeName, walk: Walk): unknown {
   const path = [...walk.path];
   if (isText(value) && isUnknown(value)) {
@@ -89,7 +96,7 @@ function reject(value: unknown, type: TypeName, walk: Walk): unknown {
   if (type === "bytes" && isList(value) && value.every(isInt32))
     return Buffer.from(value as number[]).toString("base64");
   const problem = isText(value) && WRITTEN_AS_TEXT.has(type) ? "wrong-format" : "wrong-type";
-  walk.problems.push({ problem, path, type, value });
+  record(walk, { problem, path, type, value });
   // Keeping the key spares its readers a second finding for the same cause.
   if (type !== "string" && type !== "bytes") return undefined;
   return isText(value) || typeof value === "number" || typeof value === "boolean" ? String(value) : "";
@@ -124,7 +131,7 @@ function structDecoder(type: TypeName): Decoder {
         decodeField(value, key, decoder, walk);
         continue;
       }
-      walk.problems.push({ problem: "unknown-field", path: [...walk.path, key], type, value: value[key] });
+      record(walk, { problem: "unknown-field", path: [...walk.path, key], type, value: value[key] });
       Reflect.deleteProperty(value, key);
     }
     return value;

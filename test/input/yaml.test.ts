@@ -125,6 +125,13 @@ describe("syntax on which parsers differ", () => {
   );
 });
 
+test.each([
+  ["a: 1\nb:\u00a02\nc: 3", "2: a non-breaking space"],
+  ["```yaml\na: 1\n```", "1: a Markdown code fence"],
+])("what is pasted along from a web page is named: %j", (text, fault) => {
+  expect(faults(text)).toEqual([expect.stringContaining(fault)]);
+});
+
 describe("hostile input is refused", () => {
   test("an alias bomb", () => {
     const levels = Array.from({ length: 30 }, (_, i) => `l${i + 1}: &l${i + 1} [*l${i}, *l${i}, *l${i}]`);

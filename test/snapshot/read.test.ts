@@ -187,6 +187,7 @@ describe("refusals", () => {
     ["an item with no kind", asJson(list({ metadata: {} })), /s:5: this is not a Kubernetes object/],
     ["an API error", asJson({ apiVersion: "v1", kind: "Status", code: 403 }), /an error from the API server/],
     ["a kubeconfig", "apiVersion: v1\nkind: Config\nusers: []\n", /this has no name/],
+    ["a misspelt kind", asJson(list({ ...node("a"), kind: "node" })), /has no kind "node"/],
     ["a first page", asJson({ ...list(), metadata: { continue: "x" } }), /only the first page/],
     ["JSON cut short", asJson(list(node("a"))).slice(0, -40), /s:\d+: .*cut short/],
     ["YAML cut short", asYaml(list(node("a"))).replace("kind: List\n", ""), /cut short/],

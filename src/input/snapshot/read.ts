@@ -6,6 +6,7 @@ import { type ResourceType, typeOf } from "../../kube/identity.ts";
 import { isList, isObject, type JsonObject, textAt } from "../../kube/json.ts";
 import type { Origin } from "../../kube/origin.ts";
 import { createResource } from "../../kube/resource.ts";
+import { versionsOf } from "../../kube/schema.ts";
 import { UsageError } from "../../model/options.ts";
 import type { Snapshot, SnapshotHeader } from "../../model/snapshot.ts";
 import { ObjectStore } from "../../model/store.ts";
@@ -103,6 +104,9 @@ function addObject(value: unknown, origin: Origin, objects: ObjectStore): void {
   if (value.kind === "Event") return;
   if (!isObject(value.metadata) || !(value.metadata.name ?? value.metadata.generateName)) {
     throw notAnObject(origin, value.kind === "Status" ? "this is an error from the API server" : "this has no name");
+  }
+  if (value.apiVersion === "v1" && versionsOf(value.kind).length === 0) {
+    throw notAnObject(origin, `Kubernetes has no kind "${value.kind}"`);
   }
   // No rule reads it, and in a raw dump it is most of an object.
   if (value.metadata.managedFields) value.metadata.managedFields = [];

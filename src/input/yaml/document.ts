@@ -8,7 +8,7 @@ import { buildTree, findNode, type SyntaxNode } from "./tree.ts";
 /** One parsed YAML or JSON document, which can say where each of its fields was written. */
 export class Document implements Origin {
   readonly file: string;
-  private tree: SyntaxNode | undefined;
+  private tree: { readonly root?: SyntaxNode } | undefined;
   private sensitive: boolean | undefined;
 
   constructor(
@@ -75,10 +75,11 @@ export class Document implements Origin {
 
   private root(): SyntaxNode | undefined {
     try {
-      return (this.tree ??= buildTree(this.text));
+      this.tree ??= { root: buildTree(this.text) };
     } catch {
-      // JSON that YAML refuses, such as a raw control character: the start of the document has to do.
-      return undefined;
+      // It is too large, or JSON that YAML refuses: the start of the document has to do.
+      this.tree = {};
     }
+    return this.tree.root;
   }
 }

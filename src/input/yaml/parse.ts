@@ -1,14 +1,15 @@
 // Text to documents, exactly as kubectl reads it.
 import { load, YAMLException } from "js-yaml";
 import type { Location } from "../../kube/origin.ts";
+import { LIMITS } from "../limits.ts";
 import type { SourceText } from "../source-text.ts";
 import { Document } from "./document.ts";
 import { DocumentError, offsetOf } from "./error.ts";
 import { quickParse } from "./quick.ts";
 import { MAYBE_REFUSED, refuseAsKubectl } from "./quirks.ts";
 import { type Chunk, splitDocuments } from "./split.ts";
-import { buildTree, LOAD_OPTIONS } from "./tree.ts";
-import { countKeys, type RepeatedKey, repeatedKeys, valueOf } from "./values.ts";
+import { buildTree, LOAD_OPTIONS, type SyntaxNode } from "./tree.ts";
+import { type AliasBudget, aliasBudget, countKeys, type RepeatedKey, repeatedKeys, valueOf } from "./values.ts";
 
 export interface ParsedDocument {
   readonly document: Document;
@@ -34,15 +35,34 @@ export interface ParsedText {
 export function parseText(source: SourceText): ParsedText {
   const documents: ParsedDocument[] = [];
   const faults: SyntaxFault[] = [];
+  if (isTooDense(source.text)) {
+    const reason = `it has more than ${LIMITS.separators} lines and list items`;
+    const location = { file: source.file, line: 1, column: 1 };
+    return { documents, faults: [{ reason, location, text: source.text.slice(0, 4096) }] };
+  }
+  const budget = aliasBudget();
   for (const chunk of splitDocuments(source.text)) {
     try {
-      const parsed = parseChunk(source, chunk);
+      const parsed = parseChunk(source, chunk, budget);
       if (parsed.document.value !== null && parsed.document.value !== undefined) documents.push(parsed);
     } catch (error) {
       faults.push(faultOf(error, new Document(source, chunk.start, chunk.end, undefined, "yaml")));
+      if (faults.length === LIMITS.faults || budget.left < 0) break;
     }
   }
   return { documents, faults };
+}
+
+function isTooDense(text: string): boolean {
+  if (text.length <= LIMITS.separators) return false;
+  const separator = /[\n,[{]|- /g;
+  let count = 0;
+  while (count <= LIMITS.separators && separator.test(text)) count++;
+  return count > LIMITS.separators;
+}
+
+function firstRepeatedKeys(tree: SyntaxNode | undefined): RepeatedKey[] {
+  return [...repeatedKeys(tree)].slice(0, LIMITS.faults);
 }
 
 const DOCUMENT_END = /^\.\.\.(?=\s|$).*/m;
@@ -50,19 +70,23 @@ const CONTENT = /^[ \t]*[^\s#]/m;
 /** Aliases, merges, a lone `!`, and keys that are not scalars, which is how `{{ x }}` parses. */
 const NEEDS_TREE = /[\s[{,]\*[^\s*]|<<\s*:|\{\s*\{|^ *\? |: !$/m;
 
-function parseChunk(source: SourceText, { start, end, jsonKeys, badSeparator }: Chunk): ParsedDocument {
+function parseChunk(
+  source: SourceText,
+  { start, end, jsonKeys, badSeparator }: Chunk,
+  budget: AliasBudget,
+): ParsedDocument {
   if (badSeparator) throw new DocumentError('only a comment may follow the document separator "---"', 3);
   const whole = source.text.slice(start, end);
   const quick = jsonKeys === undefined ? quickParse(whole) : undefined;
   if (quick) return { document: new Document(source, start, end, quick, "yaml"), repeatedKeys: [] };
   const json = jsonKeys === undefined ? undefined : parseJson(whole);
   if (json !== undefined) {
-    const repeated = countKeys(json) === jsonKeys ? [] : [...repeatedKeys(buildTree(whole))];
+    const repeated = countKeys(json) === jsonKeys ? [] : firstRepeatedKeys(buildTree(whole));
     return { document: new Document(source, start, end, json, "json"), repeatedKeys: repeated };
   }
   const marker = whole.includes("...") ? DOCUMENT_END.exec(whole) : null;
   const text = marker ? whole.slice(0, marker.index) : whole;
-  const { value, repeated } = parseYaml(text);
+  const { value, repeated } = parseYaml(text, budget);
   const document = new Document(source, start, start + text.length, value, "yaml");
   const afterMarker = marker ? marker.index + marker[0].length : whole.length;
   const dropped = whole.slice(afterMarker).search(CONTENT);
@@ -80,7 +104,7 @@ function parseJson(text: string): unknown {
   }
 }
 
-function parseYaml(text: string): { value: unknown; repeated: RepeatedKey[] } {
+function parseYaml(text: string, budget: AliasBudget): { value: unknown; repeated: RepeatedKey[] } {
   if (!NEEDS_TREE.test(text) && !MAYBE_REFUSED.test(text)) {
     try {
       return { value: load(text, LOAD_OPTIONS), repeated: [] };
@@ -90,12 +114,22 @@ function parseYaml(text: string): { value: unknown; repeated: RepeatedKey[] } {
   }
   const tree = buildTree(text);
   refuseAsKubectl(text, tree);
-  return { value: valueOf(tree), repeated: [...repeatedKeys(tree)] };
+  return { value: valueOf(tree, budget), repeated: firstRepeatedKeys(tree) };
 }
+
+/** What comes along with text that is pasted from a web page. The parser stumbles only later, and says something else. */
+const PASTED: readonly (readonly [RegExp, string])[] = [
+  [/^ *(?:- )?(?:[\w./-]+:)?\u00a0/m, "a non-breaking space stands where a plain one is needed"],
+  [/^`(?=``)/m, "a Markdown code fence is not YAML"],
+];
 
 function faultOf(error: unknown, document: Document): SyntaxFault {
   if (!(error instanceof DocumentError || error instanceof YAMLException)) throw error;
   const { text } = document;
+  for (const [pattern, reason] of PASTED) {
+    const found = error instanceof YAMLException ? pattern.exec(text) : null;
+    if (found) return { reason, location: document.locateOffset(found.index + found[0].length - 1), text };
+  }
   const offset = error instanceof DocumentError ? error.offset : offsetOf(error);
   const reason = error instanceof DocumentError ? error.message : error.reason;
   return {

@@ -49,6 +49,7 @@ export function buildTree(text: string, standIns = 0): SyntaxNode | undefined {
 function parseTree(text: string, hasStandIns: boolean): SyntaxNode | undefined {
   const open: { start: number; children: SyntaxNode[] }[] = [{ start: 0, children: [] }];
   const collections = new Map<unknown, SyntaxNode>();
+  let values = 0;
 
   function listener(event: "open" | "close", state: State): void {
     if (event === "open") return void open.push({ start: state.position, children: [] });
@@ -67,6 +68,9 @@ function parseTree(text: string, hasStandIns: boolean): SyntaxNode | undefined {
 
   function describe(span: SyntaxNode, children: SyntaxNode[]): SyntaxNode {
     const { value } = span;
+    if (++values > LIMITS.locatedValues) {
+      throw new DocumentError(`the document has more than ${LIMITS.locatedValues} values`, span.start);
+    }
     if (!isList(value) && !isObject(value)) return span;
     const anchor = collections.get(value);
     if (anchor) return { ...span, anchor };
@@ -80,9 +84,9 @@ function parseTree(text: string, hasStandIns: boolean): SyntaxNode | undefined {
   }
 
   /** A bare `-` has no node, and the `a: b` of `[a: b]` has one for each half. */
-  function itemsOf(values: readonly unknown[], children: readonly SyntaxNode[]): (SyntaxNode | undefined)[] {
+  function itemsOf(items: readonly unknown[], children: readonly SyntaxNode[]): (SyntaxNode | undefined)[] {
     let next = 0;
-    return values.map((value) => {
+    return items.map((value) => {
       const child = children[next];
       if (Object.is(child?.value, value)) return children[next++];
       if (!child || !isObject(value)) return undefined;

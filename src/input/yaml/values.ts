@@ -5,13 +5,17 @@ import { LIMITS } from "../limits.ts";
 import { DocumentError } from "./error.ts";
 import type { SyntaxNode } from "./tree.ts";
 
-/** Copies aliases out, within a budget. Unlike in YAML, `<<` overrides keys written before it. */
-export function valueOf(root: SyntaxNode | undefined): unknown {
-  let budget: number = LIMITS.aliasExpansion;
+export interface AliasBudget {
+  left: number;
+}
 
+export const aliasBudget = (): AliasBudget => ({ left: LIMITS.aliasExpansion });
+
+/** Copies aliases out, within a budget. Unlike in YAML, `<<` overrides keys written before it. */
+export function valueOf(root: SyntaxNode | undefined, budget = aliasBudget()): unknown {
   function build(node: SyntaxNode | undefined, depth: number, alias: SyntaxNode | undefined): unknown {
     if (!node) return null;
-    if (alias && --budget < 0) {
+    if (alias && --budget.left < 0) {
       throw new DocumentError(`aliases expand to more than ${LIMITS.aliasExpansion} values`, alias.start);
     }
     if (depth > LIMITS.nesting) throw new DocumentError(`nesting is deeper than ${LIMITS.nesting} levels`, node.start);

@@ -1,4 +1,5 @@
 // A typed cursor into an object, with the vocabulary in which the API server words its refusals.
+import { MOST_PROBLEMS } from "../../../kube/decode.ts";
 import type { Path } from "../../../kube/json.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
 import { listOf, nearestSpelling } from "../../../kube/wording.ts";
@@ -120,7 +121,8 @@ export class Site<out T> {
   report(kind: FaultKind, detail = "", wording: Wording = {}): void {
     const texts = [wording.isKey ? this.key : this.value, ...(wording.reads ?? NONE).map(({ value }) => value)];
     if (texts.some((text) => typeof text === "string" && isUnknown(text))) this.skip();
-    else this.verdict.faults.push({ ...wording, site: this, kind, detail });
+    else if (this.verdict.faults.length < MOST_PROBLEMS)
+      this.verdict.faults.push({ ...wording, site: this, kind, detail });
   }
 
   skip(): void {
