@@ -149,7 +149,8 @@ class QuickParser {
     if ((bracket !== "[" && bracket !== "{") || depth > LIMITS.nesting / 4) giveUp();
     const [items, entries]: [unknown[], JsonObject] = [[], {}];
     const close = bracket === "[" ? "]" : "}";
-    for (this.skipSpaces(); this.text[this.position] !== close; this.skipSpaces()) {
+    this.skipSpaces();
+    while (this.text[this.position] !== close) {
       const key = bracket === "{" ? this.key(entries) : undefined;
       this.skipSpaces();
       const value = this.flow(FLOW_WORD, depth + 1);
@@ -157,6 +158,7 @@ class QuickParser {
       else entries[key] = value;
       this.skipSpaces();
       if (this.text[this.position] !== close && this.text[this.position++] !== ",") giveUp();
+      this.skipSpaces();
     }
     this.position++;
     return bracket === "[" ? items : entries;
