@@ -1,5 +1,5 @@
 // Tells manifests from the other YAML and JSON that a repository holds.
-import { isObject, type JsonObject, textAt } from "../kube/json.ts";
+import { isList, isObject, type JsonObject, textAt, valueAt } from "../kube/json.ts";
 import { groupOf, isBuiltInGroup } from "../kube/schema.ts";
 import { SourceText } from "./source-text.ts";
 import { type ParsedText, parseText } from "./yaml/parse.ts";
@@ -17,6 +17,13 @@ export function isManifest({ documents, faults }: ParsedText): boolean {
   return (
     documents.some(({ document: { value } }) => isObject(value) && hasTwo((key) => key in value)) ||
     faults.some(({ text }) => hasTwo((key) => hasTopLevelKey(text, key)))
+  );
+}
+
+/** Objects in an array with no List around them, which kubectl refuses. */
+export function isBareList({ documents }: ParsedText): boolean {
+  return documents.some(
+    ({ document: { value } }) => isList(value) && IDENTITY_KEYS.every((key) => valueAt(value, 0, key) !== undefined),
   );
 }
 

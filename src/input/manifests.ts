@@ -5,7 +5,7 @@ import { createResource, type Resource } from "../kube/resource.ts";
 import { versionsOf } from "../kube/schema.ts";
 import type { InputProblem } from "../model/problem.ts";
 import type { Contents } from "../model/root.ts";
-import { isManifest, mentionsIdentity, purposeOf } from "./classify.ts";
+import { isBareList, isManifest, mentionsIdentity, purposeOf } from "./classify.ts";
 import type { LoadContext } from "./context.ts";
 import { ReadError } from "./files.ts";
 import { isKubeList, type Item, itemsOf } from "./lists.ts";
@@ -47,7 +47,7 @@ export function readManifestFile(
     return { ...NO_CONTENTS, problems: [unreadable(context.display(path), error.message)] };
   }
   const parsed = options.named || mentionsIdentity(source.text) ? parseText(source) : undefined;
-  if (parsed && (isManifest(parsed) || (options.named && parsed.faults.length > 0))) {
+  if (parsed && (isManifest(parsed) || (options.named && (parsed.faults.length > 0 || isBareList(parsed))))) {
     const contents = contentsOf(parsed, options);
     if (contents.resources.length + contents.declarations.length + contents.problems.length > 0) {
       context.examined.add(source.file);

@@ -1,5 +1,5 @@
 import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import picomatch from "picomatch";
 import type { LoadContext } from "./context.ts";
@@ -21,6 +21,9 @@ interface GitIgnore {
 
 const CANDIDATE = /\.(ya?ml|json|tf|tofu)$/i;
 
+/** Where tools keep their own files, at any depth. */
+const TOOL_DIRECTORY = /^(node_modules|\.(git|hg|svn|jj|terraform|terragrunt-cache|cache|venv|direnv|tox|yarn|next))$/;
+
 export function hasManifestExtension(path: string): boolean {
   return /\.(ya?ml|json)$/.test(path);
 }
@@ -37,9 +40,13 @@ export function ignoreMatcher({ settings }: LoadContext): (path: string) => bool
 
 export function walk(start: string, context: LoadContext): Directory {
   const isIgnored = ignoreMatcher(context);
+  const isTop = (path: string): boolean => path === context.cwd || existsSync(join(path, ".git"));
 
   function whyLeftOut(path: string, entry: Dirent, gitIgnores: readonly GitIgnore[]): string | undefined {
     if (isIgnored(path)) return "matches ignore in the config";
+    // kubectl enters dot-directories, but nobody applies those of a repository's top, such as .github or .archive.
+    if (entry.name.startsWith(".") && entry.isDirectory() && isTop(dirname(path)))
+      return "a dot-directory at the top, which is read only if it is named";
     if (isGitIgnored(gitIgnores, path, entry.isDirectory())) return "matches .gitignore";
     const isLinkedDirectory = entry.isSymbolicLink() && statSync(path).isDirectory();
     return isLinkedDirectory ? "a symbolic link to a directory, which kubectl does not enter" : undefined;
@@ -54,7 +61,7 @@ export function walk(start: string, context: LoadContext): Directory {
     const unreadable: { path: string; cause: string }[] = [];
     for (const entry of found) {
       const child = path.endsWith(sep) ? path + entry.name : path + sep + entry.name;
-      if (entry.isDirectory() && (entry.name.startsWith(".") || entry.name === "node_modules")) continue;
+      if (entry.isDirectory() && TOOL_DIRECTORY.test(entry.name)) continue;
       const matters = entry.isDirectory() || CANDIDATE.test(entry.name);
       try {
         const reason = whyLeftOut(child, entry, gitIgnores);

@@ -21,10 +21,16 @@ describe("walking", () => {
     expect(await filesRead(project(named(...order.toReversed())))).toEqual([order]);
   });
 
-  test("reads dotfiles, and passes over dot-directories, node_modules and other extensions", async () => {
+  test("reads dotfiles, and passes over .git, node_modules and other extensions", async () => {
     const cwd = project(named(".a.yaml", ".git/b.yaml", "node_modules/c.yaml", "d.YAML", "e.txt"));
     expect(await filesRead(cwd)).toEqual([[".a.yaml"]]);
     expect(await filesRead(cwd, ["e.txt"])).toEqual([["e.txt"]]);
+  });
+
+  test("enters a dot-directory as kubectl does, unless it is at the top", async () => {
+    const cwd = project(named(".archive/a.yaml", "k8s/.shared/b.yaml", "k8s/.terraform/c.yaml"));
+    expect(await filesRead(cwd)).toEqual([["k8s/.shared/b.yaml"]]);
+    expect(await filesRead(cwd, [".archive"])).toEqual([[".archive/a.yaml"]]);
   });
 
   test("honours .gitignore files above, in and below the directory", async () => {
