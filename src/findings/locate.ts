@@ -1,7 +1,7 @@
 // Detections to findings: lines, one finding for a fault that alternatives share, fingerprints and a stable order.
 import { createHash } from "node:crypto";
 import { compareText, groupBy, memoize, unique } from "../kube/collections.ts";
-import { type Identity, keyOf } from "../kube/identity.ts";
+import { type Identity, keyOf, withoutHash } from "../kube/identity.ts";
 import type { Location } from "../kube/origin.ts";
 import { type Field, isSensitive } from "../kube/resource.ts";
 import type { Finding, ObjectName } from "../model/report.ts";
@@ -19,12 +19,9 @@ export const locationOf = memoize((field: Field): Location => {
   return isValue && !excerpt?.includes("<hidden>") ? position : location;
 });
 
-/** Kustomize ends a generated name with a hash of the content. */
-const HASH_SUFFIX = /-[bcdfghkmt24-9]{10}$/;
-
 /** The same for an object before and after an edit. */
 export function lastingKeyOf(identity: Identity): string {
-  return keyOf(identity).replace(HASH_SUFFIX, "");
+  return withoutHash(keyOf(identity));
 }
 
 /** What a fault is, apart from where it is written. */

@@ -49,3 +49,8 @@ const CLUSTER_SCOPED = new Set([
 export function isNamespaced(type: ResourceType): boolean {
   return preferredKind(type)?.namespaced ?? !(CLUSTER_SCOPED.has(type) || /^Cluster[A-Z]/.test(type));
 }
+
+/** Kustomize ends a generated name with a hash of the content, which avoids vowels and the digits that look like them. */
+export function withoutHash(name: string): string {
+  return name.replace(/-[2456789bcdfghkmt]{10}$/, "");
+}

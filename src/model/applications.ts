@@ -1,13 +1,25 @@
 // The objects that stand for something deployed, by which two roots are seen to be alternatives.
 import { keyOf } from "../kube/identity.ts";
 import { valueAt } from "../kube/json.ts";
-import type { Resource } from "../kube/resource.ts";
+import { annotationOf, type Resource } from "../kube/resource.ts";
 import { WORKLOAD_KINDS } from "../kube/workload.ts";
 
 export const FLUX_KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
 export const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
 export const APPLICATION = "Application.argoproj.io";
 export const APPLICATION_SET = "ApplicationSet.argoproj.io";
+
+export const HELM_HOOK = "helm.sh/hook";
+export const ARGO_HOOK = "argocd.argoproj.io/hook";
+export const ARGO_WAVE = "argocd.argoproj.io/sync-wave";
+
+/** The items of an annotation that holds a list, such as a hook's events. */
+export function listIn(resource: Resource, annotation: string): string[] {
+  return (annotationOf(resource, annotation) ?? "")
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean);
+}
 
 const DECLARERS = new Set([FLUX_KUSTOMIZATION, HELM_RELEASE, APPLICATION, APPLICATION_SET]);
 

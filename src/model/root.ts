@@ -38,6 +38,8 @@ export interface Root extends Contents {
     readonly at: Field;
     readonly addsKeys: readonly string[];
   }[];
+  /** Objects in files beside its own that it does not include. Read only to explain an object that is missing. */
+  readonly strays?: () => readonly Stray[];
   /** The kustomization directories that it is built from, to tell overlays of one base. */
   readonly bases?: readonly string[];
   /** The directory that it is read from, as shown. Its words tell one environment from another. */
@@ -46,6 +48,13 @@ export interface Root extends Contents {
   readonly parent?: Root;
   /** The cluster that its application is sent to, where it names one. */
   readonly destination?: string;
+}
+
+export interface Stray {
+  readonly resource: Resource;
+  /** Follows "defines it, but". */
+  readonly reason: string;
+  readonly help: string;
 }
 
 export interface ChartInstall {

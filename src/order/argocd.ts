@@ -5,25 +5,14 @@ import { compareText, groupBy, memoize } from "../kube/collections.ts";
 import { nameOf } from "../kube/identity.ts";
 import { textsAt, valueAt } from "../kube/json.ts";
 import { is, type Resource } from "../kube/resource.ts";
+import { APPLICATION, ARGO_HOOK, ARGO_WAVE, HELM_HOOK, listIn } from "../model/applications.ts";
 import type { Root } from "../model/root.ts";
-import {
-  annotate,
-  annotationField,
-  HELM_DELETE_POLICY,
-  HELM_HOOK,
-  HELM_WEIGHT,
-  helmRank,
-  integerIn,
-  listIn,
-} from "./hooks.ts";
+import { annotate, annotationField, HELM_DELETE_POLICY, HELM_WEIGHT, helmRank, integerIn } from "./hooks.ts";
 import { type Gate, type Lateness, Plan, type Send, type SendOptions } from "./plan.ts";
 
-const HOOK = "argocd.argoproj.io/hook";
-const WAVE = "argocd.argoproj.io/sync-wave";
 const DELETE_POLICY = "argocd.argoproj.io/hook-delete-policy";
 const SYNC_OPTIONS = "argocd.argoproj.io/sync-options";
 const SKIP_DRY_RUN = "SkipDryRunOnMissingResource=true";
-const APPLICATION = "Application.argoproj.io";
 
 const PHASES = ["PreSync", "Sync", "PostSync"];
 const HELM_PHASES = new Map([
@@ -41,8 +30,13 @@ const CHECKED = new Set([
   ...["Service.serving.knative.dev", "Prometheus.monitoring.coreos.com", "CloneSet.apps.kruise.io"],
 ]);
 
+/** A DaemonSet that is updated by hand counts as healthy whatever its pods do. */
+function canHoldUp({ type, body }: Resource): boolean {
+  return CHECKED.has(type) && (type !== "DaemonSet" || valueAt(body, "spec", "updateStrategy", "type") !== "OnDelete");
+}
+
 function phasesOf(resource: Resource): string[] {
-  const own = listIn(resource, HOOK);
+  const own = listIn(resource, ARGO_HOOK);
   if (own.length > 0) return PHASES.filter((phase) => own.includes(phase));
   const events = listIn(resource, HELM_HOOK).filter((event) => event !== "crd-install");
   return events.length > 0
@@ -50,7 +44,7 @@ function phasesOf(resource: Resource): string[] {
     : ["Sync"];
 }
 
-const waveOf = (resource: Resource): number => integerIn(resource, WAVE) ?? integerIn(resource, HELM_WEIGHT) ?? 0;
+const waveOf = (resource: Resource): number => integerIn(resource, ARGO_WAVE) ?? integerIn(resource, HELM_WEIGHT) ?? 0;
 const rankOf = ({ kind }: Resource): number => helmRank(kind === "PriorityClass" ? "" : kind);
 
 /** An Application is healthy at once, unless argocd-cm gives it a health check. */
@@ -82,7 +76,7 @@ export function argoPlan(cluster: Cluster, root: Root): Plan {
     if (phases.length === 0)
       plan.unsent.set(resource, {
         text: "it is a hook that a sync does not create",
-        at: annotationField(resource, HOOK, HELM_HOOK),
+        at: annotationField(resource, ARGO_HOOK, HELM_HOOK),
       });
     else if (isPulledForward(resource)) prerequisites.send(resource);
     else return phases.map((phase) => ({ resource, phase, wave: waveOf(resource) }));
@@ -101,11 +95,11 @@ export function argoPlan(cluster: Cluster, root: Root): Plan {
   waves.forEach(([wave, members], i) => {
     const step = plan.addStep(`in ${wave}`);
     for (const { resource } of members) {
-      const isChecked = CHECKED.has(resource.type) || (resource.type === APPLICATION && checksApplications(cluster));
+      const isChecked = canHoldUp(resource) || (resource.type === APPLICATION && checksApplications(cluster));
       const text = `Argo CD does not leave ${wave} until ${nameOf(resource)} is healthy`;
       const wait =
         isChecked && i < waves.length - 1
-          ? { text, at: annotationField(resource, HOOK, HELM_HOOK, WAVE, HELM_WEIGHT) }
+          ? { text, at: annotationField(resource, ARGO_HOOK, HELM_HOOK, ARGO_WAVE, HELM_WEIGHT) }
           : undefined;
       step.send(resource, { wait, deletion: deletionOf(resource) });
     }
@@ -130,7 +124,7 @@ function deletionOf(resource: Resource): SendOptions["deletion"] {
   const isDeleted =
     listIn(resource, DELETE_POLICY).includes("HookSucceeded") ||
     listIn(resource, HELM_DELETE_POLICY).includes("hook-succeeded");
-  if (!isDeleted || !annotationField(resource, HOOK, HELM_HOOK)) return undefined;
+  if (!isDeleted || !annotationField(resource, ARGO_HOOK, HELM_HOOK)) return undefined;
   return {
     text: "Argo CD deletes it once the sync has succeeded",
     at: annotationField(resource, DELETE_POLICY, HELM_DELETE_POLICY),
@@ -140,7 +134,7 @@ function deletionOf(resource: Resource): SendOptions["deletion"] {
 function advise({ consumer: { resource: user }, provider: { resource: needed }, isBinding }: Lateness): string {
   const phaseOf = (resource: Resource): string => phasesOf(resource)[0] ?? "Sync";
   const move = (moved: Resource, phase: string, wave: number): string =>
-    annotate(moved, { ...(phase !== phaseOf(moved) && { [HOOK]: phase }), [WAVE]: String(wave) });
+    annotate(moved, { ...(phase !== phaseOf(moved) && { [ARGO_HOOK]: phase }), [ARGO_WAVE]: String(wave) });
   if (isBinding) {
     if (phaseOf(user) !== phaseOf(needed)) return `create ${nameOf(user)} in the phase and wave of ${nameOf(needed)}`;
     return `put ${nameOf(user)} in the wave of its first pod:\n${move(user, phaseOf(user), waveOf(needed))}`;

@@ -5,9 +5,6 @@ import { type Field, fieldOf, type Resource } from "../kube/resource.ts";
 import type { Root } from "../model/root.ts";
 import { type Behaviour, Plan, type Reason } from "./plan.ts";
 
-export const KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io";
-export const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
-
 const DEFINITIONS = new Set(["CustomResourceDefinition", "Namespace", "ClusterRole"]);
 
 export const FLUX: Behaviour = {

@@ -5,17 +5,9 @@ import { compareText } from "../kube/collections.ts";
 import { nameOf } from "../kube/identity.ts";
 import { valueAt } from "../kube/json.ts";
 import { annotationOf, type Resource } from "../kube/resource.ts";
+import { HELM_HOOK, listIn } from "../model/applications.ts";
 import type { Root } from "../model/root.ts";
-import {
-  annotate,
-  annotationField,
-  HELM_DELETE_POLICY,
-  HELM_HOOK,
-  HELM_WEIGHT,
-  helmRank,
-  integerIn,
-  listIn,
-} from "./hooks.ts";
+import { annotate, annotationField, HELM_DELETE_POLICY, HELM_WEIGHT, helmRank, integerIn } from "./hooks.ts";
 import { type Gate, type Lateness, Plan, type Send } from "./plan.ts";
 
 const eventsOf = (resource: Resource): string[] => listIn(resource, HELM_HOOK).map((event) => event.toLowerCase());

@@ -2,7 +2,6 @@
 import { annotationOf, type Field, fieldOf, type Resource } from "../kube/resource.ts";
 import { snippet } from "../kube/snippet.ts";
 
-export const HELM_HOOK = "helm.sh/hook";
 export const HELM_WEIGHT = "helm.sh/hook-weight";
 export const HELM_DELETE_POLICY = "helm.sh/hook-delete-policy";
 
@@ -15,15 +14,6 @@ const KIND_ORDER = `PriorityClass Namespace NetworkPolicy ResourceQuota LimitRan
 export function helmRank(kind: string): number {
   const rank = KIND_ORDER.indexOf(kind);
   return rank < 0 ? KIND_ORDER.length : rank;
-}
-
-export function listIn(resource: Resource, annotation: string): string[] {
-  return (
-    annotationOf(resource, annotation)
-      ?.split(",")
-      .map((item) => item.trim())
-      .filter(Boolean) ?? []
-  );
 }
 
 export function integerIn(resource: Resource, annotation: string): number | undefined {

@@ -3,12 +3,13 @@ import type { Cluster } from "../cluster/cluster.ts";
 import { issuerOf } from "../cluster/producers/certificates.ts";
 import { requestedClass } from "../cluster/providers/claims.ts";
 import { definitionOf, requiredNamespace } from "../cluster/providers/definitions.ts";
-import { type Reference, referencesOf } from "../cluster/references.ts";
+import { type Reference, referencesOf, secretProviderMounts } from "../cluster/references.ts";
 import { appliedWorkloads, releaseWorkloads } from "../cluster/workloads.ts";
+import type { PersistentVolumeClaim } from "../kube/api.ts";
 import { groupBy, memoize } from "../kube/collections.ts";
 import { type Identity, identityOf, typeOf } from "../kube/identity.ts";
 import { textAt } from "../kube/json.ts";
-import { type Field, fieldOf, is, type Resource } from "../kube/resource.ts";
+import { childOf, type Field, fieldOf, is, type Resource } from "../kube/resource.ts";
 import type { Workload } from "../kube/workload.ts";
 import type { Send } from "./plan.ts";
 
@@ -67,21 +68,29 @@ export function* needsOf(cluster: Cluster, consumer: Send): Iterable<Need> {
         doubt: workload.inferred,
       };
     }
+    for (const pointer of [...secretProviderMounts(workload), ...templateClasses(workload)]) {
+      yield { ...pointer, consumer, workload, blocks: "readiness", isQuiet: true, doubt: workload.inferred };
+    }
   }
   for (const pointer of awaits ?? (isObject ? controllerNeeds(resource) : [])) {
     yield { ...pointer, consumer, blocks: "readiness", isQuiet: true };
   }
 }
 
+function templateClasses({ claimTemplates }: Workload): Pick<Need, "target" | "at">[] {
+  return claimTemplates.flatMap(({ claim, at }) => classOf(claim, at));
+}
+
+function classOf(claim: PersistentVolumeClaim, at: Field): Pick<Need, "target" | "at">[] {
+  const { name, path } = requestedClass(claim);
+  if (!name || claim.spec?.volumeName) return [];
+  return [{ target: identityOf("StorageClass", undefined, name), at: childOf(at, ...path) }];
+}
+
 /** What the controllers of other kinds wait for. */
 function controllerNeeds(resource: Resource): Pick<Need, "target" | "at">[] {
   const { type, body, namespace } = resource;
-  if (is(resource, "PersistentVolumeClaim")) {
-    const { name, path } = requestedClass(resource.body);
-    return name && !resource.body.spec?.volumeName
-      ? [{ target: identityOf("StorageClass", undefined, name), at: fieldOf(resource, ...path) }]
-      : [];
-  }
+  if (is(resource, "PersistentVolumeClaim")) return classOf(resource.body, fieldOf(resource));
   if (is(resource, "HorizontalPodAutoscaler")) {
     const { apiVersion = "apps/v1", kind = "", name = "" } = resource.body.spec?.scaleTargetRef ?? {};
     return [

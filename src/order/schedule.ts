@@ -5,9 +5,10 @@ import { getOrCreate, groupBy, memoize } from "../kube/collections.ts";
 import { type Identity, keyOf, nameOf } from "../kube/identity.ts";
 import { valueAt } from "../kube/json.ts";
 import type { Field, Resource } from "../kube/resource.ts";
+import { FLUX_KUSTOMIZATION, HELM_RELEASE } from "../model/applications.ts";
 import type { RemoteRelease, Root } from "../model/root.ts";
 import { argoPlan } from "./argocd.ts";
-import { FLUX, fluxPlan, HELM_RELEASE, KUSTOMIZATION, pointersIn } from "./flux.ts";
+import { FLUX, fluxPlan, pointersIn } from "./flux.ts";
 import { helmPlan } from "./helm.ts";
 import { kubectlPlan } from "./kubectl.ts";
 import { Plan, type Position, type Send, type Step } from "./plan.ts";
@@ -76,7 +77,7 @@ export class Schedule {
   private linkDependencies(): void {
     const declared = groupBy(this.plans, ({ declaration }) => declaration && keyOf(declaration));
     for (const { declaration, start } of this.plans) {
-      if (declaration?.type !== KUSTOMIZATION && declaration?.type !== HELM_RELEASE) continue;
+      if (declaration?.type !== FLUX_KUSTOMIZATION && declaration?.type !== HELM_RELEASE) continue;
       for (const { target, at } of pointersIn(declaration, "dependsOn")) {
         const others = declared.get(keyOf(target));
         if (!others) this.looseEnds.push({ target, at });
@@ -141,7 +142,7 @@ function remotePlans(cluster: Cluster, rooted: readonly Plan[]): Plan[] {
   );
   const plans = releases.map(releasePlan);
   const declared = new Set([...rooted, ...plans].map(({ declaration }) => declaration && keyOf(declaration)));
-  const others = [KUSTOMIZATION, HELM_RELEASE]
+  const others = [FLUX_KUSTOMIZATION, HELM_RELEASE]
     .flatMap((type) => cluster.manifests.all(type))
     .filter((it) => !declared.has(keyOf(it)));
   return [...plans, ...others.map((declaration) => new Plan({ name: nameOf(declaration), declaration }, FLUX))];

@@ -1,12 +1,12 @@
 // Where in the order the object that meets a need comes into being.
 import type { Cluster } from "../cluster/cluster.ts";
 import { keysOf, writtenKeys } from "../cluster/providers/keys.ts";
-import { CRD } from "../cluster/providers/definitions.ts";
+import { CRD, mayServe } from "../cluster/providers/definitions.ts";
 import type { Installer } from "../cluster/providers/platform.ts";
 import { type Provided, type Supply, supplyOf } from "../cluster/providers/supply.ts";
 import { memoize } from "../kube/collections.ts";
 import type { Identity } from "../kube/identity.ts";
-import type { Resource } from "../kube/resource.ts";
+import { is, type Resource } from "../kube/resource.ts";
 import type { Need } from "./needs.ts";
 import type { Reason, Send } from "./plan.ts";
 import { scheduleOf } from "./schedule.ts";
@@ -30,10 +30,24 @@ const cache = memoize<Cluster, Map<Supply, Sources | undefined>>(() => new Map()
 /** Undefined where order plays no part: the object is there already, or nothing provides it. */
 export function sourcesOf(cluster: Cluster, need: Need): Sources | undefined {
   const supply = supplyOf(cluster, need.target);
+  const adders = supply.status === "provided" ? keyAdders(cluster, need, supply) : [];
+  if (adders.length > 0) return { any: adders };
   if (supply.status === "provided" && isThereAlready(cluster, need, supply)) return undefined;
   const known = cache(cluster);
   if (!known.has(supply)) known.set(supply, findSources(cluster, need.target, supply));
   return known.get(supply);
+}
+
+/** The producers that must run before an object that is there has the key that is asked for. */
+function keyAdders(cluster: Cluster, { reference, target }: Need, { object, products }: Provided): Source[] {
+  if (!object || !reference || products.length === 0) return [];
+  const present = [object, ...(object.live ? [object.live] : [])].flatMap(writtenKeys);
+  const hidesKeys = present.length === 0 && target.type === "Secret" && (object.source === "snapshot" || !!object.live);
+  const lacking = hidesKeys ? [] : reference.keys.filter(({ key }) => !present.includes(key));
+  return products
+    .filter(({ by, keys }) => by !== object && lacking.some(({ key }) => keys?.includes(key)))
+    .flatMap(({ by }) => scheduleOf(cluster).sendsOf(by))
+    .map((send) => ({ send, isProducer: true }));
 }
 
 function isThereAlready(
@@ -48,6 +62,8 @@ function isThereAlready(
     return open !== undefined || hasKeys(known);
   }
   if (!exists || !object?.live) return exists;
+  if (is(object.live, CRD) && !mayServe(object.live, consumer.resource))
+    return !is(object, CRD) || !mayServe(object, consumer.resource);
   if (
     scheduleOf(cluster)
       .sendsOf(object)

@@ -131,7 +131,7 @@ describe("a failed build", () => {
       "missing path",
     ],
     ["a cycle", { resources: ["../base"] }, "- ../base", "cycle detected"],
-    ["an unknown field", { resources: ["web.yaml"], resorces: [] }, "resources:", 'unknown field "resorces"'],
+    ["an unknown field", { resources: ["web.yaml"], resorces: [] }, "resorces: []", 'no field "resorces"'],
   ])("for %s is an error at its line", async (_, kustomization, line, cause) => {
     const cwd = project({ ...BASE, "base/kustomization.yaml": kustomization });
     const report = await lint({ cwd });

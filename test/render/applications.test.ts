@@ -67,13 +67,43 @@ describe("an Application", () => {
     ]);
   });
 
-  it("of another repository is not followed to a directory of the same name", async () => {
-    const cwd = project({ "a.yaml": application("a", { path: "shop" }), "shop/web.yaml": deployment("web") });
+  it.each([undefined, "git@git.example.com:me/mirror.git"])("is followed with the remote %s", async (url) => {
+    const cwd = project({ "a.yaml": application("a", { path: "shop" }), "shop/web.yaml": needing("web", "c") });
     commitAll(cwd);
-    git(cwd, "remote", "add", "origin", "git@git.example.com:me/fleet.git");
-    expect(brief(await lint({ cwd }))).toEqual([]);
-    git(cwd, "remote", "set-url", "origin", "git@git.example.com:me/other.git");
-    expect(brief(await lint({ cwd }))).toEqual(["warning unchecked Application/a"]);
+    if (url) git(cwd, "remote", "add", "origin", url);
+    expect(brief(await lint({ cwd, paths: ["a.yaml"] }))).toEqual(["error missing-configmap Deployment/web"]);
+    expect(brief(await lint({ cwd, paths: ["a.yaml"], base: "HEAD" }))).toEqual([]);
+  });
+
+  it("of another repository than its parent's is not followed to a directory of the same name", async () => {
+    const report = await lintFiles({
+      "root.yaml": application("root", { path: "apps" }),
+      "apps/a.yaml": application("a", { path: "shop", repoURL: "https://git.example.com/other/thing.git" }),
+      "shop/web.yaml": deployment("web"),
+    });
+    expect(brief(report)).toEqual(["warning unchecked Application/a"]);
+  });
+
+  it("starts its path at the nearest directory that has it, or at the top of its own repository", async () => {
+    const cwd = project({
+      "demo/a.yaml": application("a", { path: "shop" }),
+      "demo/shop/web.yaml": needing("near", "c"),
+      "shop/web.yaml": needing("top", "c"),
+    });
+    commitAll(cwd);
+    expect(brief(await lint({ cwd, paths: ["demo/a.yaml"] }))).toEqual(["error missing-configmap Deployment/near"]);
+    git(cwd, "remote", "add", "origin", REPO_URL);
+    expect(brief(await lint({ cwd, paths: ["demo/a.yaml"] }))).toEqual(["error missing-configmap Deployment/top"]);
+  });
+
+  it("offers the directory that a misspelt path is near", async () => {
+    const { findings } = await lintFiles({ ...files, "a.yaml": application("a", { path: "./shop/confg" }) });
+    expect(findings.map(({ help }) => help)).toContain('did you mean "shop/config"?');
+  });
+
+  it("is told to recurse where a subdirectory has what is missing", async () => {
+    const { findings } = await lintFiles({ ...files, "a.yaml": application("shop", { path: "shop" }) });
+    expect(findings[0].help).toMatch(/directory:\n {2}recurse: true$/);
   });
 
   it("gives a remote chart the values of another source", async () => {

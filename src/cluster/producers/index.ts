@@ -136,6 +136,11 @@ export function productsIn(cluster: Cluster, namespace: string | undefined): rea
   return productsByNamespace(cluster).get(namespace) ?? [];
 }
 
+/** What a resource would make if it were applied. */
+export function productsMadeBy({ settings }: Cluster, resource: Resource): Product[] {
+  return tableOf(settings.producers).productsOf(resource);
+}
+
 /** Whether a row says what this resource makes, so that nothing else need be expected of it. */
 export function isKnownProducer({ settings }: Cluster, resource: Resource): boolean {
   const rows = tableOf(settings.producers).rowsFor(resource.type);

@@ -2,6 +2,7 @@
 import { type Identity, identityOf } from "../../kube/identity.ts";
 import { is, type Resource, type ResourceOf } from "../../kube/resource.ts";
 import { groupOf } from "../../kube/schema.ts";
+import { isUnknown } from "../../kube/unknown.ts";
 import type { View, ViewDefinition } from "../../model/store.ts";
 import type { Cluster } from "../cluster.ts";
 
@@ -10,6 +11,17 @@ export type Definition = ResourceOf<typeof CRD>;
 
 export function definedType({ body: { spec } }: Definition): string {
   return `${spec?.names?.kind ?? ""}.${spec?.group ?? ""}`;
+}
+
+export const versionOf = ({ apiVersion }: Resource): string => apiVersion.slice(apiVersion.lastIndexOf("/") + 1);
+
+export function servedVersions({ body }: Definition): string[] {
+  return (body.spec?.versions ?? []).flatMap(({ name, served }) => (served === false ? [] : (name ?? [])));
+}
+
+export function mayServe(definition: Definition, resource: Resource): boolean {
+  const served = servedVersions(definition);
+  return !definition.body.spec?.versions?.length || served.includes(versionOf(resource)) || served.some(isUnknown);
 }
 
 class Definitions implements View {

@@ -1,7 +1,7 @@
 // What the linter cannot see into, and so may make an object that nothing visible provides.
 import { groupBy, memoize } from "../../kube/collections.ts";
 import { type Identity, nameOf } from "../../kube/identity.ts";
-import { isList, isObject } from "../../kube/json.ts";
+import { isList, isObject, textAt } from "../../kube/json.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import { groupOf } from "../../kube/schema.ts";
 import { isUnknown, mayEqual } from "../../kube/unknown.ts";
@@ -35,6 +35,18 @@ export function doubtAbout(cluster: Cluster, target: Identity): Doubt | undefine
   );
 }
 
+/** Other controllers that install a remote chart, and where each names the namespace. */
+const CHART_INSTALLERS = new Map([
+  ["HelmChart.helm.cattle.io", ["spec", "targetNamespace"]],
+  ["Release.helm.crossplane.io", ["spec", "forProvider", "namespace"]],
+]);
+
+const otherInstalls = memoize(({ manifests }: Cluster) =>
+  [...CHART_INSTALLERS].flatMap(([type, path]) =>
+    manifests.all(type).map((by) => ({ by, into: textAt(by.body, ...path) ?? by.namespace ?? "*" })),
+  ),
+);
+
 /** A remote chart or an unread part of a root. For a cluster-scoped target, wherever it is installed. */
 export function unseenInstall(cluster: Cluster, { type, namespace, name }: Identity): Doubt | undefined {
   const where = type === "Namespace" ? name : namespace;
@@ -49,6 +61,13 @@ export function unseenInstall(cluster: Cluster, { type, namespace, name }: Ident
     const reason = `the remote chart ${release.chart} (release ${release.releaseName})${others} may make it`;
     return { reason, by: release.resource, at: fieldOf(release.resource, "metadata", "name"), release };
   }
+  const other = type === "Namespace" ? undefined : otherInstalls(cluster).find(({ into }) => reaches(into))?.by;
+  if (other)
+    return {
+      reason: `the remote chart of ${nameOf(other)} may make it`,
+      by: other,
+      at: fieldOf(other, "metadata", "name"),
+    };
   const root = cluster.roots.find(({ unseenNamespaces }) => unseenNamespaces?.some(reaches));
   return root && { reason: `a part of ${root.name} that could not be read may make it` };
 }

@@ -3,6 +3,7 @@ import { getOrCreate, memoize } from "../../kube/collections.ts";
 import type { Identity } from "../../kube/identity.ts";
 import { textAt, textsAt } from "../../kube/json.ts";
 import type { Resource } from "../../kube/resource.ts";
+import { APPLICATION } from "../../model/applications.ts";
 import type { RemoteRelease, Root } from "../../model/root.ts";
 import type { Cluster } from "../cluster.ts";
 
@@ -37,7 +38,7 @@ export type Installer = Root | RemoteRelease;
 /** The namespace that an Argo CD Application creates before it syncs. */
 function createdByApplication({ type, body }: Resource): string | undefined {
   const creates = textsAt(body, "spec", "syncPolicy", "syncOptions").includes("CreateNamespace=true");
-  return type === "Application.argoproj.io" && creates ? textAt(body, "spec", "destination", "namespace") : undefined;
+  return type === APPLICATION && creates ? textAt(body, "spec", "destination", "namespace") : undefined;
 }
 
 const installersByNamespace = memoize(({ roots }: Cluster) => {

@@ -1,10 +1,11 @@
 // What an Argo CD Application applies.
-import { relative } from "node:path";
+import { dirname, relative } from "node:path";
 import picomatch from "picomatch";
 import { nameOf } from "../../kube/identity.ts";
 import { listAt, objectAt, type Path, textAt, textsAt, valueAt } from "../../kube/json.ts";
 import { childOf, type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import type { InputProblem } from "../../model/problem.ts";
+import type { Stray } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { locateSource, type SourceReference } from "../discovery/sources.ts";
 import { withForwardSlashes } from "../files.ts";
@@ -17,6 +18,7 @@ import { layerOf } from "../kustomize/layers.ts";
 import { joinContents, NO_CONTENTS, readManifestFile } from "../manifests.ts";
 import { reachOf } from "../rendering/reach.ts";
 import { joinRendered, type Rendered, unseen } from "../rendering/rendered.ts";
+import { straysIn } from "../rendering/strays.ts";
 import { filesIn, hasManifestExtension, walk } from "../walk.ts";
 import { valuesOf } from "./values.ts";
 
@@ -160,10 +162,8 @@ function readDirectory(
 ): Rendered {
   const { snapshot, configFile } = context.settings;
   const tree = walk(directory, context);
-  const all =
-    valueAt(spec, "directory", "recurse") === true
-      ? filesIn(tree)
-      : tree.entries.filter((it) => typeof it === "string");
+  const recurses = valueAt(spec, "directory", "recurse") === true;
+  const all = recurses ? filesIn(tree) : tree.entries.filter((it) => typeof it === "string");
   // In these globs * also matches /.
   const [include, exclude] = ["include", "exclude"].map((key) => {
     const glob = textAt(spec, "directory", key);
@@ -178,8 +178,14 @@ function readDirectory(
   const manifests = files.filter((path) => hasManifestExtension(path) && !isSkipped(path));
   const contents = joinContents(manifests.map((path) => readManifestFile(path, context, { namespace })));
   const hasJsonnet = files.some((path) => path.endsWith(".jsonnet"));
+  const below = recurses ? [] : filesIn(tree).filter((path) => dirname(path) !== directory);
+  const advice = {
+    reason: `${nameOf(reference.declarer)} does not read subdirectories`,
+    help: `add this to the source of ${nameOf(reference.declarer)}:\ndirectory:\n  recurse: true`,
+  };
+  const strays = (): Stray[] => straysIn(below, () => advice, context);
   return joinRendered([
-    { ...contents, uses: manifests.map((path) => reachOf(context).settle(path)) },
+    { ...contents, strays, uses: manifests.map((path) => reachOf(context).settle(path)) },
     ...(hasJsonnet
       ? [unseen(namespace, notRendered(reference.declarer, "it is written in Jsonnet", reference.at))]
       : []),

@@ -9,7 +9,7 @@ import { isUnknown } from "../../kube/unknown.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
 import { ancestorsOf, isWithin, repositoryOf } from "../files.ts";
-import { kindOfPath, reachOf } from "../rendering/reach.ts";
+import { didYouMeanPath, kindOfPath, reachOf } from "../rendering/reach.ts";
 import { ignoreMatcher } from "../walk.ts";
 
 export interface SourceReference {
@@ -55,31 +55,30 @@ function declaringFile({ origin }: Resource, context: LoadContext): string {
   return resolve(context.cwd, origin.file);
 }
 
-/** The directories from which a path in this file may be meant, likeliest first. */
-function topsAbove(file: string): string[] {
+/** The directories from which a path in this file may be meant, nearest first. */
+function topsAbove(file: string, url: string, context: LoadContext): string[] {
   const repository = repositoryOf(file);
   const above = [...ancestorsOf(dirname(file))];
-  if (repository !== undefined) return [repository, ...above.filter((it) => isWithin(repository, it))];
-  return above.filter((it) => !isWithin(it, homedir()) || it === dirname(file));
+  if (repository === undefined) return above.filter((it) => !isWithin(it, homedir()) || it === dirname(file));
+  // Where a remote shows that the source is this checkout, the controller starts at its top.
+  const first = isNamedBy(url, remoteNames(repository, context)) ? [repository] : [];
+  return [...first, ...above.filter((it) => isWithin(repository, it))];
 }
 
-/** Whether the source is the linted repository; undefined if nothing tells. `top` is where its path was found. */
-function isThisRepository(
-  reference: SourceReference,
-  top: string | undefined,
-  context: LoadContext,
-): boolean | undefined {
-  const { declarer, repository: url, parentRepository: parent, isBootstrap } = reference;
+function isNamedBy(url: string, names: readonly string[]): boolean {
   const steps = stepsOf(url).slice(-2);
-  if (parent !== undefined && stepsOf(parent).slice(-2).join() === steps.join()) return true;
+  return names.some((name) => steps.includes(name));
+}
+
+/** Whether the source is the linted repository; undefined if nothing tells. A mirror's remotes tell nothing. */
+function isThisRepository(reference: SourceReference, context: LoadContext): boolean | undefined {
+  const { declarer, repository: url, parentRepository: parent, isBootstrap } = reference;
+  if (parent !== undefined && stepsOf(parent).slice(-2).join() === stepsOf(url).slice(-2).join()) return true;
   if (!URL.test(url) || isUnknown(url)) return undefined;
   const repository = repositoryOf(declaringFile(declarer, context));
-  // A path that starts below the top is in an example or a copy, of which the remotes say nothing.
-  const remotes =
-    repository === undefined || (top ?? repository) !== repository ? [] : remoteNames(repository, context);
-  const names = remotes.length > 0 ? remotes : [basename(repository ?? context.cwd).toLowerCase()];
-  if (names.some((name) => steps.includes(name))) return true;
-  return !isBootstrap && (remotes.length > 0 || (parent !== undefined && URL.test(parent))) ? false : undefined;
+  const remotes = repository === undefined ? [] : remoteNames(repository, context);
+  if (isNamedBy(url, remotes.length > 0 ? remotes : [basename(repository ?? context.cwd).toLowerCase()])) return true;
+  return !isBootstrap && parent !== undefined && URL.test(parent) ? false : undefined;
 }
 
 export function locateSource(
@@ -104,14 +103,15 @@ export function locateSource(
   if (isUnknown(path)) return notChecked(`its path, ${reference.path}, is not known`, "lint that directory on its own");
 
   const outermost = [context.cwd, ...context.settings.paths].find((it) => isWithin(it, dirname(file)));
-  const tops = path === "" ? [repositoryOf(file) ?? outermost ?? dirname(file)] : topsAbove(file);
+  const tops = path === "" ? [repositoryOf(file) ?? outermost ?? dirname(file)] : topsAbove(file, repository, context);
   const top = tops.find((it) => kindOfPath(join(it, path)) === kind);
-  const isOurs = isThisRepository(reference, top, context);
+  const isOurs = isThisRepository(reference, context);
   // Every repository has a top, so finding one proves nothing.
   if (isOurs === false || (path === "" && !isOurs && !reference.isBootstrap)) return elsewhere;
   if (top === undefined) {
-    if (!isOurs)
-      return notChecked(`${reference.path} is not in this repository`, `correct the path, or lint ${shown} on its own`);
+    const [meant] = tops.flatMap((it) => didYouMeanPath(it, path, context) ?? []);
+    const orElsewhere = meant ?? `correct the path, or lint ${shown} on its own`;
+    if (!isOurs) return notChecked(`${reference.path} is not in this repository`, orElsewhere);
     if (isPinned) return notChecked(`${reference.path} is not in the working tree`, "lint the revision that it names");
     const message = `${nameOf(declarer)} names the path ${reference.path}, which does not exist`;
     return {
@@ -119,7 +119,7 @@ export function locateSource(
         rule: "parse-error",
         at,
         message,
-        help: "correct the path; it starts at the top of the repository",
+        help: meant ?? "correct the path; it starts at the top of the repository",
         key: path,
       },
     };

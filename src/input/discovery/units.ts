@@ -147,7 +147,7 @@ function chartRoots(directory: string, sequence: number, context: LoadContext): 
       ? await renderChart(request, context)
       : unseen(request.namespace, ...values.problems);
     const isAskedFor = entries.length > 0 || isNamed(directory, context);
-    const problems = isAskedFor ? rendered.problems : rendered.problems.map(asWantOfValues);
+    const problems = rendered.problems.map((it) => (isAskedFor ? it : asWantOfValues(it, directory, context)));
     const lastValues = install?.values?.at(-1);
     const label = install?.releaseName ?? (lastValues === undefined ? request.namespace : context.display(lastValues));
     return {
@@ -162,9 +162,15 @@ function chartRoots(directory: string, sequence: number, context: LoadContext): 
   return Promise.all(roots);
 }
 
-/** A chart that was only come across, and that asks for a value with `required` or `fail`, is not broken. */
-function asWantOfValues(problem: InputProblem): InputProblem {
-  return problem.message.includes(": execution error at (") ? { ...problem, rule: "unchecked" } : problem;
+/** A chart that was only come across, and that asks for a value, may be installed with a values file beside it. */
+function asWantOfValues(problem: InputProblem, directory: string, context: LoadContext): InputProblem {
+  const file = reachOf(context)
+    .list(directory)
+    .find((name) => /values.*\.ya?ml$/.test(name) && name !== "values.yaml");
+  if (file === undefined || !problem.message.includes(": execution error at (")) return problem;
+  const entry = `{ chart: ${context.display(directory)}, values: [${context.display(join(directory, file))}] }`;
+  const help = `name the values that it is installed with in .k8s-placement-lint.yaml:\nhelm:\n  - ${entry}`;
+  return { ...problem, severity: "warning", help };
 }
 
 function usersValues(path: string, context: LoadContext): Values {

@@ -14,7 +14,7 @@ import { mergeValues } from "./values.ts";
 export function helmTemplate(
   helm: Renderer,
   chart: Chart,
-  request: ChartRequest & { readonly skipSchema: boolean },
+  request: ChartRequest & { readonly skipSchema: boolean; readonly debug?: boolean },
   context: LoadContext,
 ): Promise<RunResult> {
   return withTemporaryDirectory(async (temporary) => {
@@ -44,6 +44,7 @@ export function helmTemplate(
       ...(request.set ?? []).map((expression) => `--set=${expression}`),
       ...(request.skipCrds ? [] : ["--include-crds"]),
       ...(request.skipSchema ? ["--skip-schema-validation"] : []),
+      ...(request.debug ? ["--debug"] : []),
     ];
     return runRenderer(helm, ["template", ...flags, "--", request.releaseName, directory], options, context);
   });

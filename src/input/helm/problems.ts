@@ -33,17 +33,22 @@ export function renderFailure(subject: string, cause: string, at: Field, help: s
 
 export function explainFailure({ stderr, chart, values, at }: Failure, context: LoadContext): InputProblem {
   const error = stderr.slice(Math.max(0, stderr.search(/^Error: /m))).replace(/^Error: |\s*Use --debug flag.*/g, "");
-  const secrets = values.flatMap((layer) => [...scalarsBelow(layer.values, SECRET_KEY)]);
-  const said = safeToQuote(error.replaceAll(context.cwd + sep, ""), secrets);
-  const places = [...error.matchAll(TEMPLATE)].flatMap(([, source = "", line, column]) => {
+  const templates = [...error.matchAll(TEMPLATE)].flatMap(([, source = "", line, column]) => {
     const { file } = templateOf(chart, source);
     const template = file === undefined || source.includes("..") ? undefined : reachOf(context).tryRead(file);
-    return template ? lineOf(template, Number(line ?? 1), Number(column ?? 0)) : [];
+    return template ? { source, template, line, column } : [];
   });
-  const place = places.at(-1);
-  const wantsValues = /execution error|nil pointer|schema/.test(error);
-  const help = wantsValues
-    ? "give the chart the values that it is installed with: --values FILE, or helm: in the config file"
+  // A value that is also part of a template's path, as a chart's name often is, is no secret.
+  const secrets = values
+    .flatMap((layer) => [...scalarsBelow(layer.values, SECRET_KEY)])
+    .filter((secret) => !templates.some(({ source }) => source.includes(secret)));
+  const said = safeToQuote(error.replaceAll(context.cwd + sep, ""), secrets);
+  const named = templates.findLast(({ line }) => line !== undefined) ?? templates.at(-1);
+  const place = named && lineOf(named.template, Number(named.line ?? 1), Number(named.column ?? 0));
+  const value = /at <(\.Values[\w.]*)\.\w+>:\s+nil pointer/.exec(error)?.[1];
+  const orValues = "give the chart the values that it is installed with: --values FILE, or helm: in the config file";
+  const help = /execution error|nil pointer|schema/.test(error)
+    ? `${value === undefined ? "" : `${value} is not set: add it to values.yaml, or `}${orValues}`
     : "correct what helm names; helm template --debug shows the text that it made";
   return renderFailure(context.display(chart.directory), said, place ? fieldAt(place) : at, help);
 }

@@ -57,7 +57,8 @@ export async function renderChart(
   const schemas = files.filter((file) => mayReferOutside(file, context));
   for (const schema of schemas)
     context.skip(schema, "values are not validated, because a schema may refer to a URL or another file");
-  const result = await helmTemplate(helm, chart, { ...request, skipSchema: schemas.length > 0 }, context);
+  const command = { ...request, skipSchema: schemas.length > 0 };
+  const result = await helmTemplate(helm, chart, command, context);
   if (result.stopped !== undefined) {
     return unrendered(renderFailure(subject, result.stopped, at, `see what holds it up: helm template ${subject}`));
   }
@@ -73,7 +74,17 @@ export async function renderChart(
   }
   if (!result.ok) {
     const values = [...defaultsOf(chart, context), ...request.values];
-    return unrendered(explainFailure({ stderr: result.stderr, chart, values, at }, context));
+    const failure = explainFailure({ stderr: result.stderr, chart, values, at }, context);
+    const source = /YAML parse error on (\S+):/.exec(result.stderr)?.[1];
+    if (source === undefined) return unrendered(failure);
+    // Helm counts the lines of what it made, and shows that only with --debug.
+    const { stdout } = await helmTemplate(helm, chart, { ...command, debug: true }, context);
+    const { text = "" } = sectionsOf(stdout.toString()).find((section) => section.source === source) ?? {};
+    const { problems } = readSection(text, templateFor(source, chart, request.values, context), namespace);
+    const fault = problems.find(({ rule }) => rule === "parse-error");
+    if (!fault?.key) return unrendered(failure);
+    const cause = `this template makes text that is not valid YAML: ${fault.key}`;
+    return unrendered(renderFailure(subject, cause, fault.at, fault.help));
   }
 
   const sections = sectionsOf(result.stdout.toString()).map(({ source = "", text }) => {

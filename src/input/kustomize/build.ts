@@ -1,15 +1,17 @@
 // Builds a kustomization with the user's kustomize, and reads the output back to its sources.
-import { dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { isObject, type JsonObject, objectAt, textAt } from "../../kube/json.ts";
 import type { Origin } from "../../kube/origin.ts";
 import type { Resource } from "../../kube/resource.ts";
 import type { InputProblem } from "../../model/problem.ts";
+import type { Stray } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { NO_CONTENTS, readManifests } from "../manifests.ts";
 import { withTemporaryDirectory } from "../process.ts";
 import { reachOf } from "../rendering/reach.ts";
 import { joinRendered, missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
 import { renderersOf, runRenderer } from "../rendering/renderer.ts";
+import { straysIn } from "../rendering/strays.ts";
 import { SourceText } from "../source-text.ts";
 import type { Document } from "../yaml/document.ts";
 import { parseText } from "../yaml/parse.ts";
@@ -49,6 +51,7 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
   const provenance: Rendered = {
     ...NO_CONTENTS,
     uses: usedBy(top),
+    strays: () => unlistedIn(top, context),
     bases: layers
       .filter((it) => !isComponent(it.kustomization))
       .map((it) => context.display(it.kustomization.directory)),
@@ -99,6 +102,25 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
       details: [`the rest of ${subject} does not build without it`],
     }));
     return unbuilt(...(isExcused ? excused : [failure, ...beside.problems]));
+  });
+}
+
+function unlistedIn(top: Layer, context: LoadContext): Stray[] {
+  const used = new Set(usedBy(top));
+  return layersIn(top).flatMap(({ kustomization: { directory, file } }) => {
+    if (file === undefined) return [];
+    const shown = context.display(file);
+    const paths = reachOf(context)
+      .list(directory)
+      .map((name) => join(directory, name));
+    return straysIn(
+      paths.filter((path) => !used.has(path)),
+      (path) => ({
+        reason: `${shown} does not list that file`,
+        help: `add this under resources in ${shown}:\n- ${basename(path)}`,
+      }),
+      context,
+    );
   });
 }
 

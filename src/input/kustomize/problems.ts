@@ -2,22 +2,28 @@
 import { basename, sep } from "node:path";
 import type { Location } from "../../kube/origin.ts";
 import { isList, textAt, textsAt } from "../../kube/json.ts";
-import type { Field } from "../../kube/resource.ts";
+import { type Field, keyAt } from "../../kube/resource.ts";
+import { nearestSpelling } from "../../kube/wording.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
 import { fieldAt } from "../manifests.ts";
-import { reachOf } from "../rendering/reach.ts";
+import { didYouMeanPath, reachOf } from "../rendering/reach.ts";
 import { safeToQuote, scalarsBelow, withoutExcerpt } from "../rendering/secrecy.ts";
 import { mayHoldSecret } from "../yaml/mask.ts";
 import { patchesOf } from "./patches.ts";
 import { fieldIn, isComponent, matchesOf } from "./file.ts";
 import { type Layer, layersIn, type Link, REMOTE } from "./layers.ts";
 
-type PlacedLink = Link & { readonly at: Field };
+type PlacedLink = Link & { readonly at: Field; readonly directory: string };
+
+/** The fields of a kustomization that are written most, and so misspelt most. */
+const FIELDS =
+  `resources components namespace namePrefix nameSuffix labels commonLabels commonAnnotations images replicas
+  patches replacements configMapGenerator secretGenerator generatorOptions transformers helmCharts`.split(/\s+/);
 
 function linksIn(top: Layer): PlacedLink[] {
   return layersIn(top).flatMap(({ kustomization, links }) =>
-    links.map((link) => ({ ...link, at: fieldIn(kustomization, ...link.path) })),
+    links.map((link) => ({ ...link, at: fieldIn(kustomization, ...link.path), directory: kustomization.directory })),
   );
 }
 
@@ -61,9 +67,19 @@ export function explainFailure(stderr: string, top: Layer, temporary: string, co
 
   const missing = links.find((link) => link.kind === "missing");
   if (missing && /no such file|cannot find|must resolve/i.test(stderr)) {
-    return withDetails(
-      buildFailure(`${missing.written} does not exist`, missing.at, "correct the path, or remove this entry"),
+    const meant = didYouMeanPath(missing.directory, missing.written, context);
+    return buildFailure(
+      `${missing.written} does not exist`,
+      missing.at,
+      meant ?? "correct the path, or remove this entry",
     );
+  }
+  const { kustomization } = layerNamedIn(stderr, top);
+  const unknown = /unknown field "(\w+)"/.exec(said)?.[1];
+  if (unknown !== undefined && Object.hasOwn(kustomization.value, unknown)) {
+    const meant = nearestSpelling(unknown, FIELDS);
+    const help = meant === undefined ? "remove it, or indent it under the field that it belongs to" : `write ${meant}`;
+    return buildFailure(`a kustomization has no field "${unknown}"`, keyAt(fieldIn(kustomization, unknown)), help);
   }
   const mentioned = links.filter((link) => link.kind === "file" && stderr.includes(basename(link.target)));
   for (const link of mentioned) {
@@ -79,8 +95,12 @@ export function explainFailure(stderr: string, top: Layer, temporary: string, co
     patchNamedIn(said, top, context) ??
     (said.includes("expected kind") ? links.find(isMisplaced)?.at : undefined) ??
     mentioned.at(-1)?.at ??
-    fieldIn(layerNamedIn(stderr, top).kustomization);
-  return buildFailure(said, at, adviceFor(said));
+    fieldIn(kustomization);
+  const [, kind, name] = /no matches for Id (\w+)\.[^/]*\/(.+?)\.[^.;]+;/.exec(said) ?? [];
+  if (kind === undefined) return buildFailure(said, at, adviceFor(said));
+  return withDetails(
+    buildFailure(`a patch is for ${kind} ${name ?? ""}, which is not in the build`, at, adviceFor(said)),
+  );
 }
 
 function isMisplaced(link: Link): boolean {

@@ -1,7 +1,8 @@
 // Which files a kustomization, chart or application may lead to.
-import { existsSync, statSync } from "node:fs";
-import { relative, resolve } from "node:path";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { posix, relative, resolve } from "node:path";
 import { memoize } from "../../kube/collections.ts";
+import { nearestSpelling } from "../../kube/wording.ts";
 import type { LoadContext } from "../context.ts";
 import { isWithin, ReadError, realPath, repositoryOf } from "../files.ts";
 import type { SourceText } from "../source-text.ts";
@@ -61,6 +62,15 @@ class Reach {
     }
   }
 
+  /** The names in a directory; none if it cannot be read. */
+  list(directory: string): string[] {
+    try {
+      return this.allows(directory) ? readdirSync(directory).sort() : [];
+    } catch {
+      return [];
+    }
+  }
+
   private readonly parsed = new Map<string, ParsedText>();
 
   /** Empty if the file cannot be read. The values are shared: do not change them. */
@@ -83,4 +93,11 @@ export function kindOfPath(path: string): "file" | "directory" | "other" | "miss
   } catch {
     return "missing";
   }
+}
+
+/** Advice for a relative path whose last step is misspelt. */
+export function didYouMeanPath(directory: string, written: string, context: LoadContext): string | undefined {
+  const { dir, base } = posix.parse(written);
+  const near = nearestSpelling(base, reachOf(context).list(resolve(directory, dir)));
+  return near === undefined ? undefined : `did you mean "${posix.join(dir, near)}"?`;
 }

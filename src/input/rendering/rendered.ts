@@ -6,7 +6,7 @@ import type { Field } from "../../kube/resource.ts";
 import { joinContents, NO_CONTENTS } from "../manifests.ts";
 
 /** What one source gives: a kustomization, a chart or a directory. */
-export interface Rendered extends Contents, Pick<Root, "chart" | "releases" | "unseenNamespaces" | "bases"> {
+export interface Rendered extends Contents, Pick<Root, "chart" | "releases" | "unseenNamespaces" | "bases" | "strays"> {
   /** The files and directories that it is made from, which are not to be linted on their own. */
   readonly uses?: readonly string[];
 }
@@ -18,6 +18,7 @@ export function joinRendered(parts: readonly Rendered[]): Rendered {
     releases: parts.flatMap((part) => part.releases ?? []),
     unseenNamespaces: unique(parts.flatMap((part) => part.unseenNamespaces ?? [])),
     bases: unique(parts.flatMap((part) => part.bases ?? [])),
+    strays: () => parts.flatMap((part) => part.strays?.() ?? []),
     uses: parts.flatMap((part) => part.uses ?? []),
   };
 }

@@ -1,8 +1,8 @@
 // The fix for a late object. Within one install its applier knows it; between two it is one of these.
 import { nameOf } from "../../kube/identity.ts";
 import { snippet } from "../../kube/snippet.ts";
+import { APPLICATION, FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../model/applications.ts";
 import type { Link } from "../../order/analysis.ts";
-import { HELM_RELEASE, KUSTOMIZATION } from "../../order/flux.ts";
 import type { Plan } from "../../order/plan.ts";
 
 export function adviceFor({ need: { consumer, target }, source: { send: provider }, relation, gate }: Link): string {
@@ -15,7 +15,7 @@ export function adviceFor({ need: { consumer, target }, source: { send: provider
   }
   if (isBinding) return `apply ${nameOf(target)} together with ${nameOf(provider.resource)}, or do not wait for it`;
   const needed = nameOf(provider.index < 0 ? target : provider.resource);
-  if (mine.declaration?.type === "Application.argoproj.io") {
+  if (mine.declaration?.type === APPLICATION) {
     const createNamespace = snippet(mine.declaration, { syncPolicy: { syncOptions: ["CreateNamespace=true"] } });
     if (target.type === "Namespace")
       return `define the Namespace in ${mine.name} too or, if it is the destination, add this to the Application's spec:\n${createNamespace}`;
@@ -42,6 +42,6 @@ export function adviceFor({ need: { consumer, target }, source: { send: provider
 function fluxPair(mine: Plan, theirs: Plan): [Plan | undefined, Plan | undefined] {
   if ([mine, theirs].every(({ declaration }) => declaration?.type === HELM_RELEASE)) return [mine, theirs];
   const kustomizationOf = (plan: Plan | undefined): Plan | undefined =>
-    !plan || plan.declaration?.type === KUSTOMIZATION ? plan : kustomizationOf(plan.parent);
+    !plan || plan.declaration?.type === FLUX_KUSTOMIZATION ? plan : kustomizationOf(plan.parent);
   return [kustomizationOf(mine), kustomizationOf(theirs)];
 }

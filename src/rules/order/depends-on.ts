@@ -4,6 +4,7 @@ import { supplyOf } from "../../cluster/providers/supply.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { nearestSpelling } from "../../kube/wording.ts";
+import { FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../model/applications.ts";
 import type { Problem } from "../../model/problem.ts";
 import { analyseOrder } from "../../order/analysis.ts";
 import { scheduleOf } from "../../order/schedule.ts";
@@ -32,8 +33,11 @@ export function* dependsOnProblems(cluster: Cluster): Iterable<Problem> {
       target.name,
       all.filter((it) => it.namespace === target.namespace).map((it) => it.name),
     );
+    const twin = cluster.manifests
+      .all(target.type === HELM_RELEASE ? FLUX_KUSTOMIZATION : HELM_RELEASE)
+      .find(({ name }) => name === target.name);
     // Without a likely slip or a snapshot, it may simply be declared outside the paths that were linted.
-    const isSure = !!(elsewhere ?? spelt ?? cluster.removed.find(target)) || cluster.covers(target.type);
+    const isSure = !!(elsewhere ?? spelt ?? twin ?? cluster.removed.find(target)) || cluster.covers(target.type);
     const otherwise = `correct the name or remove the entry; dependsOn can name only a ${target.kind}`;
     yield {
       at,
@@ -41,7 +45,10 @@ export function* dependsOnProblems(cluster: Cluster): Iterable<Problem> {
       message: `${nameOf(at.resource)} depends on ${nameOf(target)}, which ${isSure ? "does not exist, so it is never applied" : "is not in the input"}`,
       label: `no such ${target.kind}`,
       severity: isSure ? "error" : "warning",
-      details: isSure ? [] : ["unless the cluster has it, Flux waits for ever"],
+      details: [
+        ...(twin ? [`${nameOf(twin)} has that name, but is not a ${target.kind}`] : []),
+        ...(isSure ? [] : ["unless the cluster has it, Flux waits for ever"]),
+      ],
       help: elsewhere
         ? `it is in another namespace; add this to the entry:\n${snippet(at, { namespace: elsewhere.namespace })}`
         : spelt

@@ -3,7 +3,7 @@ import type { Cluster } from "../../cluster/cluster.ts";
 import { externalEntry, type Supply } from "../../cluster/providers/supply.ts";
 import { type Identity, nameOf } from "../../kube/identity.ts";
 import type { Problem } from "../../model/problem.ts";
-import { nearMiss } from "./near-miss.ts";
+import { nearMiss, neighboursOf } from "./near-miss.ts";
 
 export type Absent = Extract<Supply, { status: "missing" | "doubtful" }>;
 
@@ -37,12 +37,15 @@ export function describeAbsence(cluster: Cluster, target: Identity, supply: Abse
   }
   const orSnapshot = cluster.snapshot ? "" : "pass a --snapshot that has it, or ";
   const isLookedFor = !cluster.snapshot || cluster.covers(target.type);
+  const isRemoved = !!cluster.removed.find(target);
+  const fix = isRemoved ? `restore the ${target.kind}, or update this reference` : `define the ${target.kind}`;
+  if (!miss) details.push(...neighboursOf(cluster, target));
   return {
-    clause: cluster.removed.find(target) ? "which this change removes" : "which nothing provides",
+    clause: isRemoved ? "which this change removes" : "which nothing provides",
     label,
     target,
     details: isLookedFor ? details : [...details, `the snapshot holds no ${target.kind} at all`],
     related,
-    help: miss?.help ?? `define the ${target.kind}; if it is made elsewhere, ${orSnapshot}${listIt}`,
+    help: miss?.help ?? `${fix}; if it is made elsewhere, ${orSnapshot}${listIt}`,
   };
 }

@@ -6,6 +6,7 @@ import { type Reference, referencesOf } from "../../cluster/references.ts";
 import { releasesOf, workloadsOf } from "../../cluster/workloads.ts";
 import { memoize } from "../../kube/collections.ts";
 import type { Workload } from "../../kube/workload.ts";
+import { nearMiss } from "./near-miss.ts";
 
 export interface Judged {
   readonly workload: Workload;
@@ -40,6 +41,8 @@ export const judgedReferences = memoize((cluster: Cluster): Judged[] => {
  */
 function forInferred(cluster: Cluster, { resource }: Workload, { target, use, at }: Reference, supply: Supply): Supply {
   if (supply.status !== "doubtful") return supply;
+  const wasProvided = cluster.before && supplyOf(cluster.before, target).status === "provided";
+  if (wasProvided || nearMiss(cluster, target)?.isSure) return { status: "missing" };
   const { by, release, reason } = supply.doubt;
   const undecided = { status: "undecided", why: reason } as const;
   if (!release) return by ? undecided : supply;

@@ -5,6 +5,9 @@ import {
   type Definition,
   definitionIdentity,
   definitionOf,
+  mayServe,
+  servedVersions,
+  versionOf,
 } from "../../cluster/providers/definitions.ts";
 import { unseenInstall } from "../../cluster/providers/doubts.ts";
 import { externalEntry, isExternal } from "../../cluster/providers/supply.ts";
@@ -30,21 +33,11 @@ const INSTALLERS = [
   "Provider.pkg.crossplane.io",
   "CompositeResourceDefinition.apiextensions.crossplane.io",
   "ConstraintTemplate.templates.gatekeeper.sh",
-  "HelmChart.helm.cattle.io",
 ];
-
-const versionOf = ({ apiVersion }: Resource): string => apiVersion.slice(apiVersion.lastIndexOf("/") + 1);
-
-function servedVersions({ body }: Definition): string[] {
-  return (body.spec?.versions ?? []).flatMap(({ name, served }) => (served === false ? [] : (name ?? [])));
-}
 
 function isServed(cluster: Cluster, resource: Resource): boolean {
   const definition = definitionOf(cluster, resource.type);
-  if (definition) {
-    const served = servedVersions(definition);
-    return !definition.body.spec?.versions?.length || served.includes(versionOf(resource)) || served.some(isUnknown);
-  }
+  if (definition) return mayServe(definition, resource);
   const group = groupOf(resource.apiVersion);
   const target = definitionIdentity(cluster, resource);
   return (

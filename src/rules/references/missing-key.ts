@@ -129,7 +129,7 @@ function causeOf(cluster: Cluster, use: KeyUse): Cause {
   const isStub = !!object && writtenKeys(object).length === 0;
   const filler =
     runTimeMaker(cluster, target, ["update", "patch"]) ?? (isStub ? unseenInstall(cluster, target) : undefined);
-  const spelt = nearestSpelling(key, known);
+  const spelt = oneWordApart(key, known) ?? nearestSpelling(key, known);
   const holder = spelt === undefined ? otherHolder(cluster, use) : undefined;
   const owner = definedAt?.resource ?? target;
   const fix = holder
@@ -141,6 +141,16 @@ function causeOf(cluster: Cluster, use: KeyUse): Cause {
     related,
     isSure: !filler,
   };
+}
+
+/** The only key that has one word more or one word less, as DB_URL has for DB_MAIN_URL. */
+function oneWordApart(key: string, known: readonly string[]): string | undefined {
+  const wordsOf = (text: string): string[] => text.toLowerCase().split(/[-_.]/);
+  const adds = (longer: string[], shorter: string[]): boolean =>
+    shorter.length > 1 && longer.some((_, i) => longer.toSpliced(i, 1).join() === shorter.join());
+  const mine = wordsOf(key);
+  const found = known.filter((other) => adds(mine, wordsOf(other)) || adds(wordsOf(other), mine));
+  return found.length === 1 ? found[0] : undefined;
 }
 
 /** Another ConfigMap or Secret in the namespace that has the key. */

@@ -5,6 +5,7 @@ import { releasesOf } from "../../cluster/workloads.ts";
 import { groupBy, memoize } from "../../kube/collections.ts";
 import { identityOf, nameOf } from "../../kube/identity.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
+import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
 import { describeAbsence, isAbsent } from "./absence.ts";
 import { othersAffected, platformCoverage } from "./platform.ts";
@@ -21,6 +22,23 @@ const unprovided = memoize((cluster: Cluster) => {
     return supply && isAbsent(supply) ? { target, supply, members } : [];
   });
 });
+
+/** A namespace that is being deleted takes no new object. */
+function* intoTerminating(cluster: Cluster): Iterable<Problem> {
+  const fresh = cluster.snapshot ? cluster.applied.filter(({ live }) => !live) : [];
+  for (const [name, members] of groupBy(fresh, (resource) => requiredNamespace(cluster, resource))) {
+    const target = name === undefined ? undefined : cluster.get("Namespace", undefined, name);
+    if (target?.body.status?.phase !== "Terminating") continue;
+    yield {
+      at: fieldOf(members[0], "metadata", "namespace"),
+      target,
+      message: `${nameOf(members[0])} goes into namespace ${target.name}, which is being deleted`,
+      details: othersAffected(members.length),
+      kubernetes: `unable to create new content in namespace ${target.name} because it is being terminated`,
+      help: `create it again once it is gone; its conditions say what holds it up:\nkubectl describe namespace ${target.name}`,
+    };
+  }
+}
 
 export const missingNamespace: Rule = {
   id: "missing-namespace",
@@ -43,6 +61,7 @@ export const missingNamespace: Rule = {
         kubernetes: `namespaces "${target.name}" not found`,
       };
     }
+    yield* intoTerminating(cluster);
   },
   coverage: (cluster) =>
     platformCoverage(

@@ -10,6 +10,7 @@ import { count, listOf } from "../../kube/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Coverage, Rule } from "../rule.ts";
 import { describeAbsence, isAbsent } from "./absence.ts";
+import { missingFluxInputs } from "./flux-inputs.ts";
 import { gravest, type Judged, judgedReferences } from "./judged.ts";
 import { platformCoverage } from "./platform.ts";
 
@@ -120,6 +121,7 @@ function* problems(cluster: Cluster, family: Family): Iterable<Problem> {
     };
   }
   if (family.isPullSecret) yield* accountPullSecrets(cluster);
+  else yield* missingFluxInputs(cluster, family.type);
 }
 
 function* accountPullSecrets(cluster: Cluster): Iterable<Problem> {

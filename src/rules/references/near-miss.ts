@@ -1,17 +1,19 @@
 // What the author probably meant: another spelling, namespace or kind, or a name that Kustomize changed.
 import { getOrCreate, groupBy, memoize, unique } from "../../kube/collections.ts";
-import { type Identity, identityOf, nameOf } from "../../kube/identity.ts";
+import { type Identity, identityOf, nameOf, withoutHash } from "../../kube/identity.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { listOf, nearestSpelling } from "../../kube/wording.ts";
 import type { Cluster } from "../../cluster/cluster.ts";
-import { productsIn, productsNamed } from "../../cluster/producers/index.ts";
+import { productsIn, productsMadeBy, productsNamed } from "../../cluster/producers/index.ts";
 
 export interface NearMiss {
   readonly fact: string;
   readonly help: string;
   /** Where the candidate is written, if in a manifest. */
   readonly at?: Field | undefined;
+  /** It is the very object that was meant, so nothing else will provide it. */
+  readonly isSure?: boolean;
 }
 
 interface Candidate extends Identity {
@@ -28,14 +30,17 @@ const TWINS = new Map([
   ["StatefulSet", "Deployment"],
 ]);
 
-/** Kustomize's hash avoids vowels and the digits that look like them. */
-const HASH = /-[2456789bcdfghkmt]{10}$/;
+const REFERRED_BY = new Map([
+  ["ConfigMap", " (configMapRef, configMapKeyRef or a configMap volume)"],
+  ["Secret", " (secretRef, secretKeyRef or a secret volume)"],
+]);
 
 export function nearMiss(cluster: Cluster, target: Identity): NearMiss | undefined {
   if (isUnknown(target.name)) return undefined;
   const neighbours = candidatesIn(cluster, target.type, target.namespace);
   return (
     hashed(cluster, target) ??
+    stray(cluster, target) ??
     namedAfterProducer(target, neighbours) ??
     otherKind(cluster, target) ??
     otherNamespace(cluster, target) ??
@@ -70,13 +75,13 @@ const indexes = memoize<Cluster, Map<string, Map<string, Resource[]>>>(() => new
 
 /** The objects of a type with this name in any namespace, once a hash suffix is taken off. */
 function everywhere(cluster: Cluster, { type, name }: Identity): Resource[] {
-  const index = (): Map<string, Resource[]> => groupBy(cluster.all(type), (it) => it.name.replace(HASH, ""));
-  return getOrCreate(indexes(cluster), type, index).get(name.replace(HASH, "")) ?? [];
+  const index = (): Map<string, Resource[]> => groupBy(cluster.all(type), (it) => withoutHash(it.name));
+  return getOrCreate(indexes(cluster), type, index).get(withoutHash(name)) ?? [];
 }
 
 function hashed(cluster: Cluster, target: Identity): NearMiss | undefined {
   const generated = everywhere(cluster, target).filter(
-    (it) => it.source === "manifest" && it.name !== target.name && HASH.test(it.name),
+    (it) => it.source === "manifest" && it.name !== target.name && withoutHash(it.name) !== it.name,
   );
   const found = generated.find(({ namespace }) => namespace === target.namespace) ?? generated[0];
   if (!found) return undefined;
@@ -87,6 +92,34 @@ function hashed(cluster: Cluster, target: Identity): NearMiss | undefined {
       ? "turn the hash off for this generator, or teach Kustomize the field with a nameReference configuration:\noptions:\n  disableNameSuffixHash: true"
       : `give the generator the pod's namespace:\nnamespace: ${target.namespace ?? ""}`,
     at: candidateOf(found).at,
+    isSure: true,
+  };
+}
+
+const straysOf = memoize(({ roots }: Cluster) =>
+  roots.flatMap(({ strays, resources }) => {
+    const namespaces = new Set(resources.map(({ namespace }) => namespace));
+    return (strays?.() ?? []).map((it) => ({ ...it, namespaces }));
+  }),
+);
+
+/** A file that is not built has not been given its namespace, so any of its root's may be meant. */
+function stray(cluster: Cluster, target: Identity): NearMiss | undefined {
+  const defines = (resource: Resource): boolean =>
+    [resource, ...productsMadeBy(cluster, resource)].some(
+      ({ type, name }) => type === target.type && name === target.name,
+    );
+  const found = straysOf(cluster).find(
+    ({ resource, namespaces }) =>
+      (target.namespace === undefined || namespaces.has(target.namespace)) && defines(resource),
+  );
+  if (!found) return undefined;
+  const { resource, reason, help } = found;
+  return {
+    fact: `${resource.origin.file} defines it, but ${reason}`,
+    help,
+    at: fieldOf(resource, "metadata", "name"),
+    isSure: true,
   };
 }
 
@@ -104,8 +137,12 @@ function otherKind(cluster: Cluster, { type, kind, namespace, name }: Identity):
   const help =
     twin === "PersistentVolume"
       ? `a pod mounts a claim, not a volume: define a PersistentVolumeClaim with volumeName: ${name}`
-      : `refer to it as a ${twin}, or define a ${kind} of that name`;
+      : `refer to it as a ${twin}${REFERRED_BY.get(twin) ?? ""}, or define a ${kind} of that name`;
   return { fact: `${nameOf(found)} has that name, but is not a ${kind}`, help, at: found.at };
+}
+
+function namespaceFieldOf(resource: Resource): Field {
+  return fieldOf(resource, "metadata", resource.body.metadata?.namespace ? "namespace" : "name");
 }
 
 function otherNamespace(cluster: Cluster, target: Identity): NearMiss | undefined {
@@ -113,7 +150,7 @@ function otherNamespace(cluster: Cluster, target: Identity): NearMiss | undefine
   const found: Pick<Candidate, "namespace" | "at">[] = [
     ...everywhere(cluster, target)
       .filter((it) => it.name === name)
-      .map(candidateOf),
+      .map((it) => ({ ...candidateOf(it), ...(it.source === "manifest" && { at: namespaceFieldOf(it) }) })),
     ...productsNamed(cluster, type, name).flatMap((it) =>
       typeof it.namespace === "string" && it.name === name ? { namespace: it.namespace, at: it.at } : [],
     ),
@@ -128,23 +165,32 @@ function otherNamespace(cluster: Cluster, target: Identity): NearMiss | undefine
 }
 
 function otherSpelling({ name }: Identity, neighbours: readonly Candidate[]): NearMiss | undefined {
-  const spelt = nearestSpelling(
-    name,
-    neighbours.map((it) => it.name),
-  );
-  const [asSuffix, asPrefix] = [`-${name}`, `${name}-`];
+  const spelt = nearestSpelling(name, neighbours.map(writtenName));
+  const asSuffix = `-${name}`;
   const isAffixed = ({ name: other }: Candidate): boolean =>
     other.length > name.length
-      ? other.startsWith(asPrefix) || (other.includes(asSuffix) && other.replace(HASH, "").endsWith(asSuffix))
+      ? other.startsWith(name) || (other.includes(asSuffix) && withoutHash(other).endsWith(asSuffix))
       : name.endsWith(other) && name.at(-other.length - 1) === "-";
-  const [found, ...rivals] = neighbours.filter(spelt === undefined ? isAffixed : (it) => it.name === spelt);
+  const [found, ...rivals] = neighbours.filter(spelt === undefined ? isAffixed : (it) => writtenName(it) === spelt);
   return found && (spelt !== undefined || rivals.length === 0) ? rename(found) : undefined;
+}
+
+/** A reference names a generated object without its hash, which Kustomize then adds. */
+function writtenName({ name, at }: Candidate): string {
+  return at && /kustomization/i.test(at.origin.file) ? withoutHash(name) : name;
+}
+
+/** For a name that is like no other: the few that there are. */
+export function neighboursOf(cluster: Cluster, { type, kind, namespace }: Identity): string[] {
+  const names = unique(candidatesIn(cluster, type, namespace).map(writtenName));
+  const isFew = namespace !== undefined && names.length > 0 && names.length <= 6;
+  return isFew ? [`the namespace has ${kind} ${listOf(names, 6)}`] : [];
 }
 
 function rename(found: Candidate): NearMiss {
   return {
     fact: found.by ? `${nameOf(found.by)} makes ${nameOf(found)}` : `there is a ${nameOf(found)}`,
-    help: `did you mean "${found.name}"?`,
+    help: `did you mean "${writtenName(found)}"?`,
     at: found.at,
   };
 }

@@ -5,8 +5,10 @@ import { appliedWorkloads } from "../../../cluster/workloads.ts";
 import type { IngressBackend } from "../../../kube/api.ts";
 import { memoize } from "../../../kube/collections.ts";
 import { type Identity, identityOf, isNamespaced, typeOf } from "../../../kube/identity.ts";
-import type { Path } from "../../../kube/json.ts";
+import { type Path, valueAt } from "../../../kube/json.ts";
 import { type Field, fieldOf, is, type Resource, type ResourceOf } from "../../../kube/resource.ts";
+import { FLUX_KUSTOMIZATION } from "../../../model/applications.ts";
+import { pointersIn } from "../../../order/flux.ts";
 
 export interface Pointer {
   readonly from: Resource;
@@ -25,6 +27,7 @@ export function* pointersOf(cluster: Cluster): Iterable<Pointer> {
     if (is(resource, "Ingress")) yield* ofIngress(cluster, resource);
     else if (is(resource, "HorizontalPodAutoscaler")) yield* scaleTargetOf(resource);
     else if (is(resource, "RoleBinding") || is(resource, "ClusterRoleBinding")) yield* ofBinding(cluster, resource);
+    else if (resource.type === FLUX_KUSTOMIZATION) yield* healthChecksOf(resource);
   }
   for (const workload of appliedWorkloads(cluster)) {
     for (const mount of secretProviderMounts(workload)) {
@@ -87,6 +90,12 @@ function* ofIngress(cluster: Cluster, from: ResourceOf<"Ingress">): Iterable<Poi
     ];
     yield { from, at, target, verb: "asks for", effect: "no controller may serve it" };
   }
+}
+
+function healthChecksOf(from: Resource): Pointer[] {
+  const checks = valueAt(from.body, "spec", "wait") === true ? [] : pointersIn(from, "healthChecks");
+  const effect = "the Kustomization never becomes Ready, and whatever depends on it is never applied";
+  return checks.map((check) => ({ ...check, from, verb: "waits for", effect }));
 }
 
 function* scaleTargetOf(from: ResourceOf<"HorizontalPodAutoscaler">): Iterable<Pointer> {
