@@ -5,6 +5,7 @@ import type { Root } from "../model/root.ts";
 import type { Settings } from "../model/settings.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { ObjectStore } from "../model/store.ts";
+import { withAmendments } from "./amendments.ts";
 import { applyOver } from "./merge.ts";
 
 export interface ClusterInput {
@@ -41,7 +42,8 @@ export class Cluster {
   /** The earlier definitions of an object, by its last. */
   private replaced: Map<Resource | undefined, Resource[]> | undefined;
 
-  constructor({ roots, settings, snapshot, before, removed, judgesRunning }: ClusterInput) {
+  constructor(input: ClusterInput) {
+    const { roots, settings, snapshot, before, removed, judgesRunning } = withAmendments(input);
     this.settings = settings;
     this.snapshot = snapshot;
     this.before = before;

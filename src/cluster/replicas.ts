@@ -1,5 +1,4 @@
 // How many pods a workload runs: at rest, under its autoscaler, and during a rolling update.
-import type { HorizontalPodAutoscaler } from "../kube/api.ts";
 import { memoize } from "../kube/collections.ts";
 import { numberAt, textAt, valueAt } from "../kube/json.ts";
 import { childOf, type Field, fieldOf, isUnknownAt, type Resource } from "../kube/resource.ts";
@@ -14,27 +13,40 @@ export interface Replicas {
   readonly autoscaler?: { readonly resource: Resource; readonly max: number; readonly maxAt: Field };
 }
 
-const autoscalersByTarget = memoize((cluster: Cluster): Map<string, Resource<HorizontalPodAutoscaler>> => {
-  // Reversed, so that a manifest beats the snapshot.
-  const entries = cluster
-    .all("HorizontalPodAutoscaler")
-    .toReversed()
-    .map((autoscaler) => {
-      const target = autoscaler.body.spec?.scaleTargetRef;
-      return [[target?.kind, autoscaler.namespace, target?.name].join("/"), autoscaler] as const;
-    });
+/** Each kind with its fields for the least and the most replicas. KEDA's beats the HPA that it makes. */
+const AUTOSCALERS = [
+  ["HorizontalPodAutoscaler", "minReplicas", "maxReplicas"],
+  ["ScaledObject.keda.sh", "minReplicaCount", "maxReplicaCount"],
+] as const;
+
+const autoscalersByTarget = memoize((cluster: Cluster) => {
+  const entries = AUTOSCALERS.flatMap(([type, least, most]) =>
+    // Reversed, so that a manifest beats the snapshot.
+    cluster
+      .all(type)
+      .toReversed()
+      .map((resource: Resource) => {
+        const target = (field: string): string | undefined => textAt(resource.body, "spec", "scaleTargetRef", field);
+        const key = [target("kind") ?? "Deployment", resource.namespace, target("name")].join("/");
+        return [
+          key,
+          { resource, minAt: fieldOf(resource, "spec", least), maxAt: fieldOf(resource, "spec", most) },
+        ] as const;
+      }),
+  );
   return new Map(entries);
 });
 
 export function replicasOf(cluster: Cluster, { resource, replicas, replicasAt }: Workload): Replicas {
-  const hpa = autoscalersByTarget(cluster).get([resource.kind, resource.namespace, resource.name].join("/"));
+  const scaler = autoscalersByTarget(cluster).get([resource.kind, resource.namespace, resource.name].join("/"));
   // An autoscaler leaves a workload alone that is scaled to zero.
-  if (!hpa || replicas === 0) return { count: replicas, at: replicasAt };
-  const min = hpa.body.spec?.minReplicas ?? 1;
-  const max = Math.max(min, hpa.body.spec?.maxReplicas ?? replicas);
-  const autoscaler = { resource: hpa, max, maxAt: fieldOf(hpa, "spec", "maxReplicas") };
-  if (replicas < min) return { count: min, at: fieldOf(hpa, "spec", "minReplicas"), autoscaler };
-  if (replicas > max) return { count: max, at: autoscaler.maxAt, autoscaler };
+  if (!scaler || replicas === 0) return { count: replicas, at: replicasAt };
+  const { minAt, maxAt } = scaler;
+  const min = numberAt(scaler.resource.body, ...minAt.path) ?? 1;
+  const max = Math.max(min, numberAt(scaler.resource.body, ...maxAt.path) ?? replicas);
+  const autoscaler = { resource: scaler.resource, max, maxAt };
+  if (replicas < min) return { count: min, at: minAt, autoscaler };
+  if (replicas > max) return { count: max, at: maxAt, autoscaler };
   return { count: replicas, at: replicasAt, autoscaler };
 }
 

@@ -1,6 +1,6 @@
 import { memoize } from "../kube/collections.ts";
 import { typeOf } from "../kube/identity.ts";
-import { textAt } from "../kube/json.ts";
+import { listAt, textAt } from "../kube/json.ts";
 import type { Resource } from "../kube/resource.ts";
 import { builtInWorkload, type Workload, WORKLOAD_KINDS } from "../kube/workload.ts";
 import type { Cluster } from "./cluster.ts";
@@ -38,9 +38,15 @@ export const workloadsOf = memoize((cluster: Cluster): Workload[] =>
   cluster.judgesRunning ? [...appliedWorkloads(cluster), ...runningWorkloads(cluster)] : appliedWorkloads(cluster),
 );
 
-function hasFinished({ body }: Resource): boolean {
-  const phase = textAt(body, "status", "phase");
-  return phase === "Succeeded" || phase === "Failed" || textAt(body, "status", "completionTime") !== undefined;
+/** Of a Pod or a Job. One that failed has no completionTime. */
+export function hasFinished({ body }: Resource): boolean {
+  const isEnd = (condition: unknown): boolean =>
+    /^(Complete|Failed)$/.test(textAt(condition, "type") ?? "") && textAt(condition, "status") === "True";
+  return (
+    /^(Succeeded|Failed)$/.test(textAt(body, "status", "phase") ?? "") ||
+    textAt(body, "status", "completionTime") !== undefined ||
+    listAt(body, "status", "conditions").some(isEnd)
+  );
 }
 
 function hasKnownOwner(cluster: Cluster, { body, namespace }: Resource): boolean {

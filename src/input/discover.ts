@@ -71,10 +71,11 @@ function isEmpty({
   releases,
   unseenNamespaces,
   expected,
+  destroyed,
 }: Root): boolean {
   return (
     !declaredBy &&
-    [resources, declarations, problems, releases, unseenNamespaces, expected].every((list) => !list?.length)
+    [resources, declarations, problems, releases, unseenNamespaces, expected, destroyed].every((list) => !list?.length)
   );
 }
 

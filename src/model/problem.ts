@@ -33,5 +33,5 @@ export interface Problem {
 
 /** A problem met while reading, before any rule runs. */
 export interface InputProblem extends Problem {
-  readonly rule: "parse-error" | "unchecked" | "duplicate-key" | "invalid-manifest";
+  readonly rule: "parse-error" | "unchecked" | "duplicate-key" | "invalid-manifest" | "unknown-field";
 }

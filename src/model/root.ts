@@ -1,6 +1,8 @@
+import type { Taint } from "../kube/api.ts";
 import type { Identity } from "../kube/identity.ts";
 import type { JsonObject, Path } from "../kube/json.ts";
 import type { Field, Resource } from "../kube/resource.ts";
+import type { Labels } from "../kube/selector.ts";
 import type { ApplierChoice } from "./options.ts";
 import type { InputProblem } from "./problem.ts";
 
@@ -40,6 +42,10 @@ export interface Root extends Contents {
   }[];
   /** Objects in files beside its own that it does not include. Read only to explain an object that is missing. */
   readonly strays?: () => readonly Stray[];
+  /** Labels, annotations and taints that it puts on objects made elsewhere. */
+  readonly amendments?: readonly Amendment[];
+  /** What a Terraform plan destroys. */
+  readonly destroyed?: readonly Identity[];
   /** The kustomization directories that it is built from, to tell overlays of one base. */
   readonly bases?: readonly string[];
   /** The directory that it is read from, as shown. Its words tell one environment from another. */
@@ -55,6 +61,17 @@ export interface Stray {
   /** Follows "defines it, but". */
   readonly reason: string;
   readonly help: string;
+}
+
+export interface Amendment {
+  readonly identity: Identity;
+  readonly labels: Labels;
+  readonly annotations: Labels;
+  readonly taints: readonly Taint[];
+  /** Among the root's problems. It is dropped where the snapshot has the object to amend. */
+  readonly unchecked: InputProblem;
+  /** False if it may not be made, or holds more than could be read. */
+  readonly isComplete: boolean;
 }
 
 export interface ChartInstall {

@@ -7,6 +7,7 @@ import { standardKey } from "../pools/labels.ts";
 import type { NodePool } from "../pools/pool.ts";
 import { describe } from "./describe.ts";
 import { nearest } from "./distance.ts";
+import type { Filling } from "./fill.ts";
 import { type Fleet, whyIncomplete } from "./fleet.ts";
 import { schedulerMessage, type Verdict, verdictsOn } from "./judge.ts";
 import type { Placement } from "./placement.ts";
@@ -35,7 +36,7 @@ export function explainPlacement(placement: Placement): Omit<WorkloadExplanation
   };
 }
 
-function verdictOf({ workload, scene, first }: Placement): Pick<WorkloadExplanation, "verdict" | "note"> {
+function verdictOf({ workload, scene, first, filling }: Placement): Pick<WorkloadExplanation, "verdict" | "note"> {
   const { fleet, cluster } = scene.empty;
   const pod = scene.pod(0);
   const unknown = (note: string): ReturnType<typeof verdictOf> => ({ verdict: "unknown", note });
@@ -51,7 +52,16 @@ function verdictOf({ workload, scene, first }: Placement): Pick<WorkloadExplanat
   if (fleet.isBlind) return unknown("there is no snapshot of nodes and no node pool that is understood");
   if (first.doubt) return unknown(describe(first.doubt, first.host, pod));
   const absent = referencesOf(workload).find(({ use, target }) => use === "claim" && !cluster.find(target));
-  return absent ? unknown(`claim ${absent.target.name} is not in the input`) : { verdict: "schedulable" };
+  return absent
+    ? unknown(`claim ${absent.target.name} is not in the input`)
+    : { verdict: "schedulable", ...shortfallOf(filling) };
+}
+
+function shortfallOf({ stuck, world, unfit }: Filling): Pick<WorkloadExplanation, "note"> {
+  const { host, rejections: [reason] = [] } = (stuck && nearest(verdictsOn(stuck, world, unfit), stuck)) ?? {};
+  if (!stuck || !host || !reason) return {};
+  const where = host.pool ? `pool ${host.pool.name}` : `node ${host.name}`;
+  return { note: `but not every replica: on ${where}, ${describe(reason, host, stuck)}` };
 }
 
 function explainHost(name: string, { host, rejections: [first] }: Verdict, pod: Pod): HostExplanation {

@@ -96,6 +96,11 @@ export const fleetOf = memoize((cluster: Cluster): Fleet => {
   return new Fleet(cluster, hostsOf(nodes), remaining);
 });
 
+/** With the nodes that `--without` takes away. */
+export const wholeFleetOf = memoize(
+  (cluster: Cluster): Fleet => new Fleet(cluster, hostsOf(existingNodes(cluster)), poolsOf(cluster)),
+);
+
 /** A declaration may not show the label by which `--without` names the pool, but its nodes do. */
 function isPoolTakenAway(cluster: Cluster, pool: NodePool): boolean {
   return cluster.settings.without.some((selector) => {

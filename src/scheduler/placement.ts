@@ -1,8 +1,8 @@
 // One workload, judged on its own.
 import type { Cluster } from "../cluster/cluster.ts";
 import { type Replicas, replicasOf } from "../cluster/replicas.ts";
+import { hasFinished } from "../cluster/workloads.ts";
 import { getOrCreate, memoize } from "../kube/collections.ts";
-import { textAt } from "../kube/json.ts";
 import type { Workload } from "../kube/workload.ts";
 import { wantsDaemon } from "./daemons.ts";
 import { fill, type Filling } from "./fill.ts";
@@ -36,7 +36,7 @@ export function placementOf(cluster: Cluster, workload: Workload): Placement {
     const pod = scene.pod(0);
     const isDaemon = workload.controller === "DaemonSet";
     const wantsNone = (): boolean => [...fleet.nodes, ...fleet.offers].every((host) => wantsDaemon(host, pod) === "no");
-    const isDone = changeOf(workload) === "same" && textAt(workload.resource.body, "status", "completionTime");
+    const isDone = workload.controller === "Job" && changeOf(workload) === "same" && hasFinished(workload.resource);
     return {
       workload,
       scene,
@@ -44,7 +44,7 @@ export function placementOf(cluster: Cluster, workload: Workload): Placement {
       first: isDaemon || scene.staying.length > 0 ? firstFit(pod, scene.empty) : filling.first,
       filling,
       runsNowhere: isDaemon && wantsNone(),
-      isSettled: !!isDone || (scene.staying.length > 0 && filling.residents.length === 0 && !filling.stuck),
+      isSettled: isDone || (scene.staying.length > 0 && filling.residents.length === 0 && !filling.stuck),
     };
   });
 }

@@ -92,6 +92,11 @@ export function missingPods({ workload, staying, pod }: Scene, count: number): P
 
 const workloadsByNamespace = memoize((cluster: Cluster) => groupBy(workloadsOf(cluster), ({ namespace }) => namespace));
 
+/** Nothing makes it again once its node is gone. */
+function isLoneRunningPod({ resource }: Workload): boolean {
+  return resource.type === "Pod" && resource.source === "snapshot" && !resource.body.metadata?.ownerReferences?.length;
+}
+
 /** The other workloads whose pods are yet to be placed and satisfy every affinity term of this one. */
 function companionsOf(pod: Pod, world: World, waiting: Set<Workload>): Companion[] {
   const { cluster, fleet } = world;
@@ -100,7 +105,7 @@ function companionsOf(pod: Pod, world: World, waiting: Set<Workload>): Companion
   const alone = { ...pod, affinity: [] };
   return [...workloadsByNamespace(cluster)]
     .flatMap(([namespace, workloads]) => (coversNamespace(cluster, first, namespace) ? workloads : []))
-    .filter((other) => other !== pod.workload && !other.idle)
+    .filter((other) => other !== pod.workload && !other.idle && !isLoneRunningPod(other))
     .filter((other) => pod.affinity.every((term) => selectsPeer(cluster, term, podOf(cluster, other)) !== "no"))
     .flatMap((other) => {
       const count = other.controller === "DaemonSet" ? Infinity : replicasOf(cluster, other).count;

@@ -20,7 +20,6 @@ import {
 } from "./judge.ts";
 import { siblingsOf } from "./ownership.ts";
 import { surelyRunsOn } from "./daemons.ts";
-import { hostPortsOf } from "./ports.ts";
 import type { Placement } from "./placement.ts";
 import type { Pod } from "./pod.ts";
 import { victimsOf } from "./preemption.ts";
@@ -53,20 +52,22 @@ export function contentionsOf(fleet: Fleet, placements: readonly Placement[]): C
   return [...found, ...clashesOnNewNodes(baseline, placements).filter((clash) => !isFound(clash))];
 }
 
-/** DaemonSets that want one port of each node that a pool adds. */
+/** DaemonSets that want one port, or more room than there is, on each node that a pool adds. */
 function clashesOnNewNodes(baseline: World, placements: readonly Placement[]): Contention[] {
   const daemons = placements
-    .filter(({ workload }) => workload.controller === "DaemonSet" && hostPortsOf(workload.spec).length > 0)
+    .filter(({ workload }) => workload.controller === "DaemonSet")
     .map(({ scene }) => scene.pod(0));
   const clashes = new Map<Pod, Contention>();
   for (const offer of daemons.length > 1 ? baseline.fleet.offers : []) {
-    const [first, ...others] = daemons.filter((pod) => surelyRunsOn(offer, pod));
+    const [first, ...others] = daemons.filter((pod) => surelyRunsOn(offer, pod) && firstFit(pod, baseline, [offer]));
+    // A pool that has a choice of machines picks one that is large enough.
+    const faults = offer.pool?.machines.length === 1 ? ["port", "resources"] : ["port"];
     const world = baseline.fork();
     const host = first && world.hostOf(assume(first, offer, world));
     if (!host) continue;
     for (const pod of others) {
       const [verdict] = verdictsOn(pod, world, [host]);
-      const clashesHere = verdict?.rejections.some(({ kind, unknown }) => kind === "port" && !unknown);
+      const clashesHere = verdict?.rejections.some(({ kind, unknown }) => faults.includes(kind) && !unknown);
       if (clashesHere) getOrCreate(clashes, pod, () => clashOf(pod, [host], world));
       else assume(pod, host, world);
     }

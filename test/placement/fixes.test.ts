@@ -1,7 +1,25 @@
 import { load } from "js-yaml";
 import { expect, test } from "vitest";
-import { container, deployment, node, object } from "../support/objects.ts";
-import { apart, check, claim, cpu, found, hostPort, mounting, nodes, running, taint, term } from "./support.ts";
+import { container, configMap, deployment, job, node, object } from "../support/objects.ts";
+import {
+  apart,
+  bound,
+  check,
+  claim,
+  cpu,
+  explained,
+  found,
+  inZone,
+  near,
+  storageClass,
+  ZONE,
+  hostPort,
+  mounting,
+  nodes,
+  running,
+  taint,
+  term,
+} from "./support.ts";
 
 const ARCH = "kubernetes.io/arch";
 const daemonSet = (name, podSpec) => deployment(name, podSpec, { kind: "DaemonSet" });
@@ -124,4 +142,79 @@ test("a NodePool that gains a taint is judged by its manifest, not by its old no
   const web = deployment("web");
   expect(await found([pool([taint("team", "a")]), web], { snapshot })).toEqual(["error unschedulable Deployment/web"]);
   expect(await found([pool([]), web], { snapshot })).toEqual([]);
+});
+
+test("two DaemonSets must fit a pool's node together", async () => {
+  const pools = [{ name: "a", allocatable: { cpu: "4" } }];
+  const pair = (amount) => [daemonSet("one", cpu("3")), daemonSet("two", cpu(amount))];
+  expect(await found(pair("3"), { pools })).toEqual(["error capacity-exceeded DaemonSet/two"]);
+  expect(await found(pair("1"), { pools })).toEqual([]);
+});
+
+test("a DaemonSet that reaches a Fargate node is told how to keep off", async () => {
+  const labels = { "eks.amazonaws.com/compute-type": "fargate" };
+  const snapshot = [nodes(1), node("f", { labels, allocatable: { pods: "1" } }), running("app", "f")];
+  expect(pasted((await check(daemonSet("agent"), { snapshot })).first).matchExpressions[0].operator).toBe("NotIn");
+});
+
+test("a ScaledObject's minimum counts as the replica count", async () => {
+  const spec = { scaleTargetRef: { name: "web" }, minReplicaCount: 3 };
+  const manifests = [
+    deployment("web", apart(term("web"))),
+    object("keda.sh/v1alpha1", "ScaledObject", "web", { spec }),
+  ];
+  expect(await found(manifests, { snapshot: nodes(2) })).toEqual(["error replicas-unplaceable Deployment/web"]);
+});
+
+test.each([
+  ["ebs.csi.aws.com", "Filesystem", ["warning unschedulable Deployment/web"]],
+  ["ebs.csi.aws.com", "Block", []],
+  ["efs.csi.aws.com", "Filesystem", []],
+])("ReadWriteMany from %s as %s", async (provisioner, volumeMode, expected) => {
+  const shared = claim("data", { storageClassName: "it", accessModes: ["ReadWriteMany"], volumeMode });
+  const snapshot = [nodes(1), storageClass("it", { provisioner })];
+  expect(await found([shared, deployment("web", mounting("data"))], { snapshot })).toEqual(expected);
+});
+
+test("explain says what stops a later replica", async () => {
+  const { workloads } = await explained(deployment("web", cpu("3"), { replicas: 2 }), { snapshot: nodes(1) });
+  expect(workloads[0]).toMatchObject({
+    verdict: "schedulable",
+    placed: 1,
+    note: expect.stringMatching(/node n1.*cpu/),
+  });
+});
+
+const withoutZone = (manifests, ...objects) =>
+  check(manifests, { snapshot: [inZone("a", "a"), inZone("b", "b"), objects], without: [`${ZONE}=a`] });
+
+test.each(["Complete", "Failed"])("--without leaves a %s Job alone", async (type) => {
+  const ended = {
+    ...job("once", { nodeSelector: { [ZONE]: "a" } }),
+    status: { conditions: [{ type, status: "True" }] },
+  };
+  expect((await withoutZone(configMap("any"), ended)).brief).toEqual([]);
+});
+
+test("--without is not blamed for a workload that was stuck before", async () => {
+  const on = async (zone) =>
+    (await withoutZone(configMap("any"), deployment("web", { nodeSelector: { [ZONE]: zone } }))).brief;
+  expect(await on("a")).toEqual(["error unschedulable Deployment/web"]);
+  expect(await on("c")).toEqual(["warning unschedulable Deployment/web"]);
+});
+
+test("--without takes a lone pod from those that have affinity to it", async () => {
+  const db = object("v1", "Pod", "db", {
+    metadata: { labels: { app: "db" } },
+    spec: { containers: [container()], nodeName: "a" },
+  });
+  expect((await withoutZone(deployment("web", near(term("db"))), db)).brief).toContain(
+    "error unschedulable Deployment/web",
+  );
+});
+
+test("a replica that is kept from its data is not to be scaled away", async () => {
+  const set = deployment("db", {}, { kind: "StatefulSet", replicas: 2, volumeClaimTemplates: [claim("data")] });
+  const { first } = await withoutZone(set, ...bound("data-db-0", [ZONE, "b"]), ...bound("data-db-1", [ZONE, "a"]));
+  expect(first.help).toMatch(/^add a node with/);
 });

@@ -39,3 +39,9 @@ test("a file that SOPS encrypted has no fault", async () => {
   const value = "ENC[AES256_GCM,data:YQ==,type:str]";
   expect(brief(await check({ ...secret("a"), type: value, data: { a: value }, sops: { version: "3" } }))).toEqual([]);
 });
+
+test("a level too many is an error, not a field of a newer Kubernetes", async () => {
+  const settings = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "settings" }, spec: { data: { a: "b" } } };
+  const { findings } = await lintFiles({ "app.yaml": settings });
+  expect(findings).toMatchObject([{ rule: "unknown-field", severity: "error", label: "one level too many" }]);
+});

@@ -1,6 +1,7 @@
 // The output of `terraform show -json PLAN`. It holds secrets in clear text, so no line of it is ever shown.
 import { dirname } from "node:path";
 import { getOrCreate } from "../../kube/collections.ts";
+import type { Identity } from "../../kube/identity.ts";
 import { isList, isObject, listAt, objectAt, textAt, textsAt, valueAt } from "../../kube/json.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
@@ -10,6 +11,7 @@ import { fieldAt, unreadable } from "../manifests.ts";
 import type { SourceText } from "../source-text.ts";
 import { countKeys } from "../yaml/values.ts";
 import type { AppliedBlock, BlockInstance } from "./objects/block.ts";
+import { kubernetesYield } from "./objects/kubernetes.ts";
 import { plannedArguments } from "./plan-values.ts";
 import type { Applied } from "./root.ts";
 import type { Site } from "./site.ts";
@@ -43,7 +45,8 @@ export function readPlan(path: string, context: LoadContext): Applied {
       help: "write it again:\nterraform show -json tfplan > plan.json",
     });
   }
-  if (valueAt(plan, "errored") !== true) return { ...applied, blocks: blocksOf(plan, source) };
+  if (valueAt(plan, "errored") !== true)
+    return { ...applied, blocks: blocksOf(plan, source), destroyed: destroyedBy(plan, source) };
   const problem = {
     ...unreadable(name, "planning failed, so it lacks resources"),
     help: "mend the error and plan again",
@@ -81,6 +84,20 @@ function blocksOf(plan: unknown, source: SourceText): AppliedBlock[] {
     ...block,
     after: new Map([...block.after].filter(([target]) => blocks.has(target))),
   }));
+}
+
+/** An object that is replaced is destroyed too, and comes back only if it keeps its name. */
+function destroyedBy(plan: unknown, source: SourceText): Identity[] {
+  const changes = listAt(plan, "resource_changes")
+    .filter((change) => textsAt(change, "change", "actions").includes("delete"))
+    .filter((change) => /^(kubernetes|kubectl)_/.test(textAt(change, "type") ?? ""))
+    .map((change) => {
+      const [after, after_sensitive] = ["before", "before_sensitive"].map((key) => valueAt(change, "change", key));
+      return { ...objectAt(change), change: { after, after_sensitive } };
+    });
+  return blocksOf({ ...objectAt(plan), prior_state: {}, resource_changes: changes }, source).flatMap((block) =>
+    block.instances.flatMap((instance) => kubernetesYield(block, instance)?.resources ?? []),
+  );
 }
 
 /** A data source that was read while planning is in the prior state, and is no change. */

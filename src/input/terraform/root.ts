@@ -16,6 +16,7 @@ export interface Applied {
   /** Each stands for something that could not be read, and that may apply anything. */
   readonly problems: readonly InputProblem[];
   readonly edgesComplete: boolean;
+  readonly destroyed?: Root["destroyed"];
   /** Whether it has a provider that can write to a cluster. */
   readonly reachesCluster: boolean;
   /** Replaces a release of a chart that is on disk with its objects. */
@@ -47,6 +48,8 @@ export async function rootOf(applied: Applied, sequence: number): Promise<Root> 
     problems: yields.flatMap((part) => part.problems ?? []),
     releases: yields.flatMap((part) => part.releases ?? []),
     expected: yields.flatMap((part) => part.expected ?? []),
+    amendments: yields.flatMap((part) => part.amendments ?? []),
+    destroyed: applied.destroyed,
     unseenNamespaces: unique(yields.flatMap((part) => part.unseenNamespaces ?? [])),
   };
 }

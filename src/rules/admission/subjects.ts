@@ -1,7 +1,7 @@
 // Which workloads admission judges, and how much a refusal of their pods matters.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { replicasOf } from "../../cluster/replicas.ts";
-import { workloadsOf } from "../../cluster/workloads.ts";
+import { hasFinished, workloadsOf } from "../../cluster/workloads.ts";
 import { memoize } from "../../kube/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { numberAt, valueAt } from "../../kube/json.ts";
@@ -21,8 +21,7 @@ export function liveOf(resource: Resource): Resource | undefined {
 export const admittedWorkloads = memoize((cluster: Cluster): Workload[] =>
   workloadsOf(cluster).filter(({ resource, controller }) => {
     const live = liveOf(resource);
-    const isDone =
-      controller === "Pod" || (controller === "Job" && valueAt(live?.body, "status", "completionTime") !== undefined);
+    const isDone = controller === "Pod" || (controller === "Job" && !!live && hasFinished(live));
     return !isRefused(resource) && !(live && isDone && !isReplaced(cluster, resource));
   }),
 );

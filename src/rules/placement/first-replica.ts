@@ -3,17 +3,20 @@ import type { Cluster } from "../../cluster/cluster.ts";
 import { memoize } from "../../kube/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { count } from "../../kube/wording.ts";
+import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
+import { poolsOf } from "../../pools/index.ts";
 import { isStartupTaint } from "../../pools/taints.ts";
 import { wantsDaemon } from "../../scheduler/daemons.ts";
-import type { Fleet } from "../../scheduler/fleet.ts";
+import { type Fleet, wholeFleetOf } from "../../scheduler/fleet.ts";
 import { allFits, type Verdict, verdictsOn } from "../../scheduler/judge.ts";
+import { ownPods } from "../../scheduler/ownership.ts";
 import type { Placement } from "../../scheduler/placement.ts";
 import { firstReplica, onHealthyNodes, reliefFor } from "../../scheduler/relief.ts";
+import { sceneOf } from "../../scheduler/scene.ts";
 import { isTransient } from "../../scheduler/taints.ts";
 import type { Rule } from "../rule.ts";
 import { diagnose } from "./blame/index.ts";
-
 import { placementCoverage } from "./coverage.ts";
 import { nearMisfits } from "./near-misfits.ts";
 import { placementsOf } from "./subjects.ts";
@@ -47,6 +50,7 @@ function misfitOf(cluster: Cluster, { workload, scene, isSettled }: Placement): 
   const but =
     harmlessness(workload) ??
     (isSettled ? "its pods already run, so this strikes when one is replaced" : undefined) ??
+    (wasStuckBefore(cluster, workload) ? "it does not fit with those nodes either" : undefined) ??
     (isStarting ? "that node is still starting" : undefined) ??
     (rejection && unseenProvider(rejection, pod, empty)) ??
     reliefFor(scene, firstReplica);
@@ -57,6 +61,14 @@ function misfitOf(cluster: Cluster, { workload, scene, isSettled }: Placement): 
   const details = [...reasonLines(verdicts, pod, empty), ...further];
   const kubernetes = quotedMessage(verdicts, pod, empty);
   return { isSickness, problem: { ...blame, ...headline(cluster, text, but), details, kubernetes } };
+}
+
+/** A workload of the snapshot that has nowhere to run even now is not stranded by `--without`. */
+function wasStuckBefore(cluster: Cluster, workload: Workload): boolean {
+  if (cluster.settings.without.length === 0 || workload.resource.source !== "snapshot") return false;
+  if (workload.controller === "Pod" || ownPods(cluster, workload).length > 0) return false;
+  // What a pool could have added there is no longer known.
+  return poolsOf(cluster).length === 0 && !firstReplica(sceneOf(wholeFleetOf(cluster), workload));
 }
 
 function fitsNone(verdicts: readonly Verdict[], { isBlind }: Fleet): string {

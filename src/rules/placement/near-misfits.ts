@@ -2,7 +2,7 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { unique } from "../../kube/collections.ts";
 import { identityOf, nameOf } from "../../kube/identity.ts";
-import { fieldOf } from "../../kube/resource.ts";
+import { childOf, fieldOf } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { listOf } from "../../kube/wording.ts";
 import type { Problem } from "../../model/problem.ts";
@@ -21,7 +21,11 @@ export function* nearMisfits(cluster: Cluster): Generator<Problem> {
   for (const { scene, first } of placementsOf(cluster)) {
     const [pod, world] = [scene.pod(0), scene.empty];
     const problem =
-      first && (unseenVolume(pod, world, first) ?? lostLabel(pod, world, first) ?? zoneLottery(pod, world));
+      first &&
+      (unseenVolume(pod, world, first) ??
+        lostLabel(pod, world, first) ??
+        unsharableDisk(pod) ??
+        zoneLottery(pod, world));
     if (problem) yield problem;
   }
 }
@@ -42,6 +46,27 @@ function lostLabel(pod: Pod, world: World, { host: { pool } }: Fit): Problem | u
 
 const ZONAL_DISKS =
   /^(ebs\.csi\.|pd\.csi\.storage\.gke\.io$|disk\.csi\.azure\.com$|kubernetes\.io\/(aws-ebs|gce-pd|azure-disk)$)/;
+
+/** These drivers share a disk between nodes only as a raw block device. */
+function unsharableDisk({ claims, workload }: Pod): Problem | undefined {
+  for (const { supply, body, declaredAt, name, namespace, at } of claims) {
+    const storageClass = supply.state === "open" && supply.volumes.length === 0 ? supply.provisioner : undefined;
+    const driver = storageClass?.body.provisioner ?? "";
+    const isShared = body.spec?.accessModes?.includes("ReadWriteMany") && body.spec.volumeMode !== "Block";
+    if (!storageClass || !isShared || !ZONAL_DISKS.test(driver)) continue;
+    const declared = childOf(declaredAt, "spec", "accessModes");
+    return {
+      at,
+      severity: "warning",
+      message: `${nameOf(workload.resource)} may wait for ever for claim ${name}: ${driver} makes disks, and shares none as a file system`,
+      label: `the claim asks StorageClass ${storageClass.name} for ReadWriteMany`,
+      help: `use a class of network file systems, or give the claim:\n${snippet(declared, { accessModes: ["ReadWriteOnce"] })}`,
+      target: identityOf("PersistentVolumeClaim", namespace, name),
+      related: seeAlso(declared, "asked for here"),
+    };
+  }
+  return undefined;
+}
 
 /** A class that binds at once picks the disk's zone with no thought for the pod. */
 function zoneLottery(pod: Pod, world: World): Problem | undefined {

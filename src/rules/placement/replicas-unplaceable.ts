@@ -64,6 +64,7 @@ function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod
       : [];
   // A request that lets one more replica in is no fix for the rest.
   const otherwise = rejection?.kind === "resources" && wanted > placed + 1 ? "request less, or add nodes" : help;
+  const holdsData = rejection?.kind === "volumePlace" && rejection.claim.supply.state === "bound";
   const limit = `${nameOf(autoscaler?.resource ?? workload.resource)} ${isMaximum ? "may scale it to" : "keeps it at"} ${wanted}`;
   return {
     ...common,
@@ -76,7 +77,7 @@ function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod
         }
       : { at, label, related: [...seeAlso(countAt, limit), ...related] }),
     details: [...stuck, ...common.details],
-    help: `lower ${spelling(countAt, String(countAt.path.at(-1)))} to ${placed}, or ${otherwise}`,
+    help: holdsData ? help : `lower ${spelling(countAt, String(countAt.path.at(-1)))} to ${placed}, or ${otherwise}`,
     key: isMaximum ? "maxReplicas" : undefined,
   };
 }

@@ -2,6 +2,7 @@
 import { appliedWorkloads, runningWorkloads } from "../../cluster/workloads.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { requirementsOf } from "../../kube/selector.ts";
+import { mayEqual } from "../../kube/unknown.ts";
 import { whyUnlisted } from "../../model/snapshot.ts";
 import { isExtendedResource } from "../../pools/sizes.ts";
 import type { Rejection } from "../../scheduler/filters/filter.ts";
@@ -13,12 +14,26 @@ import type { World } from "../../scheduler/world.ts";
 export function unseenProvider(rejection: Rejection, pod: Pod, world: World): string | undefined {
   if (rejection.kind === "affinity" && !rejection.isAnywhere && !pod.companions)
     return unseenPods(rejection.term, world);
+  if (rejection.kind === "labels") return unseenLabel(pod, world);
   if (rejection.kind !== "resources") return undefined;
   const isUnadvertised = rejection.shortages.every(
     ({ resource }) =>
       isExtendedResource(resource) && !world.fleet.nodes.some(({ size }) => size?.amounts.has(resource)),
   );
   return isUnadvertised && world.fleet.nodes.length > 0 ? devicePlugin(world) : undefined;
+}
+
+function unseenLabel({ nodeTerms }: Pod, { cluster }: World): string | undefined {
+  const keys = nodeTerms.flat().map(([{ key }]) => key);
+  const mayGive = cluster.roots.some(({ amendments = [], problems }) =>
+    amendments.some(
+      ({ identity, labels, unchecked }) =>
+        identity.type === "Node" &&
+        problems.includes(unchecked) &&
+        Object.keys(labels).some((given) => keys.some((key) => mayEqual(key, given))),
+    ),
+  );
+  return mayGive ? "a kubernetes_labels resource may give a node that label" : undefined;
 }
 
 function unseenPods(term: PodTerm, { cluster }: World): string | undefined {

@@ -1,4 +1,4 @@
-import type { Rule } from "../rule.ts";
+import { inputProblems, type Rule } from "../rule.ts";
 import { customVerdicts } from "./custom/index.ts";
 import { examine } from "./examine.ts";
 
@@ -10,6 +10,7 @@ export const unknownField: Rule = {
     "kubectl refuses the object, and an applier that does not validate drops the field. It is an error if the " +
     "field is a misspelt or mis-indented known one, and a warning if a newer Kubernetes or CRD might have it.",
   check: (cluster) => [
+    ...inputProblems(cluster, "unknown-field"),
     ...cluster.applied.flatMap((resource) => examine(resource).unknownFields),
     ...customVerdicts(cluster).unknownFields,
   ],

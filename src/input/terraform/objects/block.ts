@@ -1,8 +1,7 @@
 // What HCL and plans both come down to, and what is made of it.
-import type { Identity } from "../../../kube/identity.ts";
-import type { Field, Resource } from "../../../kube/resource.ts";
+import type { Resource } from "../../../kube/resource.ts";
 import type { InputProblem } from "../../../model/problem.ts";
-import type { RemoteRelease } from "../../../model/root.ts";
+import type { RemoteRelease, Root } from "../../../model/root.ts";
 import type { Dependencies } from "../dependencies.ts";
 import type { Obj, Unknown } from "../eval/value.ts";
 import { fieldAtSite } from "../site.ts";
@@ -30,11 +29,8 @@ export interface Yield {
   readonly declarations?: readonly Resource[];
   readonly problems?: readonly InputProblem[];
   readonly releases?: readonly RemoteRelease[];
-  readonly expected?: readonly {
-    readonly identity: Identity;
-    readonly at: Field;
-    readonly addsKeys: readonly string[];
-  }[];
+  readonly expected?: Root["expected"];
+  readonly amendments?: Root["amendments"];
   readonly unseenNamespaces?: readonly string[];
   readonly waitsBy?: string | undefined;
 }

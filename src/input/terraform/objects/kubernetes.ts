@@ -21,8 +21,10 @@ import {
   withEntries,
 } from "../eval/value.ts";
 import { fieldAtSite, type Site } from "../site.ts";
+import { amendmentYield } from "./amendments.ts";
 import { type AppliedBlock, type BlockInstance, unseen, type Yield } from "./block.ts";
 import { originOf, toJsonObject } from "./located.ts";
+import { misnamedIn } from "./misnamed.ts";
 import { coerced, kindOf, typedObject } from "./typed.ts";
 
 const WAITS = new Map([
@@ -45,10 +47,11 @@ export function kubernetesYield(block: AppliedBlock, instance: BlockInstance): Y
     return { ...fromManifest(valueIn(args, "manifest") ?? object([], args.at), block, instance), waitsBy: waits };
   }
   const kind = kindOf(type);
-  if (kind === undefined) return unmodelled(block, instance);
+  if (kind === undefined) return amendmentYield(block, instance);
   const resources = [resourceOf(typedObject(type, kind, args), block, instance)];
   return {
     resources,
+    problems: misnamedIn(args, instance.address),
     waitsBy: kind === "Pod" && !isGiven(valueIn(args, "target_state")) ? "always" : unlessOff(WAITS.get(kind), args),
   };
 }
@@ -166,20 +169,4 @@ function expectation({ type, mode, header }: AppliedBlock, { args }: BlockInstan
   const addsKeys = [...(data?.kind === "object" ? data.entries.keys() : []), ...(more ? [unknownValue("a key")] : [])];
   const identity = identityOf(kind, isNamespaced(kind) ? (namespace ?? "default") : undefined, name);
   return { expected: [{ identity, at: fieldAtSite(header), addsKeys }] };
-}
-
-/** Resources that edit an object made elsewhere, where that may decide whether a pod starts. */
-function unmodelled({ type, header }: AppliedBlock, { args, address }: BlockInstance): Yield {
-  const kind = type === "kubernetes_node_taint" ? "Node" : (knownText(valueIn(args, "kind")) ?? "object");
-  const matters = /^kubernetes_(labels|annotations)$/.test(type)
-    ? /^(Node|Namespace|StorageClass|object)$/.test(kind)
-    : !/^kubernetes_(default_service_account|token_request)|^kubectl_server_version/.test(type);
-  const problem: InputProblem = {
-    rule: "unchecked",
-    at: fieldAtSite(header),
-    message: `what ${address} changes in its ${kind} was not taken into account`,
-    help: "once it is applied, lint against a snapshot, which shows the result",
-    key: address,
-  };
-  return { problems: matters ? [problem] : [] };
 }

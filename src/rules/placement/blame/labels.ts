@@ -104,7 +104,8 @@ function respelling(
   const holdsUnder = (other: string): boolean =>
     hosts.some((host) => matchesClause({ label: () => host.label(other) }, [requirement]) === "yes");
   const renamed = keys.filter(
-    (other) => operator === "In" && holdsUnder(other) && !/^(true|yes|)$/.test(requirement.values.join()),
+    (other) =>
+      operator === "In" && other !== HOSTNAME && holdsUnder(other) && !/^(true|yes|)$/.test(requirement.values.join()),
   );
   const key = hosts.length > 0 ? (nearestSpelling(requirement.key, keys) ?? renamed[0]) : requirement.key;
   // Zones, host names and machine types differ by one letter without being misspelt.

@@ -4,13 +4,14 @@ import { own } from "../../../kube/json.ts";
 import { amountOf, formatAmount } from "../../../kube/quantity.ts";
 import { type Field, keyAt } from "../../../kube/resource.ts";
 import { snippet } from "../../../kube/snippet.ts";
-import { listOf } from "../../../kube/wording.ts";
+import { count, listOf } from "../../../kube/wording.ts";
 import { containersOf } from "../../../kube/workload.ts";
 import { daemonsBefore } from "../../../scheduler/daemons.ts";
 import type { Pod } from "../../../scheduler/pod.ts";
 import { hostsPhrase } from "../wording.ts";
 import { type Blame, type Miss, type Of, seeAlso } from "./blame.ts";
 
+const COMPUTE_TYPE = "eks.amazonaws.com/compute-type";
 const MIB = 2 ** 20;
 
 /** Bytes are rounded down to what people write. */
@@ -47,8 +48,14 @@ export function blameResources({ shortages }: Of<"resources">, { pod, host, worl
   const where = host.node ? `node ${host.name}` : `a node of ${hostsPhrase([host])}`;
   const [shortage] = shortages.filter(({ resource }) => resource !== "pods");
   if (!shortage) {
-    const label = `${where} already runs its maximum of ${shortages[0]?.capacity ?? 0} pods`;
-    return { at: keyAt(pod.workload.at()), label, help: "add a node, or raise the kubelet's maxPods" };
+    const label = `${where} already runs its maximum of ${count(shortages[0]?.capacity ?? 0, "pod")}`;
+    const at = keyAt(pod.workload.at());
+    if (pod.workload.controller !== "DaemonSet")
+      return { at, label, help: "add a node, or raise the kubelet's maxPods" };
+    const help = host.label(COMPUTE_TYPE)?.values?.includes("fargate")
+      ? `Fargate runs no DaemonSets; add to its required node affinity:\n${snippet(at, { matchExpressions: [{ key: COMPUTE_TYPE, operator: "NotIn", values: ["fargate"] }] })}`
+      : "move a pod off that node, raise the kubelet's maxPods, or give the DaemonSet a higher priority";
+    return { at, label, help };
   }
   const { resource, wanted, free, capacity } = shortage;
   const source = sourceOf(pod, resource);
