@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { APPLIERS, type InputOptions } from "../model/options.ts";
 import { showProgress } from "./output.ts";
+import { tuneForShortRun } from "./short-run.ts";
 
 export type InputFlags = Omit<InputOptions, "cwd" | "paths" | "stdin" | "onProgress">;
 
@@ -9,6 +10,9 @@ const repeatable = (value: string, earlier: string[] | undefined): string[] => [
 /** The arguments and flags that say what to read. */
 export function withInputFlags(command: Command): Command {
   return command
+    .hook("preAction", (_, running) => {
+      if (running === command) tuneForShortRun();
+    })
     .argument("[paths...]", "files, directories, globs, or - for standard input (default: the config's paths, else .)")
     .option("--snapshot <file>", "the cluster before the apply; repeatable", repeatable)
     .option("--config <file>", "default: .k8s-placement-lint.yaml, searched upward")

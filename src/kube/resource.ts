@@ -46,6 +46,8 @@ export interface ResourceContext {
   readonly namespace: string;
 }
 
+const NONE: readonly never[] = [];
+
 /** Takes ownership of `value`, which has a string `apiVersion` and `kind`. */
 export function createResource(value: JsonObject, { origin, source, namespace }: ResourceContext): Resource {
   const apiVersion = textAt(value, "apiVersion") ?? "";
@@ -63,8 +65,8 @@ export function createResource(value: JsonObject, { origin, source, namespace }:
     body,
     source,
     origin,
-    problems,
-    unknown,
+    problems: problems.length > 0 ? problems : NONE,
+    unknown: unknown.length > 0 ? unknown : NONE,
     nulls: nulls.length > 0 ? nulls : undefined,
   };
 }

@@ -3,7 +3,10 @@
 const PLACEHOLDER = /\$\{[^}]{0,200}\}|\$\([A-Za-z_][\w.-]*\)|\$[A-Z_][A-Z0-9_]+|\{\{|<<[\w -]+>>|^ENC\[/;
 
 export function isUnknown(text: string | undefined): boolean {
-  return text !== undefined && PLACEHOLDER.test(text);
+  if (text === undefined) return false;
+  // Nearly every text is plain, which these tell faster than the pattern.
+  const isPlain = !text.includes("$") && !text.includes("{{") && !text.includes("<<") && !text.startsWith("ENC[");
+  return !isPlain && PLACEHOLDER.test(text);
 }
 
 /** The placeholder that stands for an expression that could not be evaluated, whatever its type. */

@@ -27,17 +27,23 @@ export function siblingsOf({ workload }: Pod, world: World): Resident[] {
 const stemOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf("-")));
 
 /** A ReplicaSet or Job is named after its Deployment or CronJob, so a snapshot need not hold it. */
-const BY_OWNER: Index = ({ resource, namespace, name }) => {
+const BY_OWNER: Index = ({ resource, namespace }) => {
   const owners = resource?.body.metadata?.ownerReferences;
   const { kind = "", name: owner = "" } = owners?.find(({ controller }) => controller) ?? owners?.[0] ?? {};
-  if (kind === "") return [stemOf(name), stemOf(stemOf(name))].map((stem) => `${namespace}/nobody/${stem}`);
+  if (kind === "") return [];
   const direct = `${namespace}/${kind}/${owner}`;
   return kind === "ReplicaSet" || kind === "Job" ? [direct, `${namespace}/${kind} of/${stemOf(owner)}`] : [direct];
 };
 
-function runningUnder(cluster: Cluster, namespace: string | undefined, key: string): Resident[] {
+/** Pods with no owner, by the names that their owner could have. */
+const BY_STEM: Index = ({ resource, namespace, name }) =>
+  resource?.body.metadata?.ownerReferences?.length
+    ? []
+    : [stemOf(name), stemOf(stemOf(name))].map((stem) => `${namespace}/${stem}`);
+
+function runningUnder(cluster: Cluster, namespace: string | undefined, key: string, index = BY_OWNER): Resident[] {
   const running = cluster.snapshot?.objects.view(RUNNING_PODS).residents;
-  return [...(running?.find(BY_OWNER, `${namespace ?? ""}/${key}`) ?? [])];
+  return [...(running?.find(index, `${namespace ?? ""}/${key}`) ?? [])];
 }
 
 /** The snapshot's pods that this object controls, or that it is. */
@@ -64,7 +70,7 @@ export function ownPods(cluster: Cluster, { resource, controller, labels, namesp
   }
   // A snapshot that was trimmed of ownerReferences. These controllers adopt such pods in any case.
   const isSure = !!resource.live || resource.source === "snapshot" || /^(Daemon|Stateful|Replica)Set$/.test(controller);
-  return runningUnder(cluster, resource.namespace, `nobody/${resource.name}`).filter(
+  return runningUnder(cluster, resource.namespace, resource.name, BY_STEM).filter(
     (pod) => (isSure || isOfReplicaSet(pod)) && selects({ matchLabels: labels }, pod.labels) === "yes",
   );
 }

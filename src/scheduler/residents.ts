@@ -31,7 +31,6 @@ class RunningPod implements Resident {
   readonly namespace: string;
   readonly name: string;
   readonly labels: Labels;
-  private amounts: Amounts | undefined;
   private terms: PodTerm[] | undefined;
 
   constructor(
@@ -45,7 +44,7 @@ class RunningPod implements Resident {
   }
 
   get requests(): Amounts {
-    return (this.amounts ??= requestsOf(this.spec, this.resource.body.status));
+    return requestsOf(this.spec, this.resource.body.status);
   }
 
   get antiAffinity(): PodTerm[] {
