@@ -7,7 +7,7 @@ const isRedeclaredPool = ({ type, live }: Resource): boolean => type === "NodePo
 
 /** With no base revision, only the snapshot's own NodePools show that a pool's declaration changes. */
 export function clustersOf({ roots, settings, snapshot }: ClusterInput): Cluster[] {
-  return groupRoots(roots).map((group) => {
+  return groupRoots({ roots, settings }).map((group) => {
     const input = { roots: group, settings, snapshot };
     const cluster = new Cluster(input);
     if (!cluster.applied.some(isRedeclaredPool)) return cluster;

@@ -17,8 +17,8 @@ export function withoutPruning(cluster: Cluster): Cluster | undefined {
 
 /** The clusters of `head`, each with its `before`. Both sides judge the running workloads, so old faults cancel. */
 export function changedClusters(head: ClusterInput, base: ClusterInput): Cluster[] {
-  const groups = groupRoots(head.roots);
-  const counterparts = counterpartsOf(groups, groupRoots(base.roots));
+  const groups = groupRoots(head);
+  const counterparts = counterpartsOf(groups, groupRoots(base));
   const current = new Set(head.roots.map(({ name }) => name));
   return groups.map((roots) => {
     const names = new Set(roots.map(({ name }) => name));

@@ -2,20 +2,18 @@
 import { getOrCreate, memoize } from "../kube/collections.ts";
 import { isUnknown } from "../kube/unknown.ts";
 import { isEnvironment, workloadKeys } from "../model/applications.ts";
-import type { Root } from "../model/root.ts";
-
-/** The root and each one above it, nearest first. */
-export const lineageOf = memoize((root: Root): readonly Root[] =>
-  root.parent ? [root, ...lineageOf(root.parent)] : [root],
-);
+import { lineageOf, type Root } from "../model/root.ts";
 
 const topOf = (root: Root): Root => lineageOf(root).at(-1) ?? root;
 const stepsOf = memoize(
   (root: Root): string[] => (root.applier === "terraform" ? root.name : root.directory)?.split("/") ?? [],
 );
 
-/** For each root that has any, its alternatives. */
-export function alternativesOf(roots: readonly Root[]): Map<Root, Set<Root>> {
+/**
+ * For each root that has any, its alternatives. Where the config file says that they are one cluster, only those
+ * that cannot be are parted: one apply's rival definitions of a workload, and different destinations.
+ */
+export function alternativesOf(roots: readonly Root[], isOneCluster: boolean): Map<Root, Set<Root>> {
   const alternatives = new Map<Root, Set<Root>>();
   const part = (a: Root, b: Root): void => {
     if (lineageOf(a).includes(b) || lineageOf(b).includes(a)) return;
@@ -24,12 +22,14 @@ export function alternativesOf(roots: readonly Root[]): Map<Root, Set<Root>> {
   };
 
   for (const [a, b] of pairsSharing(roots, (root) => workloadKeys(root.resources))) {
+    if (isOneCluster && a.sequence !== b.sequence) continue;
     part(a, b);
     // Two trees of applications that deploy the same thing are two clusters, all through.
     if (a.parent && b.parent && topOf(a) !== topOf(b) && a.applier === "flux" && b.applier === "flux")
       part(topOf(a), topOf(b));
   }
-  for (const [a, b] of pairsSharing(roots, (root) => root.bases ?? [])) if (!areDeployedTogether(a, b)) part(a, b);
+  for (const [a, b] of pairsSharing(roots, (root) => (isOneCluster ? [] : (root.bases ?? []))))
+    if (!areDeployedTogether(a, b)) part(a, b);
 
   const rivals = rivalLabels(alternatives);
   const labels = new Map(roots.map((root) => [root, labelsOf(root).filter((label) => rivals.has(label))]));

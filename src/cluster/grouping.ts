@@ -1,6 +1,7 @@
 import { memoize } from "../kube/collections.ts";
-import type { Root } from "../model/root.ts";
-import { alternativesOf, lineageOf } from "./alternatives.ts";
+import { lineageOf, type Root } from "../model/root.ts";
+import { alternativesOf } from "./alternatives.ts";
+import type { ClusterInput } from "./cluster.ts";
 
 const wordsOf = memoize(
   ({ name, directory = "" }: Root) => new Set(`${name} ${directory}`.toLowerCase().match(/[a-z0-9]+/g)),
@@ -10,8 +11,9 @@ const wordsOf = memoize(
  * The sets of roots that share a cluster. Each starts from a root that is in none yet and takes in every root
  * that it can, those with the most similar names first. So there are never more clusters than roots.
  */
-export function groupRoots(roots: readonly Root[]): Root[][] {
-  const alternatives = roots.length > 1 ? alternativesOf(roots) : new Map<Root, Set<Root>>();
+export function groupRoots({ roots, settings }: ClusterInput): Root[][] {
+  const alternatives =
+    roots.length > 1 ? alternativesOf(roots, settings.name !== undefined) : new Map<Root, Set<Root>>();
   if (alternatives.size === 0) return [[...roots]];
   const contested = roots.filter((root) => lineageOf(root).some((it) => alternatives.has(it)));
   const placed = new Set<Root>();

@@ -25,7 +25,7 @@ export function lastingKeyOf(identity: Identity): string {
 }
 
 /** What a fault is, apart from where it is written. */
-export function identityOfFault({ rule, problem: { at, target, key }, cluster }: Detection): string {
+function identityOfFault({ rule, problem: { at, target, key }, cluster }: Detection): string {
   const subject = at.resource ? lastingKeyOf(at.resource) : at.origin.file;
   return [cluster.settings.name, rule, subject, target && lastingKeyOf(target), key].join("\n");
 }

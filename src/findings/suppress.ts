@@ -8,7 +8,7 @@ import type { Suppression, SuppressionComments } from "../model/suppression.ts";
 import type { Detection } from "./check.ts";
 import { locationOf } from "./locate.ts";
 
-export const ANNOTATION_PREFIX = "suppress.k8s-placement-lint/";
+const ANNOTATION_PREFIX = "suppress.k8s-placement-lint/";
 
 /** What is known of the files, where there are any. */
 export interface Files {

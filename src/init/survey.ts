@@ -15,7 +15,7 @@ export interface Unresolved {
   /** As `external` takes it. */
   readonly pattern: string;
   readonly neededBy: readonly string[];
-  /** Something of almost this name exists, so it is more likely a mistake than provided elsewhere. */
+  /** Something of almost this name exists, or a file that is left out has it, so it is more likely a mistake than provided elsewhere. */
   readonly hasNearMiss: boolean;
 }
 
@@ -69,6 +69,8 @@ function unresolvedIn(findings: readonly Finding[]): Unresolved[] {
     .map(([pattern, uses]) => ({
       pattern,
       neededBy: unique(uses.flatMap(({ finding: { resource } }) => (resource ? nameOf(resource) : []))),
-      hasNearMiss: uses.some(({ finding }) => finding.help.includes("did you mean")),
+      hasNearMiss: uses.some(({ finding }) =>
+        /did you mean|^add this|^(turn|give) the (hash|generator)/.test(finding.help),
+      ),
     }));
 }

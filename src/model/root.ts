@@ -56,6 +56,11 @@ export interface Root extends Contents {
   readonly destination?: string;
 }
 
+/** The root and each one above it, nearest first. */
+export function lineageOf<T extends { readonly parent?: T }>(root: T): T[] {
+  return root.parent ? [root, ...lineageOf(root.parent)] : [root];
+}
+
 export interface Stray {
   readonly resource: Resource;
   /** Follows "defines it, but". */

@@ -7,8 +7,9 @@ import schema from "../../schemas/config.schema.json" with { type: "json" };
 import { lint } from "../../src/index.ts";
 import { init } from "../../src/init/index.ts";
 import { envFrom, envKey } from "../support/changes.ts";
-import { configMap, deployment, node } from "../support/objects.ts";
+import { configMap, deployment, node, object } from "../support/objects.ts";
 import { brief, project } from "../support/project.ts";
+import { needing } from "../support/rendering.ts";
 
 const CONFIG = ".k8s-placement-lint.yaml";
 const FILES = {
@@ -40,6 +41,16 @@ test("it accepts them when asked, except one that looks like a typo", async () =
   const { cwd, text } = await initialized(FILES, { acceptExternal: true });
   expect(parse(text).external).toEqual(["Secret/default/db-login"]);
   expect(brief(await lint({ cwd }))).toEqual(["error missing-configmap Deployment/web"]);
+});
+
+test("it does not accept what a file that is left out defines", async () => {
+  const source = { repoURL: "https://git.example.com/a/b.git", path: "app" };
+  const files = {
+    "app.yaml": object("argoproj.io/v1alpha1", "Application", "a", { spec: { source } }),
+    "app/web.yaml": needing("web", "c"),
+    "app/config/c.yaml": configMap("c"),
+  };
+  expect(parse((await initialized(files, { acceptExternal: true })).text).external).toBeUndefined();
 });
 
 test("the file fits the schema as written, and with every offer taken", async () => {

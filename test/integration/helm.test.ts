@@ -218,3 +218,8 @@ it.each([
   const text = `apiVersion: {{ .Capabilities.APIVersions.Has "${asked}" | ternary "${yes}" "${no}" }}\nkind: ${kind}\nmetadata: {name: x}`;
   expect(brief(await lintFiles({ ...CHART, "web/templates/x.yaml": text }))).toEqual(found);
 });
+
+it("says so of a chart that renders nothing", async () => {
+  const report = await lintFiles({ "c/Chart.yaml": chartFile("c"), "c/templates/a.yaml": "{{/* nothing */}}" });
+  expect(report.skipped).toEqual([{ file: "c/Chart.yaml", reason: "a chart that renders nothing with these values" }]);
+});

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { configMap, deployment, object } from "../support/objects.ts";
 import { brief, lintFiles } from "../support/project.ts";
-import { needing } from "../support/rendering.ts";
+import { groupsOf, needing } from "../support/rendering.ts";
 import { custom, helmRelease } from "../support/roots.ts";
 
 const built = (kustomization, files) =>
@@ -40,10 +40,27 @@ it("reports values that a HelmRelease takes from a generated name that is not re
 
 it.each([
   [{ patchs: [] }, 'a kustomization has no field "patchs"', "write patches"],
+  [
+    { configMapGenerator: [{ name: "c", behavior: "merge" }] },
+    "no base has an object c for this generator to merge into or replace",
+    "remove behavior",
+  ],
   [{ resources: ["webs.yaml"] }, "webs.yaml does not exist", 'did you mean "web.yaml"?'],
   [{ patches: [{ path: "patch.yaml" }] }, "a patch is for Deployment api, which is not in the build", "give the patch"],
 ])("says plainly why %j does not build", async (kustomization, cause, help) => {
   const patch = object("apps/v1", "Deployment", "api", { spec: { replicas: 2 } });
   const { findings } = await built(kustomization, { "web.yaml": deployment("web"), "patch.yaml": patch });
   expect(findings).toMatchObject([{ message: `kustomize build fails: ${cause}`, help: expect.stringContaining(help) }]);
+});
+
+it("takes overlays of one base for one cluster where the config file does", async () => {
+  const files = {
+    "base/kustomization.yaml": { resources: ["web.yaml"] },
+    "base/web.yaml": deployment("web"),
+    "tenants/a/kustomization.yaml": { resources: ["../../base"], namespace: "a" },
+    "tenants/b/kustomization.yaml": { resources: ["../../base"], namespace: "b" },
+  };
+  expect(groupsOf(await lintFiles(files))).toEqual([["tenants/a"], ["tenants/b"]]);
+  const config = { ".k8s-placement-lint.yaml": { clusters: { prod: { paths: ["tenants"] } } } };
+  expect(groupsOf(await lintFiles({ ...files, ...config }))).toEqual([["tenants/a", "tenants/b"]]);
 });

@@ -35,6 +35,14 @@ it.each([
   expect((await first(chart, web("Secret", "login"))).severity).toBe(severity);
 });
 
+it.each([
+  ["BucketPolicy.example.com", [], "warning"],
+  ["BackendTLSPolicy.gateway.networking.k8s.io", [], "error"],
+  ["Database.example.com", [object("v1", "Secret", "db-login")], "warning"],
+])("judges a Secret that is named after a %s", async (type, stub, severity) => {
+  expect((await first(custom(type, "db"), ...stub, web("Secret", "db-login", "key"))).severity).toBe(severity);
+});
+
 it("reports a new object in a namespace that is being deleted", async () => {
   const live = (phase) => [object("v1", "Namespace", "shop", { status: { phase } })];
   const objects = [configMap("c", {}, { namespace: "shop" })];

@@ -23,6 +23,14 @@ describe("plain directories", () => {
     expect(report.findings).toMatchObject([{ rule: "missing-configmap", file: "envs/prod/web.yaml" }]);
   });
 
+  it("are one cluster where an entry of clusters names each", async () => {
+    const files = { "a/web.yaml": deployment("web"), "b/web.yaml": deployment("web") };
+    const groups = async (paths) =>
+      groupsOf(await lintFiles({ ...files, ".k8s-placement-lint.yaml": { clusters: { prod: { paths } } } }));
+    expect(await groups(["a", "b"])).toEqual([["a", "b"]]);
+    expect(await groups(["."])).toEqual([["a"], ["b"]]);
+  });
+
   it("are paired by environment, not multiplied", async () => {
     const environments = ["dev", "prod", "staging"];
     const apps = ["a", "b", "c", "d"];

@@ -38,7 +38,7 @@ class Definitions implements View {
 
 const DEFINITIONS: ViewDefinition<Definitions> = { types: [CRD], create: () => new Definitions() };
 
-export function liveDefinitionOf(cluster: Cluster, type: string): Definition | undefined {
+function liveDefinitionOf(cluster: Cluster, type: string): Definition | undefined {
   const live = cluster.snapshot?.objects.view(DEFINITIONS).byType.get(type);
   return live && !cluster.removed.find(live) ? live : undefined;
 }

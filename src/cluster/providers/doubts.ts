@@ -77,9 +77,14 @@ const INERT_GROUPS =
   /(^|\.)(fluxcd\.io|istio\.io|traefik\.io|containo\.us|cilium\.io|projectcalico\.org|keda\.sh|karpenter\.sh|karpenter\.k8s\.aws|kyverno\.io|gatekeeper\.sh|linkerd\.io|cert-manager\.io|external-secrets\.io|autoscaling\.k8s\.io|route\.openshift\.io|image\.openshift\.io|apps\.openshift\.io|apps\.kruise\.io|snapshot\.storage\.k8s\.io|externaldns\.k8s\.io|cloud\.google\.com|networking\.gke\.io|elbv2\.k8s\.aws)$/;
 const INERT_KINDS =
   /^(\w+Monitor|Probe|PrometheusRule|ScrapeConfig|AlertmanagerConfig|GrafanaDashboard|KafkaTopic|\w+Route|\w+Policy|ReferenceGrant|Rollout|Application|ApplicationSet|AppProject|AnalysisTemplate)$/;
+/** Where those names mean what they seem to: an unknown group's `BucketPolicy` may make anything. */
+const MIXED_GROUPS =
+  /(^|\.)(k8s\.io|x-k8s\.io|coreos\.com|argoproj\.io|integreatly\.org|strimzi\.io|victoriametrics\.com|envoyproxy\.io|googleapis\.com|gke\.io|k8s\.aws)$/;
 
 function isOpaque({ type, kind, apiVersion }: Resource): boolean {
-  return type.includes(".") && !INERT_KINDS.test(kind) && !INERT_GROUPS.test(groupOf(apiVersion));
+  if (!type.includes(".")) return false;
+  const group = groupOf(apiVersion);
+  return !INERT_GROUPS.test(group) && !(INERT_KINDS.test(kind) && MIXED_GROUPS.test(group));
 }
 
 const writtenOperands = memoize((cluster: Cluster) =>
@@ -104,7 +109,8 @@ export function isNamedAfter(name: string, owner: string): boolean {
   return delimited(name).includes(delimited(owner));
 }
 
-function namesake(cluster: Cluster, { type, namespace, name }: Identity): Doubt | undefined {
+/** An unknown custom resource after which the object is named, or that names it as its output. */
+export function namesake(cluster: Cluster, { type, namespace, name }: Identity): Doubt | undefined {
   if (namespace === undefined) return undefined;
   // The tables of producers leave out the Services that operators make.
   const by = [...operandsIn(cluster, namespace), ...(writtenOperands(cluster).get(undefined) ?? [])].find(

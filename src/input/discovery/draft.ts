@@ -10,8 +10,3 @@ export type Draft = { -readonly [Key in keyof Root as Exclude<Key, "parent">]: R
   /** The repository that its application names, where that was found to be this one. */
   readonly repository?: string;
 };
-
-/** The draft and each one above it, nearest first. */
-export function lineageOf(draft: Draft): Draft[] {
-  return draft.parent ? [draft, ...lineageOf(draft.parent)] : [draft];
-}

@@ -9,7 +9,7 @@ import {
   HELM_RELEASE,
   isDeclarer,
 } from "../../model/applications.ts";
-import type { Applier } from "../../model/root.ts";
+import { type Applier, lineageOf } from "../../model/root.ts";
 import { destinationOf, renderApplication } from "../argocd/application.ts";
 import { generateApplications } from "../argocd/application-set.ts";
 import type { LoadContext } from "../context.ts";
@@ -22,7 +22,7 @@ import {
 import { remoteHelmRelease, renderHelmRelease, sourceOfRelease } from "../flux/release.ts";
 import { isChart } from "../helm/chart.ts";
 import { type Rendered, unseen } from "../rendering/rendered.ts";
-import { type Draft, lineageOf } from "./draft.ts";
+import type { Draft } from "./draft.ts";
 import { Scope } from "./scope.ts";
 import { locateSource } from "./sources.ts";
 

@@ -2,9 +2,10 @@
 import { resolve } from "node:path";
 import { getOrCreate } from "../../kube/collections.ts";
 import type { Origin } from "../../kube/origin.ts";
+import { lineageOf } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { reachOf } from "../rendering/reach.ts";
-import { type Draft, lineageOf } from "./draft.ts";
+import type { Draft } from "./draft.ts";
 
 /** Leaves such a kustomization, chart or file to the application. */
 export function withoutRepeats(drafts: readonly Draft[], context: LoadContext): Draft[] {

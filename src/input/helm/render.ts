@@ -8,6 +8,7 @@ import type { InputProblem } from "../../model/problem.ts";
 import type { ChartInstall, Contents } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { isTestHook } from "../discovery/hooks.ts";
+import { CHART_FILE } from "../discovery/names.ts";
 import { fieldAt, joinContents } from "../manifests.ts";
 import { reachOf } from "../rendering/reach.ts";
 import { missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
@@ -92,6 +93,8 @@ export async function renderChart(
     context.examined.add(template.file);
     return { isCrd: /^[^/]+(\/charts\/[^/]+)*\/crds\//.test(source), contents: readSection(text, template, namespace) };
   });
+  if (sections.length === 0)
+    context.skip(join(chart.directory, CHART_FILE), "a chart that renders nothing with these values");
   const contents: Contents = joinContents(sections.map((section) => section.contents));
   const installed = contents.resources.filter((resource) => !isTestHook(resource));
   const guessed = new Map(installed.map((resource) => [resource, guessedVersion(resource, files, context)]));

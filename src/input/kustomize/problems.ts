@@ -81,6 +81,16 @@ export function explainFailure(stderr: string, top: Layer, temporary: string, co
     const help = meant === undefined ? "remove it, or indent it under the field that it belongs to" : `write ${meant}`;
     return buildFailure(`a kustomization has no field "${unknown}"`, keyAt(fieldIn(kustomization, unknown)), help);
   }
+  const unmerged = /Name:"([^"]+)".*cannot merge or replace/.exec(stderr)?.[1];
+  const generator = unmerged === undefined ? undefined : generatorNamed(unmerged, top);
+  if (generator) {
+    const help = "give it the name and namespace that the base's has, or remove behavior to create a new one";
+    return buildFailure(
+      `no base has an object ${unmerged ?? ""} for this generator to merge into or replace`,
+      generator,
+      help,
+    );
+  }
   const mentioned = links.filter((link) => link.kind === "file" && stderr.includes(basename(link.target)));
   for (const link of mentioned) {
     const isYaml = link.kind === "file" && !/generator/i.test(String(link.path[0]));
@@ -101,6 +111,17 @@ export function explainFailure(stderr: string, top: Layer, temporary: string, co
   return withDetails(
     buildFailure(`a patch is for ${kind} ${name ?? ""}, which is not in the build`, at, adviceFor(said)),
   );
+}
+
+function generatorNamed(name: string, top: Layer): Field | undefined {
+  return layersIn(top).flatMap(({ kustomization }) =>
+    ["configMapGenerator.*", "secretGenerator.*"]
+      .flatMap((pattern) => matchesOf(kustomization.value, pattern))
+      .filter(
+        ({ value }) => textAt(value, "name") === name && /^(merge|replace)$/.test(textAt(value, "behavior") ?? ""),
+      )
+      .map(({ path }) => fieldIn(kustomization, ...path, "name")),
+  )[0];
 }
 
 function isMisplaced(link: Link): boolean {

@@ -28,7 +28,9 @@ export function describeAbsence(cluster: Cluster, target: Identity, supply: Abse
   }
   const miss = nearMiss(cluster, target);
   const details = miss ? [miss.fact] : [];
-  const related = miss?.at ? [{ at: miss.at, message: "the nearest match" }] : [];
+  const related = miss?.at
+    ? [{ at: miss.at, message: miss.cause === "stray" ? "this is not applied" : "the nearest match" }]
+    : [];
   if (supply.status === "doubtful") {
     const { reason, at, help } = supply.doubt;
     if (at?.resource?.source === "manifest") related.push({ at, message: "this may provide it" });

@@ -27,7 +27,7 @@ export function* missingFluxInputs(cluster: Cluster, kind: string): Iterable<Pro
         const miss = nearMiss(cluster, target);
         // A chart cannot make its own values.
         const hasNoMaker = supply.status === "missing" || supply.doubt.by === owner;
-        const isSure = !!miss?.isSure || !!cluster.removed.find(target) || (cluster.covers(kind) && hasNoMaker);
+        const isSure = miss?.cause === "hash" || !!cluster.removed.find(target) || (cluster.covers(kind) && hasNoMaker);
         if (!isSure && !miss) continue;
         const { clause, details, ...absence } = describeAbsence(
           cluster,

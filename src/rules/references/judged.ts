@@ -42,7 +42,7 @@ export const judgedReferences = memoize((cluster: Cluster): Judged[] => {
 function forInferred(cluster: Cluster, { resource }: Workload, { target, use, at }: Reference, supply: Supply): Supply {
   if (supply.status !== "doubtful") return supply;
   const wasProvided = cluster.before && supplyOf(cluster.before, target).status === "provided";
-  if (wasProvided || nearMiss(cluster, target)?.isSure) return { status: "missing" };
+  if (wasProvided || nearMiss(cluster, target)?.cause) return { status: "missing" };
   const { by, release, reason } = supply.doubt;
   const undecided = { status: "undecided", why: reason } as const;
   if (!release) return by ? undecided : supply;

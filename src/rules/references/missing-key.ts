@@ -2,11 +2,11 @@ import type { Cluster } from "../../cluster/cluster.ts";
 import { keysAt } from "../../cluster/producers/product.ts";
 import { keysOf, type KeyVerdict, verdictOnKey, writtenKeys } from "../../cluster/providers/keys.ts";
 import { runTimeMaker } from "../../cluster/providers/makers.ts";
-import { unseenInstall } from "../../cluster/providers/doubts.ts";
+import { namesake, unseenInstall } from "../../cluster/providers/doubts.ts";
 import type { Provided } from "../../cluster/providers/supply.ts";
 import type { Reference } from "../../cluster/references.ts";
 import { groupBy, memoize, unique } from "../../kube/collections.ts";
-import { keyOf, nameOf } from "../../kube/identity.ts";
+import { keyOf, nameOf, withoutHash } from "../../kube/identity.ts";
 import { objectAt } from "../../kube/json.ts";
 import { type Field, fieldOf, isNullKey, type Resource } from "../../kube/resource.ts";
 import { listOf, nearestSpelling } from "../../kube/wording.ts";
@@ -128,13 +128,14 @@ function causeOf(cluster: Cluster, use: KeyUse): Cause {
   const { known } = keysOf(cluster, target);
   const isStub = !!object && writtenKeys(object).length === 0;
   const filler =
-    runTimeMaker(cluster, target, ["update", "patch"]) ?? (isStub ? unseenInstall(cluster, target) : undefined);
+    runTimeMaker(cluster, target, ["update", "patch"]) ??
+    (isStub ? (namesake(cluster, target) ?? unseenInstall(cluster, target)) : undefined);
   const spelt = oneWordApart(key, known) ?? nearestSpelling(key, known);
   const holder = spelt === undefined ? otherHolder(cluster, use) : undefined;
   const owner = definedAt?.resource ?? target;
   const fix = holder
     ? `take it from ${holder}, which has it`
-    : `add the key to ${nameOf(owner)}, or mark this reference optional: true`;
+    : `add the key to ${withoutHash(nameOf(owner))}, or mark this reference optional: true`;
   return {
     help: spelt === undefined ? fix : `did you mean "${spelt}"?`,
     details: [known.length > 0 ? `it has ${listOf(known, 8)}` : "it has no keys", ...(filler ? [filler.reason] : [])],

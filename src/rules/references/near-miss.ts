@@ -12,8 +12,8 @@ export interface NearMiss {
   readonly help: string;
   /** Where the candidate is written, if in a manifest. */
   readonly at?: Field | undefined;
-  /** It is the very object that was meant, so nothing else will provide it. */
-  readonly isSure?: boolean;
+  /** Set where it is the very object that was meant: under a generated name, or in a file that is left out. */
+  readonly cause?: "hash" | "stray";
 }
 
 interface Candidate extends Identity {
@@ -92,7 +92,7 @@ function hashed(cluster: Cluster, target: Identity): NearMiss | undefined {
       ? "turn the hash off for this generator, or teach Kustomize the field with a nameReference configuration:\noptions:\n  disableNameSuffixHash: true"
       : `give the generator the pod's namespace:\nnamespace: ${target.namespace ?? ""}`,
     at: candidateOf(found).at,
-    isSure: true,
+    ...(isHere && { cause: "hash" }),
   };
 }
 
@@ -119,7 +119,7 @@ function stray(cluster: Cluster, target: Identity): NearMiss | undefined {
     fact: `${resource.origin.file} defines it, but ${reason}`,
     help,
     at: fieldOf(resource, "metadata", "name"),
-    isSure: true,
+    cause: "stray",
   };
 }
 
