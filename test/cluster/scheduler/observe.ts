@@ -1,5 +1,6 @@
 // Puts generated clusters through the real API server and scheduler, and writes down what they decide.
 import { EventEmitter, once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { ControlPlane, waitFor } from "../../../scripts/control-plane.ts";
 import { object } from "../../support/objects.ts";
 import { call, collectionOf, create, list, pathOf, removeAll } from "./api.ts";
@@ -116,14 +117,27 @@ export class Observer {
   /** One replica after another, on the nodes that the scheduler scores best, until one is refused. */
   async place(workload) {
     for (let ordinal = 0; ordinal < workload.spec.replicas; ordinal++) {
-      const { uid } = (await create(this.plane, podOf(workload, ordinal, { tried: "" }))).metadata;
-      await this.until(() => this.extender.feasible.has(uid) || refusalOf(this.pods.get(uid)));
-      if (!this.extender.feasible.has(uid)) return ordinal;
+      const uid = await this.offer(podOf(workload, ordinal, { tried: "" }));
+      if (!uid) return ordinal;
       if (ordinal === 0) await this.bindSharedClaims(workload);
       // A StatefulSet's pod waits for its own volumes, and meanwhile holds its place and those volumes.
       if (workload.kind !== "StatefulSet") await this.until(() => this.pods.get(uid)?.spec.nodeName);
     }
     return workload.spec.replicas;
+  }
+
+  /**
+   * The pod's uid if some node passed. A refusal is asked about again, because the scheduler takes in deletions
+   * apart from new pods, and may still have counted the workload that was tried before.
+   */
+  async offer(pod, isSecondTry = false) {
+    const { uid } = (await create(this.plane, pod)).metadata;
+    await this.until(() => this.extender.feasible.has(uid) || refusalOf(this.pods.get(uid)));
+    if (!this.extender.feasible.has(uid) && !isSecondTry) await sleep(100);
+    if (this.extender.feasible.has(uid)) return uid;
+    if (isSecondTry) return undefined;
+    await call(this.plane, "DELETE", `${pathOf(pod)}?gracePeriodSeconds=0`);
+    return this.offer(pod, true);
   }
 
   /** Stands in for the volume controller, and for a provisioner of zonal disks. */
@@ -153,7 +167,6 @@ export class Observer {
     return probe();
   }
 
-  /** The scheduler learns of a deletion before any later pod, since both come through one watch. */
   async removeTried(namespaces) {
     await Promise.all(
       [...new Set(namespaces)].map((namespace) => removeAll(this.plane, "v1", "Pod", { namespace, labels: "tried" })),
