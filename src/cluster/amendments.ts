@@ -1,6 +1,5 @@
 // What Terraform does to objects that it does not send: it labels, annotates, taints and destroys them.
-import type { Resource } from "../kube/resource.ts";
-import { is } from "../kube/resource.ts";
+import { is, type Resource } from "../kube/resource.ts";
 import type { InputProblem } from "../model/problem.ts";
 import type { Amendment } from "../model/root.ts";
 import { ObjectStore } from "../model/store.ts";

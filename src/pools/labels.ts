@@ -13,7 +13,7 @@ export const REGION = "topology.kubernetes.io/region";
 export const INSTANCE_TYPE = "node.kubernetes.io/instance-type";
 
 /** Keys that a CSI driver puts on a node, with the value of the node's zone. No pool declares them. */
-export const csiZoneKeys: readonly string[] = [
+const csiZoneKeys: readonly string[] = [
   "topology.ebs.csi.aws.com/zone",
   "topology.ebs.csi.eks.amazonaws.com/zone",
   "topology.gke.io/zone",

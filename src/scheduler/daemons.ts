@@ -11,7 +11,7 @@ import { ownNodeTerms, type Pod, podOf } from "./pod.ts";
 import { totalOf } from "./residents.ts";
 import { tolerates } from "./taints.ts";
 
-export interface Daemons {
+interface Daemons {
   readonly pods: readonly Pod[];
   readonly requests: Amounts;
 }

@@ -28,7 +28,8 @@ export function distanceOf(rejection: Rejection, host: Host, pod: Pod): number {
     case "volumePlace":
       return 3;
     case "pool":
-      return rejection.isFull ? 2.5 : 20;
+      // A pool that will not take it is still the one meant if it is the one that the pod selects.
+      return rejection.isFull ? 2.5 : pod.nodeTerms.some((term) => term.length > 0) ? 9 : 20;
     case "skew":
       return 0.9;
     default:

@@ -4,6 +4,7 @@ import { memoize } from "../kube/collections.ts";
 import { amountsOf } from "../kube/requests.ts";
 import { labelsOf, type Resource } from "../kube/resource.ts";
 import { isUnknown } from "../kube/unknown.ts";
+import { COMPUTE_TYPE } from "../pools/eks.ts";
 import { HOSTNAME } from "../pools/labels.ts";
 import type { LabelRange, NodePool, PoolTaint, Size } from "../pools/pool.ts";
 import { NODE_NAME } from "./node-terms.ts";
@@ -36,6 +37,10 @@ export const hostOfNode = memoize((node: Resource<Node>): Host => {
     size: amounts.size > 0 ? { amounts, isUpperBound: false, lacks: (resource) => resource !== "pods" } : undefined,
   };
 });
+
+export function isFargate(host: Host): boolean {
+  return host.label(COMPUTE_TYPE)?.values?.includes("fargate") ?? false;
+}
 
 export function isOffer({ node, offer }: Host): boolean {
   return !node && !offer;

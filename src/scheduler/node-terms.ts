@@ -22,7 +22,7 @@ export type Clause = readonly [Requirement, ...Requirement[]];
 /** Every clause must hold. */
 export type Term = readonly Clause[];
 
-export interface Labelled {
+interface Labelled {
   label(key: string): LabelRange | undefined;
 }
 

@@ -7,7 +7,7 @@ import type { Host } from "./host.ts";
 import { NODE_NAME } from "./node-terms.ts";
 import { repels } from "./taints.ts";
 
-export interface OfferContext {
+interface OfferContext {
   /** With the existing nodes in view, a new one is known to have none of their names. */
   readonly knowsNodes: boolean;
   /** Keys whose value a node must be given before pods can be counted by it. */

@@ -2,7 +2,7 @@
 import { memoize } from "../kube/collections.ts";
 import { fill, otherOrder } from "./fill.ts";
 import { blindFleetOf, type Fleet, presumedFleetOf, whyIncomplete } from "./fleet.ts";
-import type { Host } from "./host.ts";
+import { type Host, isFargate } from "./host.ts";
 import { eligibleFor, firstFit } from "./judge.ts";
 import { ignoringSickness } from "./never.ts";
 import type { Pod } from "./pod.ts";
@@ -12,7 +12,7 @@ import { type Scene, sceneOf } from "./scene.ts";
 import { World } from "./world.ts";
 
 /** Whether what is asked of a workload can be done in a scene. */
-export type Trial = (scene: Scene) => boolean;
+type Trial = (scene: Scene) => boolean;
 
 export const firstReplica: Trial = ({ pod, empty }) => firstFit(pod(0), empty) !== undefined;
 
@@ -27,6 +27,14 @@ export function allReplicas(count: number): Trial {
 export function isPassing(resident: Resident): boolean {
   const owners = resident.resource?.body.metadata?.ownerReferences ?? [];
   return isTerminating(resident) || owners.some(({ kind }) => kind === "Job");
+}
+
+/** Without the running pods that would be preempted, or will end by themselves. */
+export function withoutYielding(pods: readonly Pod[], world: World): World {
+  const byPriority = new Map(pods.map((pod) => [pod.spec.priorityClassName, victimsOf(world.cluster, pod)]));
+  const tests = [isPassing, ...byPriority.values()];
+  const running = world.fleet.nodes.flatMap((host) => world.on(host));
+  return world.fork(running.filter((resident) => tests.some((yields) => yields(resident))));
 }
 
 function succeedsWithout(scene: Scene, isGone: (resident: Resident) => boolean, trial: Trial): boolean {
@@ -57,7 +65,7 @@ export function reliefFor(scene: Scene, trial: Trial): string | undefined {
 function fargateProfile({ workload, empty }: Scene): string | undefined {
   const { fleet, cluster } = empty;
   if (fleet.pools.some((pool) => pool.admits !== undefined)) return undefined;
-  const nodes = fleet.nodes.filter((host) => host.label("eks.amazonaws.com/compute-type")?.values?.includes("fargate"));
+  const nodes = fleet.nodes.filter(isFargate);
   const running = World.of(fleet);
   const serves = (host: Host): boolean =>
     !cluster.covers("Pod") || running.on(host).some(({ namespace }) => namespace === workload.namespace);

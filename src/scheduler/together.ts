@@ -1,7 +1,7 @@
 // All the workloads of an apply at once.
 import { getOrCreate, groupBy, unique } from "../kube/collections.ts";
 import { isImpossible } from "./bounds.ts";
-
+import { clashesOnNewNodes, clashOf } from "./daemon-clashes.ts";
 import type { Fleet } from "./fleet.ts";
 import { capacityOf, type Host } from "./host.ts";
 import {
@@ -19,11 +19,9 @@ import {
   verdictsOn,
 } from "./judge.ts";
 import { siblingsOf } from "./ownership.ts";
-import { surelyRunsOn } from "./daemons.ts";
 import type { Placement } from "./placement.ts";
 import type { Pod } from "./pod.ts";
-import { victimsOf } from "./preemption.ts";
-import { isPassing } from "./relief.ts";
+import { withoutYielding } from "./relief.ts";
 import { activePods, baselineOf, missingPods } from "./scene.ts";
 import type { Existence } from "./search.ts";
 import type { World } from "./world.ts";
@@ -50,29 +48,6 @@ export function contentionsOf(fleet: Fleet, placements: readonly Placement[]): C
   const found = packingContentions(baseline, placements);
   const isFound = ({ left: [pod] }: Contention): boolean => found.some(({ rivals }) => rivals.includes(pod));
   return [...found, ...clashesOnNewNodes(baseline, placements).filter((clash) => !isFound(clash))];
-}
-
-/** DaemonSets that want one port, or more room than there is, on each node that a pool adds. */
-function clashesOnNewNodes(baseline: World, placements: readonly Placement[]): Contention[] {
-  const daemons = placements
-    .filter(({ workload }) => workload.controller === "DaemonSet")
-    .map(({ scene }) => scene.pod(0));
-  const clashes = new Map<Pod, Contention>();
-  for (const offer of daemons.length > 1 ? baseline.fleet.offers : []) {
-    const [first, ...others] = daemons.filter((pod) => surelyRunsOn(offer, pod) && firstFit(pod, baseline, [offer]));
-    // A pool that has a choice of machines picks one that is large enough.
-    const faults = offer.pool?.machines.length === 1 ? ["port", "resources"] : ["port"];
-    const world = baseline.fork();
-    const host = first && world.hostOf(assume(first, offer, world));
-    if (!host) continue;
-    for (const pod of others) {
-      const [verdict] = verdictsOn(pod, world, [host]);
-      const clashesHere = verdict?.rejections.some(({ kind, unknown }) => faults.includes(kind) && !unknown);
-      if (clashesHere) getOrCreate(clashes, pod, () => clashOf(pod, [host], world));
-      else assume(pod, host, world);
-    }
-  }
-  return [...clashes.values()];
 }
 
 function packingContentions(baseline: World, placements: readonly Placement[]): Contention[] {
@@ -139,20 +114,6 @@ function needsNoRoom(pod: Pod, world: World): boolean {
   return boundless.length > 0 && firstFit(pod, world, boundless) !== undefined;
 }
 
-function clashOf(pod: Pod, unfit: readonly Host[], start: World): Contention {
-  const others = unfit.flatMap((host) => start.on(host));
-  const rivals = unique([pod, ...others.flatMap((resident) => resident.pod ?? [])]);
-  const fits = fitter(pod, withoutYielding(rivals, start));
-  const packing = unfit.every((host) => fits(host)) ? "undecided" : "impossible";
-  return {
-    left: [pod, ...unfit.slice(1).map(() => pod)],
-    rivals,
-    verdicts: verdictsOn(pod, start, unfit),
-    world: start,
-    packing,
-  };
-}
-
 type Order = (pod: Pod, world: World, turn: number) => Iterable<Host>;
 
 const fullestFirst: Order = (pod, world) => candidatesFor(pod, world);
@@ -202,14 +163,6 @@ function rivalsOf(pod: Pod, pods: readonly Pod[], world: World): Pod[] {
       theirs.nodes.some((h) => hosts.has(h)) || theirs.offers.some((h) => hosts.has(h.pool));
     return getOrCreate(overlaps, theirs, overlap);
   });
-}
-
-/** Without the running pods that would be preempted, or will end by themselves. */
-function withoutYielding(pods: readonly Pod[], world: World): World {
-  const byPriority = new Map(pods.map((pod) => [pod.spec.priorityClassName, victimsOf(world.cluster, pod)]));
-  const tests = [isPassing, ...byPriority.values()];
-  const running = world.fleet.nodes.flatMap((host) => world.on(host));
-  return world.fork(running.filter((resident) => tests.some((yields) => yields(resident))));
 }
 
 function packingOf(left: Pod, rivals: readonly Pod[], verdicts: readonly Verdict[], start: World): Existence {

@@ -3,7 +3,7 @@ import { formatPath, type Path, startsWithPath } from "../kube/json.ts";
 import { type Field, fieldOf } from "../kube/resource.ts";
 import type { Workload } from "../kube/workload.ts";
 
-export interface Unmodelled {
+interface Unmodelled {
   readonly at: Field;
   /** A clause about the workload. */
   readonly why: string;

@@ -218,3 +218,28 @@ test("a replica that is kept from its data is not to be scaled away", async () =
   const { first } = await withoutZone(set, ...bound("data-db-0", [ZONE, "b"]), ...bound("data-db-1", [ZONE, "a"]));
   expect(first.help).toMatch(/^add a node with/);
 });
+
+test("a replica that waits for a cordoned node is not to be scaled away", async () => {
+  const snapshot = [node("n1"), node("n2", { unschedulable: true })];
+  const { first } = await check(deployment("web", apart(term("web")), { replicas: 2 }), { snapshot });
+  expect(first.help).toMatch(/^the manifest is right[^]*uncordon n2/);
+});
+
+test("a Karpenter label may match where Karpenter is installed and its pools are not in view", async () => {
+  const web = deployment("web", { nodeSelector: { "karpenter.sh/capacity-type": "spot" } });
+  const config = (more) =>
+    object("eksctl.io/v1alpha5", "ClusterConfig", "c", { managedNodeGroups: [{ name: "a" }], ...more });
+  expect(await found([config({ karpenter: { version: "1.2.1" } }), web])).toEqual([
+    "warning unschedulable Deployment/web",
+  ]);
+  expect(await found([config(), web])).toEqual(["error unschedulable Deployment/web"]);
+});
+
+test("a selected pool that can add no node is blamed, not the selector", async () => {
+  const pool = object("karpenter.sh/v1", "NodePool", "apps", {
+    spec: { template: { metadata: { labels: { team: "a" } } } },
+    status: { conditions: [{ type: "Ready", status: "False" }] },
+  });
+  const { first } = await check(deployment("web", { nodeSelector: { team: "a" } }), { snapshot: [nodes(1), pool] });
+  expect(first.label).toMatch(/^pool apps would fit/);
+});

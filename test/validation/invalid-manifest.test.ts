@@ -15,6 +15,7 @@ const claim = (storage, rest = {}) =>
 test.each([
   [withContainer({ resources: { limits: { memory: "512MB" } } }), "memory: 512Mi"],
   [withContainer({ resources: { requests: { cpu: 2 }, limits: { cpu: "500m" } } }), "cpu limit of 500m"],
+  [withContainer({ resources: { limits: { gpu: 1 } } }), "write nvidia.com/gpu"],
   [withContainer({ ports: [{ containerPort: "80" }] }), "containerPort: 80"],
   [withContainer({ ports: [{ containerPort: 80, name: "http-metrics-port" }] }), "no more than 15 characters"],
   [withContainer({ env: [{ name: "PORT", value: 80 }] }), "cannot unmarshal number"],

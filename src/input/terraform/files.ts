@@ -21,7 +21,7 @@ export function isRegularFile(path: string): boolean | undefined {
   }
 }
 
-export interface RootFilesOptions {
+interface RootFilesOptions {
   /** Terraform's working directory. */
   readonly directory: string;
   readonly context: LoadContext;

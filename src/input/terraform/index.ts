@@ -8,7 +8,7 @@ import { readPlan } from "./plan.ts";
 import { type Applied, rootOf } from "./root.ts";
 import { evaluateRoot } from "./root-module.ts";
 
-export interface TerraformInput {
+interface TerraformInput {
   /** Every `.tf` and `.tofu` file of one apply. Local modules among them are not roots. */
   readonly files: readonly string[];
   /** Files that hold the output of `show -json`. */

@@ -13,7 +13,7 @@ import type { Block, Step } from "./hcl/syntax.ts";
 import type { Site } from "./site.ts";
 
 /** What the modules of one root share. */
-export interface Run {
+interface Run {
   readonly directory: string;
   readonly configurations: Configurations;
   readonly budget: Budget;
@@ -22,7 +22,7 @@ export interface Run {
   readonly inputs: ReadonlyMap<string, Value> | undefined;
 }
 
-export interface Caller {
+interface Caller {
   readonly module: Module;
   readonly call: Block;
   readonly repetition: Repetition;

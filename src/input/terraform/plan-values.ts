@@ -4,7 +4,7 @@ import { entry, list, type Obj, object, type Piece, scalar, text, unknown, type 
 import { unknownPiece } from "./eval/text.ts";
 import type { Site } from "./site.ts";
 
-export interface PlannedResource {
+interface PlannedResource {
   readonly change: unknown;
   /** Its entry in the plan's `configuration`. */
   readonly configured: unknown;

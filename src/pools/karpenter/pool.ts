@@ -23,7 +23,7 @@ import type { Requirements } from "./requirements.ts";
 export const NODE_POOL = "karpenter.sh/nodepool";
 export const CAPACITY_TYPE = "karpenter.sh/capacity-type";
 
-export interface KarpenterPool extends Pick<NodePool, "name" | "taints" | "maxNodes" | "limits" | "needsOtherNodes"> {
+interface KarpenterPool extends Pick<NodePool, "name" | "taints" | "maxNodes" | "limits" | "needsOtherNodes"> {
   readonly at: Field;
   readonly provider: Provider;
   /** The label that names the pool on its nodes. */

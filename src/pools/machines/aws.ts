@@ -2,7 +2,7 @@
 import { own } from "../../kube/json.ts";
 import { type Accelerator, AMD_GPU, type Machine, NEURON, NVIDIA_GPU, times } from "./machine.ts";
 
-export interface AwsMachine extends Machine {
+interface AwsMachine extends Machine {
   readonly category: string;
   readonly generation: string;
   readonly family: string;

@@ -11,7 +11,7 @@ export function machineNamed(name = ""): Machine {
   return awsMachine(name) ?? gcpMachine(name) ?? azureMachine(name) ?? {};
 }
 
-export interface MachineOptions {
+interface MachineOptions {
   /** False where the kubelet may keep back less than a managed service's does. */
   readonly reserves?: boolean;
   /** What the declaration says besides the name, such as attached GPUs. */

@@ -7,7 +7,7 @@ import type { Field } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
 import { liveOf } from "./subjects.ts";
 
-export interface NewClaims {
+interface NewClaims {
   readonly claim: PersistentVolumeClaim;
   readonly at: Field;
   /** How many do not exist yet. */

@@ -1,7 +1,7 @@
 // Image references, as the kubelet parses them.
 import { isUnknown } from "../../kube/unknown.ts";
 
-export interface ImageFault {
+interface ImageFault {
   readonly reason: string;
   /** It looks like a marker that a script replaces. */
   readonly isMarker: boolean;

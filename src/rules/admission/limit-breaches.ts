@@ -88,7 +88,7 @@ function* breachesOf(consumer: Consumer, limit: Limit): Generator<LimitBreach> {
         help:
           type === "Pod"
             ? `set the containers' ${name} ${side}s so that they add up to ${field === "min" ? "at least" : "at most"} ${bound}`
-            : `keep within it, or change the LimitRange:\n${snippet(at, { [`${side}s`]: { [name]: String(bound) } })}`,
+            : `change the LimitRange, or give the container:\n${snippet(at, { [`${side}s`]: { [name]: String(bound) } })}`,
         kubernetes:
           value === undefined ? `${usage}.  No ${side} is specified` : `${usage}, but ${side} is ${canonical(value)}`,
       };

@@ -43,7 +43,7 @@ export function livePodCount(resource: Resource): number | undefined {
 }
 
 /** Why a refusal does no harm yet, if it does not. */
-export function reprieveOf(cluster: Cluster, workload: Workload): string | undefined {
+function reprieveOf(cluster: Cluster, workload: Workload): string | undefined {
   if (workload.inferred) return workload.inferred;
   if (workload.idle) return "it runs no pods now";
   const { resource, controller } = workload;

@@ -42,7 +42,7 @@ function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod
   const { workload, replicas } = placement;
   const { world, placed, wanted, unfit } = filling;
   const verdicts = verdictsOn(pod, world, unfit);
-  const { at, label, help, related = [], further, rejection } = diagnose(pod, world, verdicts);
+  const { at, label, help, related = [], further, rejection, isSickness } = diagnose(pod, world, verdicts);
   const name = nameOf(workload.resource);
   const common = {
     details: [...reasonLines(verdicts, pod, world), ...further],
@@ -64,7 +64,8 @@ function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod
       : [];
   // A request that lets one more replica in is no fix for the rest.
   const otherwise = rejection?.kind === "resources" && wanted > placed + 1 ? "request less, or add nodes" : help;
-  const holdsData = rejection?.kind === "volumePlace" && rejection.claim.supply.state === "bound";
+  // Fewer replicas are no answer to a sick node, or to a replica that cannot reach its data.
+  const isCountRight = isSickness || (rejection?.kind === "volumePlace" && rejection.claim.supply.state === "bound");
   const limit = `${nameOf(autoscaler?.resource ?? workload.resource)} ${isMaximum ? "may scale it to" : "keeps it at"} ${wanted}`;
   return {
     ...common,
@@ -77,7 +78,7 @@ function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod
         }
       : { at, label, related: [...seeAlso(countAt, limit), ...related] }),
     details: [...stuck, ...common.details],
-    help: holdsData ? help : `lower ${spelling(countAt, String(countAt.path.at(-1)))} to ${placed}, or ${otherwise}`,
+    help: isCountRight ? help : `lower ${spelling(countAt, String(countAt.path.at(-1)))} to ${placed}, or ${otherwise}`,
     key: isMaximum ? "maxReplicas" : undefined,
   };
 }

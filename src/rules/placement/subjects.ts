@@ -2,13 +2,13 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { workloadsOf } from "../../cluster/workloads.ts";
 import { memoize } from "../../kube/collections.ts";
-import { own } from "../../kube/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
 import { ownPods } from "../../scheduler/ownership.ts";
 import { type Placement, placementOf } from "../../scheduler/placement.ts";
 import { unmodelledIn } from "../../scheduler/unmodelled.ts";
 import { limitRangeProblem } from "../admission/limit-range.ts";
+import { classConflict } from "../validation/class-conflicts.ts";
 import { isRefused } from "../validation/refused.ts";
 
 /** Those that get as far as a scheduler. */
@@ -43,12 +43,7 @@ export function isRecreatedElsewhere({ body }: Resource): boolean {
 
 /** Other rules report these. */
 function arePodsRefused(cluster: Cluster, workload: Workload): boolean {
-  if (limitRangeProblem(cluster, workload)) return true;
-  const { runtimeClassName, nodeSelector } = workload.spec;
-  if (!runtimeClassName) return false;
-  const runtime = cluster.get("RuntimeClass", undefined, runtimeClassName);
-  const merged = Object.entries(runtime?.body.scheduling?.nodeSelector ?? {});
-  return merged.some(([key, value]) => (own(nodeSelector, key) ?? value) !== value);
+  return !!(limitRangeProblem(cluster, workload) ?? classConflict(cluster, workload));
 }
 
 /** What a chart's values leave out, its templates may set. */

@@ -1,9 +1,12 @@
 // What a pod lacks may come from something that the linter cannot see into.
-import { appliedWorkloads, runningWorkloads } from "../../cluster/workloads.ts";
+import type { Cluster } from "../../cluster/cluster.ts";
+import { appliedWorkloads, releasesOf, runningWorkloads } from "../../cluster/workloads.ts";
 import { nameOf } from "../../kube/identity.ts";
+import { valueAt } from "../../kube/json.ts";
 import { requirementsOf } from "../../kube/selector.ts";
 import { mayEqual } from "../../kube/unknown.ts";
 import { whyUnlisted } from "../../model/snapshot.ts";
+import { declarationsOf } from "../../pools/declared.ts";
 import { isExtendedResource } from "../../pools/sizes.ts";
 import type { Rejection } from "../../scheduler/filters/filter.ts";
 import { coversNamespace, type PodTerm, selectsPeer } from "../../scheduler/pod-terms.ts";
@@ -33,12 +36,24 @@ function unseenLabel({ nodeTerms }: Pod, { cluster }: World): string | undefined
         Object.keys(labels).some((given) => keys.some((key) => mayEqual(key, given))),
     ),
   );
-  return mayGive ? "a kubernetes_labels resource may give a node that label" : undefined;
+  if (mayGive) return "a kubernetes_labels resource may give a node that label";
+  const wantsKarpenter = keys.some((key) => key.startsWith("karpenter."));
+  return wantsKarpenter && hasUnseenKarpenter(cluster)
+    ? "Karpenter is installed, and its NodePools are not in view"
+    : undefined;
+}
+
+function hasUnseenKarpenter(cluster: Cluster): boolean {
+  if (cluster.all("NodePool.karpenter.sh").length > 0 || cluster.covers("NodePool.karpenter.sh")) return false;
+  return (
+    releasesOf(cluster).some(({ chart }) => /(^|\/)karpenter$/.test(chart)) ||
+    declarationsOf(cluster, "ClusterConfig.eksctl.io").some(({ body }) => valueAt(body, "karpenter"))
+  );
 }
 
 function unseenPods(term: PodTerm, { cluster }: World): string | undefined {
   const isCovered = (namespace: string): boolean => namespace === "*" || coversNamespace(cluster, term, namespace);
-  const release = cluster.roots.flatMap(({ releases = [] }) => releases).find(({ namespace }) => isCovered(namespace));
+  const release = releasesOf(cluster).find(({ namespace }) => isCovered(namespace));
   if (release) return `the chart ${release.chart} may run such a pod`;
   if (cluster.roots.some(({ unseenNamespaces }) => unseenNamespaces?.some(isCovered))) {
     return "input that could not be read may run such a pod";
@@ -62,8 +77,6 @@ function devicePlugin({ cluster }: World): string | undefined {
       !resource.live && spec.volumes?.some(({ hostPath }) => hostPath?.path?.includes("/device-plugins")),
   );
   if (plugin) return `${nameOf(plugin.resource)} is a new device plugin, which may advertise it`;
-  const release = cluster.roots
-    .flatMap(({ releases = [] }) => releases)
-    .find(({ chart }) => /device-plugin|gpu-operator/.test(chart));
+  const release = releasesOf(cluster).find(({ chart }) => /device-plugin|gpu-operator/.test(chart));
   return release && `the chart ${release.chart} may advertise it`;
 }

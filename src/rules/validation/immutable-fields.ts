@@ -5,7 +5,7 @@ import type { KubeObject } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { type Difference, differenceOf, firstOf, podDifference } from "./difference.ts";
 
-export interface Frozen {
+interface Frozen {
   /** The field that the API server names, and its words. */
   readonly field: string;
   readonly words: string;

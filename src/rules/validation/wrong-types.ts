@@ -26,7 +26,7 @@ const FORMAT_WORDS = new Map([
   ["time", "parsing time"],
 ]);
 
-export function expectedOf(type: string): string {
+function expectedOf(type: string): string {
   return EXPECTED.get(type) ?? (type.startsWith("[]") ? "a list" : "a mapping");
 }
 

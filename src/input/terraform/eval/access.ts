@@ -33,7 +33,7 @@ export function elementOf(collection: Value, key: Value, at: Site): Value {
   return found ?? (rest ? inside(rest) : failure(`missing ${step}`, at));
 }
 
-export interface Iteration {
+interface Iteration {
   readonly pairs: readonly (readonly [key: Value, value: Value])[];
   /** Set when there may be more. */
   readonly rest?: Unknown | undefined;

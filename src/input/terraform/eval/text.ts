@@ -25,7 +25,7 @@ export function piecesOf(value: Value, at = value.at): readonly Piece[] {
   }
 }
 
-export function slicePiece(piece: Piece, start: number, end: number): Piece {
+function slicePiece(piece: Piece, start: number, end: number): Piece {
   const { at } = piece;
   const text = piece.text.slice(start, end);
   return { ...piece, text, at: piece.isVerbatim ? within(at, at.start + start, at.start + start + text.length) : at };

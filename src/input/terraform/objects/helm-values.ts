@@ -17,7 +17,7 @@ import {
 } from "../eval/value.ts";
 import type { Site } from "../site.ts";
 
-export interface HelmValues {
+interface HelmValues {
   readonly values: Obj;
   readonly isComplete: boolean;
   readonly faults: readonly { readonly reason: string; readonly at: Site }[];

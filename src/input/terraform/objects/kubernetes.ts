@@ -23,9 +23,10 @@ import {
 import { fieldAtSite, type Site } from "../site.ts";
 import { amendmentYield } from "./amendments.ts";
 import { type AppliedBlock, type BlockInstance, unseen, type Yield } from "./block.ts";
+import { coerced } from "./coerced.ts";
 import { originOf, toJsonObject } from "./located.ts";
 import { misnamedIn } from "./misnamed.ts";
-import { coerced, kindOf, typedObject } from "./typed.ts";
+import { kindOf, typedObject } from "./typed.ts";
 
 const WAITS = new Map([
   ["Deployment", "wait_for_rollout"],

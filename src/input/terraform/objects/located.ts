@@ -9,9 +9,9 @@ import { knownText, type Obj, type Value, valueIn } from "../eval/value.ts";
 import { contains, locationOf, type Site, textOf } from "../site.ts";
 
 /** Called for a list or object that may hold more than is known. If it says no, all of it is a placeholder. */
-export type KeepsOpen = (path: Path) => boolean;
+type KeepsOpen = (path: Path) => boolean;
 
-export function toJson(value: Value, keeps: KeepsOpen, path: Path = []): unknown {
+function toJson(value: Value, keeps: KeepsOpen, path: Path = []): unknown {
   if (value.kind === "null") return null;
   if (value.kind === "unknown") return unknownValue(value.label);
   if (value.kind !== "list" && value.kind !== "object") return value.value;

@@ -5,7 +5,6 @@ import { apiSchema, preferredKind, servedKind, type TypeName, versionsOf } from 
 import {
   type Entry,
   entry,
-  knownBool,
   knownNumber,
   knownText,
   list,
@@ -16,6 +15,7 @@ import {
   valueIn,
   withEntries,
 } from "../eval/value.ts";
+import { coerced } from "./coerced.ts";
 
 const fold = (name: string): string => name.replaceAll("_", "").toLowerCase();
 
@@ -147,10 +147,20 @@ function withDefault(value: Value, [key, ...below]: readonly string[], fallback:
   return withEntries(value, [[key, updated]]);
 }
 
+/** One `sources` block may hold any number of blocks, and the provider sends each as a source of its own. */
+function projectionsIn(sources: Value): Value[] {
+  if (sources.kind !== "object" || sources.rest) return [sources];
+  return [...sources.entries].flatMap(([name, { keyAt, value }]) => {
+    const blocks = value.kind === "list" && !value.rest ? value.items.map((item) => list([item], item.at)) : [value];
+    return blocks.filter(isSet).map((block) => object([[name, { keyAt, value: block }]], sources.at));
+  });
+}
+
 function converted(value: Value, type: TypeName, name: string): Value {
   const { at } = value;
   if (value.kind === "list") {
-    const { items, rest } = value;
+    const { rest } = value;
+    const items = type === "[]VolumeProjection" ? value.items.flatMap(projectionsIn) : value.items;
     // A plan has null for a block with nothing in it.
     const blockOr = (item: Value): Value => (item.kind === "null" && /[A-Z]/.test(type) ? object([], at) : item);
     if (type.startsWith("[]"))
@@ -169,36 +179,4 @@ function converted(value: Value, type: TypeName, name: string): Value {
     return scalar(parseInt(written ?? "", 8), at);
   if (type === "bytes" && written !== undefined) return scalar(Buffer.from(written).toString("base64"), at);
   return type === "int-or-string" && /^\d+$/.test(written ?? "") ? scalar(Number(written), at) : coerced(value, type);
-}
-
-/** Terraform converts between strings, numbers and booleans wherever it knows the type. */
-export function coerced(value: Value, type: TypeName): Value {
-  const { at } = value;
-  if (value.kind === "list") {
-    return type.startsWith("[]")
-      ? list(
-          value.items.map((item) => coerced(item, type.slice(2))),
-          at,
-          value.rest,
-        )
-      : value;
-  }
-  if (value.kind === "object") {
-    const typeOf = (key: string): TypeName =>
-      type.startsWith("{}") ? type.slice(2) : (own(own(apiSchema.types, type), key) ?? "any");
-    const entries = [...value.entries]
-      .filter(([, child]) => child.value.kind !== "null")
-      .map(([key, child]) => [key, { ...child, value: coerced(child.value, typeOf(key)) }] as const);
-    return object(entries, at, value.rest);
-  }
-  const isNumeric = /^(int32|int64|number)$/.test(type);
-  const result =
-    type === "string"
-      ? knownText(value)
-      : type === "boolean"
-        ? knownBool(value)
-        : isNumeric
-          ? knownNumber(value)
-          : undefined;
-  return result === undefined ? value : { ...scalar(result, at), from: value.from };
 }

@@ -19,8 +19,10 @@ import { blameResources } from "./resources.ts";
 import { blameSickness, blameTaints } from "./taints.ts";
 import { blameVolume } from "./volumes.ts";
 
-export interface Diagnosis extends Blame {
+interface Diagnosis extends Blame {
   readonly rejection?: Rejection;
+  /** The nearest host would do if it were healthy. */
+  readonly isSickness?: boolean;
   /** What else stands between the pod and the nearest host. */
   readonly further: readonly string[];
 }
@@ -49,7 +51,7 @@ export function diagnose(pod: Pod, world: World, verdicts: readonly Verdict[]): 
     .map((r) => describe(r, host, pod));
   const further =
     others.length > 0 && host.node ? [`also in the way on ${hostsPhrase([host])}: ${others.join("; ")}`] : [];
-  return { ...blameFor(rejection, { pod, world, host, verdicts, alike }), rejection, further };
+  return { ...blameFor(rejection, { pod, world, host, verdicts, alike }), rejection, further, isSickness };
 }
 
 /** Of one host's faults, the heaviest is blamed. A pool's maximum matters only if the pod fits its nodes. */

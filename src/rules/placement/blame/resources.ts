@@ -6,12 +6,13 @@ import { type Field, keyAt } from "../../../kube/resource.ts";
 import { snippet } from "../../../kube/snippet.ts";
 import { count, listOf } from "../../../kube/wording.ts";
 import { containersOf } from "../../../kube/workload.ts";
+import { COMPUTE_TYPE } from "../../../pools/eks.ts";
 import { daemonsBefore } from "../../../scheduler/daemons.ts";
+import { isFargate } from "../../../scheduler/host.ts";
 import type { Pod } from "../../../scheduler/pod.ts";
 import { hostsPhrase } from "../wording.ts";
 import { type Blame, type Miss, type Of, seeAlso } from "./blame.ts";
 
-const COMPUTE_TYPE = "eks.amazonaws.com/compute-type";
 const MIB = 2 ** 20;
 
 /** Bytes are rounded down to what people write. */
@@ -52,7 +53,7 @@ export function blameResources({ shortages }: Of<"resources">, { pod, host, worl
     const at = keyAt(pod.workload.at());
     if (pod.workload.controller !== "DaemonSet")
       return { at, label, help: "add a node, or raise the kubelet's maxPods" };
-    const help = host.label(COMPUTE_TYPE)?.values?.includes("fargate")
+    const help = isFargate(host)
       ? `Fargate runs no DaemonSets; add to its required node affinity:\n${snippet(at, { matchExpressions: [{ key: COMPUTE_TYPE, operator: "NotIn", values: ["fargate"] }] })}`
       : "move a pod off that node, raise the kubelet's maxPods, or give the DaemonSet a higher priority";
     return { at, label, help };

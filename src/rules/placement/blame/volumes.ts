@@ -1,7 +1,7 @@
 import { unique } from "../../../kube/collections.ts";
 import { identityOf } from "../../../kube/identity.ts";
 import { childOf } from "../../../kube/resource.ts";
-import { listOf } from "../../../kube/wording.ts";
+import { count, listOf } from "../../../kube/wording.ts";
 import type { Claim } from "../../../scheduler/claims.ts";
 import { formatHolder } from "../../../scheduler/describe.ts";
 import { volumeTerms } from "../../../scheduler/filters/volume-binding.ts";
@@ -54,7 +54,7 @@ function adviceOn(fault: VolumeFault, miss: Miss): Advice {
       };
     case "volumeLimit":
       return {
-        label: `node ${miss.host.name} can attach only ${fault.limit} volumes of ${fault.driver}`,
+        label: `node ${miss.host.name} can attach only ${count(fault.limit, "volume")} of ${fault.driver}`,
         help: "add a node, or move a pod with volumes off one",
       };
   }

@@ -15,7 +15,7 @@ import { Site, type Verdict } from "../server/site.ts";
 import { isSopsField, strayProblems } from "../strays.ts";
 import { checkValue, customShape, type Walk } from "./schema.ts";
 
-export interface CustomVerdicts {
+interface CustomVerdicts {
   readonly invalid: Problem[];
   readonly unknownFields: Problem[];
   readonly withoutDefinition: Set<string>;

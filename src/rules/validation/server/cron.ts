@@ -17,7 +17,7 @@ const COLUMNS: readonly Column[] = [
 const DESCRIPTOR = /^@(yearly|annually|monthly|weekly|daily|midnight|hourly)$/;
 const DURATION = /^[-+]?(0|((\d+(\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$/;
 
-export interface ScheduleFault {
+interface ScheduleFault {
   /** The API server's words. */
   readonly detail: string;
   readonly help: string;

@@ -47,7 +47,7 @@ function checkResource(quantity: Site<Quantity>): void {
     }
     return;
   }
-  const meant = nearestSpelling(name, STANDARD) ?? ALIASES.get(name.toLowerCase());
+  const meant = ALIASES.get(name.toLowerCase()) ?? nearestSpelling(name, STANDARD);
   quantity.invalid("must be a standard resource for containers", {
     isKey: true,
     says: `asks for "${name}", which is not a resource that a container can have`,

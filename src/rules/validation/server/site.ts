@@ -5,7 +5,7 @@ import { isUnknown } from "../../../kube/unknown.ts";
 import { listOf, nearestSpelling } from "../../../kube/wording.ts";
 import type { Format } from "./formats.ts";
 
-export type FaultKind =
+type FaultKind =
   | "Required value"
   | "Invalid value"
   | "Unsupported value"

@@ -17,7 +17,7 @@ export type Functions = Readonly<Record<string, (call: Call) => Result>>;
 export class Stopped extends Error {}
 
 // Made once: they are thrown often, and their stack is of no use.
-export const UNKNOWABLE = new Stopped();
+const UNKNOWABLE = new Stopped();
 export const REFUSED = new Stopped();
 
 /** Terraform would refuse the call. */

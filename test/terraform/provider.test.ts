@@ -83,3 +83,15 @@ test.each([
   const { findings } = await lintFiles({ "main.tf": deployment("web", line) });
   expect(findings).toMatchObject(helps.map((help) => ({ rule: "unknown-field", severity: "error", help })));
 });
+
+test("each block of one projected source is a source of its own", async () => {
+  const blocks = 'config_map { name = "a" }\nsecret { name = "b" }\nsecret { name = "c" }';
+  const volume = `volume {\nname = "v"\nprojected {\nsources {\n${blocks}\n}\n}\n}`;
+  const web = deployment("web", volume, { container: 'volume_mount {\nname = "v"\nmount_path = "/v"\n}' });
+  const { findings } = await lintFiles({ "main.tf": web });
+  expect(findings.map(({ rule, target }) => `${rule} ${target?.name}`)).toEqual([
+    "missing-configmap a",
+    "missing-secret b",
+    "missing-secret c",
+  ]);
+});
