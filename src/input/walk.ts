@@ -22,7 +22,8 @@ interface GitIgnore {
 const CANDIDATE = /\.(ya?ml|json|tf|tofu)$/i;
 
 /** Where tools keep their own files, at any depth. */
-const TOOL_DIRECTORY = /^(node_modules|\.(git|hg|svn|jj|terraform|terragrunt-cache|cache|venv|direnv|tox|yarn|next))$/;
+const TOOL_DIRECTORY =
+  /^(node_modules|\.(git|github|gitlab|hg|svn|jj|idea|vscode|terraform|terragrunt-cache|cache|venv|direnv|tox|yarn|next))$/;
 
 export function hasManifestExtension(path: string): boolean {
   return /\.(ya?ml|json)$/.test(path);
@@ -44,7 +45,7 @@ export function walk(start: string, context: LoadContext): Directory {
 
   function whyLeftOut(path: string, entry: Dirent, gitIgnores: readonly GitIgnore[]): string | undefined {
     if (isIgnored(path)) return "matches ignore in the config";
-    // kubectl enters dot-directories, but nobody applies those of a repository's top, such as .github or .archive.
+    // kubectl enters dot-directories, but nobody applies those of a repository's top, such as .archive.
     if (entry.name.startsWith(".") && entry.isDirectory() && isTop(dirname(path)))
       return "a dot-directory at the top, which is read only if it is named";
     if (isGitIgnored(gitIgnores, path, entry.isDirectory())) return "matches .gitignore";

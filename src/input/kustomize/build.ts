@@ -16,10 +16,11 @@ import { SourceText } from "../source-text.ts";
 import type { Document } from "../yaml/document.ts";
 import { parseText } from "../yaml/parse.ts";
 import { chartsOf, withGeneratedNames } from "./charts.ts";
+import { explainFailure } from "./failure.ts";
 import { fieldIn, isComponent } from "./file.ts";
 import { type Layer, layersIn, usedBy } from "./layers.ts";
 import { builtOrigin, type Source } from "./origin.ts";
-import { brokenKustomization, buildFailure, explainFailure, refusals } from "./problems.ts";
+import { brokenKustomization, buildFailure, refusals } from "./problems.ts";
 import { stage, type Staged } from "./stage.ts";
 
 export interface BuildOptions {
