@@ -50,7 +50,7 @@ function podSpecOf(app: number, name: string): object {
   };
 }
 
-export function deploymentOf(app: number, name = `app-${app}`, changes = {}): ApiObject {
+function deploymentOf(app: number, name = `app-${app}`, changes = {}): ApiObject {
   const template = { metadata: { labels: labelsOf(name) }, spec: { ...podSpecOf(app, name), ...changes } };
   const spec = { replicas: REPLICAS, selector: { matchLabels: labelsOf(name) }, template };
   return object("apps/v1", "Deployment", { name, namespace: namespaceOf(app) }, { spec });

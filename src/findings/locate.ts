@@ -30,7 +30,7 @@ function identityOfFault({ rule, problem: { at, target, key }, cluster }: Detect
   return [cluster.settings.name, rule, subject, target && lastingKeyOf(target), key].join("\n");
 }
 
-/** `hasAlternatives` adds to each finding the roots that it affects. */
+/** `hasAlternatives` adds to each finding the roots that it affects, unless that is just the working directory. */
 export function toFindings(detections: readonly Detection[], hasAlternatives = false): Finding[] {
   const seen = new Map<string, number>();
   return sameFaults(detections)
@@ -41,7 +41,7 @@ export function toFindings(detections: readonly Detection[], hasAlternatives = f
       seen.set(fault, occurrence);
       const fingerprint = createHash("sha256").update(`${fault}\n${occurrence}`).digest("hex").slice(0, 32);
       const roots = unique(group.flatMap((detection) => rootNameOf(detection) ?? []));
-      return findingOf(group[0], hasAlternatives || roots.length > 1 ? roots : [], fingerprint);
+      return findingOf(group[0], (hasAlternatives && roots[0] !== ".") || roots.length > 1 ? roots : [], fingerprint);
     });
 }
 

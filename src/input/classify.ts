@@ -34,8 +34,8 @@ function hasTopLevelKey(text: string, key: string): boolean {
   return new RegExp(`${lead}"${key}"\\s*:`).test(text);
 }
 
-const TEMPLATE_ACTION = /\{\{.*?\}\}|\{%.*?%\}|%\{.*?\}|\$\{.*?\}|<%.*?%>/g;
-const SURELY_TEMPLATE = /^(\{\{|\{%|%\{)|\{\{[^}\n]*\.(Values|Release|Chart)\b/m;
+const TEMPLATE_ACTION = /\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|[%$]\{[^{}\n]*\}|<%[^<>\n]*%>/g;
+const SURELY_TEMPLATE = /^(\{\{|\{%|%\{)|\{\{[^{}\n]*\.(Values|Release|Chart)\b/m;
 
 /** Whether a document fails to parse only because it has not been rendered. */
 export function isUnrenderedTemplate(text: string): boolean {

@@ -188,6 +188,7 @@ describe("a file as people save it gives the same result", () => {
 
   test.each([
     ["CRLF", text.replaceAll("\n", "\r\n")],
+    ["CR", text.replaceAll("\n", "\r")],
     ["UTF-8 with a mark", `\ufeff${text}`],
     ["UTF-16LE", utf16],
     ["UTF-16BE", Buffer.from(utf16).swap16()],

@@ -220,6 +220,11 @@ test.each([
   );
 });
 
+test("a CloudNativePG Cluster may have made a claim that is named after it", () => {
+  const lines = (name) => check([custom(CNPG, "pg"), web("PersistentVolumeClaim", name)]);
+  expect([lines("pg-1"), lines("other-1")]).toEqual([[], ["error missing-pvc Deployment/web"]]);
+});
+
 test("an OpenShift Project is a Namespace", () => {
   const objects = [custom("Project.project.openshift.io", "shop"), configMap("a", {}, { namespace: "shop" })];
   expect(check(objects, { live: [namespace("default")] })).toEqual([]);

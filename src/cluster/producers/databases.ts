@@ -2,6 +2,7 @@
 import { listAt, objectAt, type Path, textAt, valueAt } from "../../kube/json.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
+import { unknownValue } from "../../kube/unknown.ts";
 import { keysAt, namedAt, onlyIf, OWN_NAME, type Producer, suffixed, type Traits } from "./product.ts";
 import { templated } from "./template.ts";
 
@@ -36,6 +37,8 @@ const cloudNativePg: Producer = {
       }),
       suffixed(resource, "-ca", { keys: ["ca.crt", "ca.key"], annotations }),
       ...["-server", "-replication"].map((suffix) => suffixed(resource, suffix, { keys: ["tls.crt", "tls.key"] })),
+      // An instance's serial number rises whenever one is replaced, so any may exist.
+      suffixed(resource, `-${unknownValue("serial")}`, { type: "PersistentVolumeClaim" }),
     ];
   },
 };

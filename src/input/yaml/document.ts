@@ -26,11 +26,6 @@ export class Document implements Origin {
     return this.source.text.slice(this.start, this.end);
   }
 
-  /** Whether `path` was written here, all of it. */
-  has(path: Path): boolean {
-    return findNode(this.root(), path).depth === path.length;
-  }
-
   locate(path: Path, part: Part = "value"): Location {
     const { key, node, depth } = findNode(this.root(), path);
     const isScalar = !!node && node.end > node.start && !node.entries && !node.items;
