@@ -21,7 +21,7 @@ function toJson(value: Value, keeps: KeepsOpen, path: Path = []): unknown {
     : toJsonObject(value, keeps, path);
 }
 
-function toJsonObject({ entries }: Obj, keeps: KeepsOpen, path: Path = []): JsonObject {
+export function toJsonObject({ entries }: Obj, keeps: KeepsOpen, path: Path = []): JsonObject {
   return Object.fromEntries([...entries].map(([key, { value }]) => [key, toJson(value, keeps, [...path, key])]));
 }
 
