@@ -59,10 +59,10 @@ test.each([
   );
 });
 
-test("the fix for a request keeps the container's other resources", async () => {
+test("the fix for a request adds a forgotten m, and keeps the container's other resources", async () => {
   const resources = { requests: { cpu: "500", memory: "1Gi" }, limits: { memory: "2Gi" } };
   const { first } = await check(deployment("web", { containers: [container({ resources })] }), { snapshot: nodes(1) });
-  expect(pasted(first).resources).toEqual({ ...resources, requests: { cpu: "4", memory: "1Gi" } });
+  expect(pasted(first).resources).toEqual({ ...resources, requests: { cpu: "500m", memory: "1Gi" } });
 });
 
 test("a request that would let only one more replica in is not offered as a fix", async () => {

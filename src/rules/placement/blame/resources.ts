@@ -76,7 +76,11 @@ export function blameResources({ shortages }: Of<"resources">, { pod, host, worl
         ? " in all"
         : "";
 
-  const lowered = source.amount - (wanted - free);
+  const most = source.amount - (wanted - free);
+  // 500 where 500m was meant.
+  const lacksUnit =
+    resource === "cpu" && source.amount % 10_000 === 0 && source.amount >= 50_000 && source.amount / 1000 <= most;
+  const lowered = lacksUnit ? source.amount / 1000 : most;
   // An extended resource's request must equal its limit.
   const sides = resource.includes("/") ? source.sides : (["requests"] as const);
   const amounts = sides.map((side) => [side, { ...source.written?.[side], [resource]: show(lowered) }] as const);
@@ -88,7 +92,10 @@ export function blameResources({ shortages }: Of<"resources">, { pod, host, worl
   return {
     at: source.amount > 0 ? source.at : keyAt(pod.workload.at()),
     label: `the pod requests ${show(wanted)} ${resource}${how}; the nearest, ${where}, has ${capacity > 0 ? room : "none"}${after}`,
-    help: lowered > 0 ? `${grow}, or request no more than:\n${snippet(source.at, piece)}` : grow,
+    help:
+      lowered > 0
+        ? `${grow}, or ${lacksUnit ? "add the m if thousandths of a CPU were meant" : "request no more than"}:\n${snippet(source.at, piece)}`
+        : grow,
     related: [
       ...(isDefault ? seeAlso(fallback.at, "the default") : []),
       ...(host.pool ? seeAlso(host.size?.at ?? host.pool.at, `the size of pool ${host.pool.name}`) : []),

@@ -81,7 +81,7 @@ export function checkSelectsTemplate(at: Site<unknown>, selector: LabelSelector,
     label: "does not match the selector",
     help:
       operator === "In"
-        ? `give the pod template the label that the selector asks for:\n${key}: ${JSON.stringify(wanted)}`
+        ? `${label.isSet ? `select ${key}=${label.value ?? ""}, or ` : ""}give the pod template the label that the selector asks for:\n${key}: ${JSON.stringify(wanted)}`
         : "make the selector and the pod template's labels agree",
   });
 }
