@@ -3,10 +3,7 @@
 const PLACEHOLDER = /\$\{[^}]{0,200}\}|\$\([A-Za-z_][\w.-]*\)|\$[A-Z_][A-Z0-9_]+|\{\{|<<[\w -]+>>|^ENC\[/;
 
 export function isUnknown(text: string | undefined): boolean {
-  if (text === undefined) return false;
-  // Nearly every text is plain, which these tell faster than the pattern.
-  const isPlain = !text.includes("$") && !text.includes("{{") && !text.includes("<<") && !text.startsWith("ENC[");
-  return !isPlain && PLACEHOLDER.test(text);
+  return text !== undefined && PLACEHOLDER.test(text);
 }
 
 /** The placeholder that stands for an expression that could not be evaluated, whatever its type. */
@@ -17,7 +14,8 @@ export function unknownValue(expression: string): string {
 /** Whether the two can be the same text once their placeholders are filled in. */
 export function mayEqual(a: string, b: string): boolean {
   if (a === b) return true;
-  const [aUnknown, bUnknown] = [isUnknown(a), isUnknown(b)];
+  const aUnknown = isUnknown(a);
+  const bUnknown = isUnknown(b);
   if (!aUnknown && !bUnknown) return false;
   const [[aStart, aEnd], [bStart, bEnd]] = [knownEnds(a), knownEnds(b)];
   const starts = (aUnknown && bStart.startsWith(aStart)) || (bUnknown && aStart.startsWith(bStart));

@@ -35,15 +35,25 @@ const BY_OWNER: Index = ({ resource, namespace }) => {
   return kind === "ReplicaSet" || kind === "Job" ? [direct, `${namespace}/${kind} of/${stemOf(owner)}`] : [direct];
 };
 
-/** Pods with no owner, by the names that their owner could have. */
-const BY_STEM: Index = ({ resource, namespace, name }) =>
-  resource?.body.metadata?.ownerReferences?.length
-    ? []
-    : [stemOf(name), stemOf(stemOf(name))].map((stem) => `${namespace}/${stem}`);
+const firstWordOf = (name: string): string => name.slice(0, name.indexOf("-") + 1);
 
-function runningUnder(cluster: Cluster, namespace: string | undefined, key: string, index = BY_OWNER): Resident[] {
-  const running = cluster.snapshot?.objects.view(RUNNING_PODS).residents;
-  return [...(running?.find(index, `${namespace ?? ""}/${key}`) ?? [])];
+/** Pods with no owner. The key is coarse because it is worked out for every one of them. */
+const BY_FIRST_WORD: Index = ({ resource, name }) =>
+  resource?.body.metadata?.ownerReferences?.length ? [] : [firstWordOf(name)];
+
+function running(cluster: Cluster, index: Index, key: string): Resident[] {
+  return [...(cluster.snapshot?.objects.view(RUNNING_PODS).residents.find(index, key) ?? [])];
+}
+
+function runningUnder(cluster: Cluster, namespace: string | undefined, owner: string): Resident[] {
+  return running(cluster, BY_OWNER, `${namespace ?? ""}/${owner}`);
+}
+
+/** The pods with no owner that this one could have named. */
+function namedAfter(cluster: Cluster, { namespace, name }: Identity): Resident[] {
+  return running(cluster, BY_FIRST_WORD, firstWordOf(`${name}-`)).filter(
+    (pod) => pod.namespace === namespace && (stemOf(pod.name) === name || stemOf(stemOf(pod.name)) === name),
+  );
 }
 
 /** The snapshot's pods that this object controls, or that it is. */
@@ -64,13 +74,14 @@ export function ownPods(cluster: Cluster, { resource, controller, labels, namesp
   if (owned.length > 0 || resource.type === "Pod") return owned;
   if (!WORKLOAD_KINDS.includes(resource.type)) {
     // An operator or a chart owns its pods through objects of its own, and names them after the resource.
-    const running = cluster.snapshot?.objects.view(RUNNING_PODS).residents.find(BY_NAMESPACE, namespace) ?? [];
     const mayRun = resource.live !== undefined || !cluster.covers(resource.type);
-    return mayRun ? [...running].filter(({ name }) => `-${name}-`.includes(`-${resource.name}-`)) : [];
+    return mayRun
+      ? running(cluster, BY_NAMESPACE, namespace).filter(({ name }) => `-${name}-`.includes(`-${resource.name}-`))
+      : [];
   }
   // A snapshot that was trimmed of ownerReferences. These controllers adopt such pods in any case.
   const isSure = !!resource.live || resource.source === "snapshot" || /^(Daemon|Stateful|Replica)Set$/.test(controller);
-  return runningUnder(cluster, resource.namespace, resource.name, BY_STEM).filter(
+  return namedAfter(cluster, resource).filter(
     (pod) => (isSure || isOfReplicaSet(pod)) && selects({ matchLabels: labels }, pod.labels) === "yes",
   );
 }

@@ -41,12 +41,12 @@ export function taintsOfNode({ spec, status }: Node): Taint[] {
 
 export function tolerates(tolerations: readonly Toleration[], taint: Taint): Answer {
   return some(tolerations, ({ key, operator, value = "", effect }) => {
-    const answers = [
-      effect ? textEquals(effect, taint.effect ?? "") : "yes",
-      key ? textEquals(key, taint.key ?? "") : "yes",
-      operator === "Exists" ? "yes" : textEquals(value, taint.value ?? ""),
-    ];
-    return answers.includes("no") ? "no" : answers.includes("unknown") ? "unknown" : "yes";
+    const byKey = key ? textEquals(key, taint.key ?? "") : "yes";
+    if (byKey === "no") return byKey;
+    const byValue = operator === "Exists" ? "yes" : textEquals(value, taint.value ?? "");
+    const byEffect = effect ? textEquals(effect, taint.effect ?? "") : "yes";
+    if (byValue === "no" || byEffect === "no") return "no";
+    return byKey === "yes" && byValue === "yes" && byEffect === "yes" ? "yes" : "unknown";
   });
 }
 
