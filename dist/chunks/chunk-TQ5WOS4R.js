@@ -1,0 +1,2 @@
+import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
+var r={bold:[1,22],dim:[2,22],red:[31,39],green:[32,39],yellow:[33,39],blue:[34,39],cyan:[36,39]};function u(t){return(e,n)=>t?`\x1B[${r[e][0]}m${n}\x1B[${r[e][1]}m`:n}var o=/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;function l(t){return t.replace(o,e=>e==="	"?" ":`\\u${e.charCodeAt(0).toString(16).padStart(4,"0")}`).replace(/##(?=(vso)?\[)/g,"#\\#").replace(/^(\s*):(?=:)/,"$1\\:")}export{u as a,l as b};
