@@ -3,7 +3,7 @@ import { own } from "../kube/json.ts";
 import { labelsOf, type Resource } from "../kube/resource.ts";
 import { mayEqual } from "../kube/unknown.ts";
 
-interface ManagedGroup {
+export interface ManagedGroup {
   readonly name: string;
   /** The key of the label that holds the name. */
   readonly label: string;
