@@ -1,0 +1,211 @@
+declare const APPLIERS: readonly [
+	"auto",
+	"kubectl",
+	"kustomize",
+	"helm",
+	"argocd",
+	"flux",
+	"terraform",
+	"none"
+];
+export type ApplierChoice = (typeof APPLIERS)[number];
+/** What `lint` and `explain` read. Each option is the command-line flag of that name, and beats the config file. */
+export interface InputOptions {
+	/** Paths are read from here and reported relative to it. Default: the process's working directory. */
+	readonly cwd?: string;
+	/** Files, directories, globs, or `-` for `stdin`. Default: the config's `paths`, else `cwd`. */
+	readonly paths?: readonly string[];
+	/** The content of the path `-`. Default: the process's standard input. */
+	readonly stdin?: string;
+	readonly snapshot?: readonly string[];
+	/** A config file, or `false` for none. Default: `.k8s-placement-lint.yaml`, searched from `cwd` upward. */
+	readonly config?: string | false;
+	/** Only this entry of the config's `clusters`. */
+	readonly cluster?: string;
+	readonly namespace?: string;
+	readonly applier?: ApplierChoice;
+	/** Label selectors for nodes to take away. */
+	readonly without?: readonly string[];
+	readonly kubernetesVersion?: string;
+	/** Helm values files. */
+	readonly values?: readonly string[];
+	/** Helm `--set` expressions. */
+	readonly set?: readonly string[];
+	readonly releaseName?: string;
+	/** Terraform variable files. */
+	readonly varFile?: readonly string[];
+	/** Lets Kustomize and Helm use the network. */
+	readonly allowRemote?: boolean;
+	/** Told what slow work is under way. */
+	readonly onProgress?: (message: string) => void;
+}
+export interface LintOptions extends InputOptions {
+	/** Report only what is new against this git revision. */
+	readonly base?: string;
+	/** Leave out files that git does not track, as a commit would. */
+	readonly trackedOnly?: boolean;
+}
+/** The run itself is wrong: a bad option, config file or snapshot, or nothing to lint. */
+export declare class UsageError extends Error {
+	readonly name = "UsageError";
+}
+export type Severity = "error" | "warning" | "note";
+export interface ObjectName {
+	readonly kind: string;
+	/** Absent if the object is cluster-scoped. */
+	readonly namespace?: string;
+	readonly name: string;
+}
+export interface SourcePosition {
+	/** Relative to the working directory, with forward slashes. */
+	readonly file: string;
+	/** From 1. */
+	readonly line: number;
+	/** From 1. */
+	readonly column: number;
+	/** Just past the last character, on the same line. */
+	readonly endColumn?: number;
+	/** The source line, with anything that may be a Secret's value taken out. */
+	readonly excerpt?: string;
+}
+export interface RelatedPosition extends SourcePosition {
+	readonly message: string;
+	/** The change removed this line, so the position is one in the base revision. */
+	readonly removed?: true;
+}
+export interface Finding extends SourcePosition {
+	readonly rule: string;
+	readonly severity: Severity;
+	readonly message: string;
+	/** The fix. Lines after the first are text to paste. */
+	readonly help: string;
+	/** A few words on what is wrong at this position. */
+	readonly label?: string;
+	/** The cause, a fact a line. */
+	readonly details?: readonly string[];
+	/** What the cluster would print. */
+	readonly kubernetes?: string;
+	readonly resource?: ObjectName;
+	/** What the resource refers to. */
+	readonly target?: ObjectName;
+	readonly related?: readonly RelatedPosition[];
+	/** Nobody has to act: a controller retries until it works. */
+	readonly heals?: true;
+	/** The entry of `clusters:` in which it was found. */
+	readonly cluster?: string;
+	/** The overlays, charts or applications that it affects, when there are alternatives. */
+	readonly roots?: readonly string[];
+	/** Identifies the fault across moved lines and renamed files. Unique in a report. */
+	readonly fingerprint: string;
+}
+export interface Skipped {
+	readonly file: string;
+	readonly reason: string;
+}
+/** Roots that were linted as one cluster. */
+export interface ClusterSummary {
+	readonly name?: string;
+	readonly roots: readonly {
+		readonly name: string;
+		readonly applier: string;
+		readonly resources: number;
+	}[];
+}
+/** What `base` was compared with. */
+export interface BaseSummary {
+	readonly ref: string;
+	/** The merge base of `ref` and HEAD, or `ref` itself where they have none. Absent before the first commit. */
+	readonly commit?: string;
+	/** How many findings are left out because the base has them too. */
+	readonly existing: number;
+}
+export interface Summary {
+	readonly files: number;
+	readonly resources: number;
+	readonly errors: number;
+	readonly warnings: number;
+	readonly notes: number;
+	/** How many findings are left out because a suppression covers them. */
+	readonly suppressed: number;
+	readonly base?: BaseSummary;
+	readonly clusters: readonly ClusterSummary[];
+	readonly checked: readonly string[];
+	/** What could not be checked, each with its reason. */
+	readonly notChecked: readonly string[];
+}
+export interface Report {
+	readonly version: 1;
+	readonly findings: readonly Finding[];
+	readonly skipped: readonly Skipped[];
+	readonly summary: Summary;
+}
+/** What `explain` returns, and prints with `--format json`. */
+export interface Explanation {
+	readonly version: 1;
+	/** Each is judged on its own, given the snapshot and the workloads that it has affinity to. */
+	readonly workloads: readonly WorkloadExplanation[];
+	readonly pools: readonly PoolSummary[];
+	/** Input that could not be read, whose workloads and pools are therefore missing. */
+	readonly skipped: readonly {
+		readonly file: string;
+		readonly reason: string;
+	}[];
+}
+export interface WorkloadExplanation {
+	readonly resource: ObjectName;
+	/** Set when the input has several clusters, or a named one. */
+	readonly cluster?: string;
+	/** Of the first replica. */
+	readonly verdict: "schedulable" | "unschedulable" | "unknown";
+	/** Why the verdict is unknown, or what it rests on. */
+	readonly note?: string;
+	/** Of a DaemonSet, the nodes that get a pod; a pool with no node in view counts as one. */
+	readonly replicas: number;
+	readonly placed: number;
+	/** For the first replica. */
+	readonly nodes: readonly HostExplanation[];
+	/** Whether a new node of the pool would take the first replica. */
+	readonly pools: readonly HostExplanation[];
+	/** When no node takes the first replica: the first sentence of the scheduler's message. */
+	readonly kubernetes?: string;
+}
+export interface HostExplanation {
+	readonly name: string;
+	readonly fits: boolean;
+	/** In the scheduler's words. */
+	readonly reasons: readonly string[];
+	/** The same with the label, taint or volume at fault. */
+	readonly detail?: string;
+	/** It cannot be told whether the pod fits, so `fits` is false. */
+	readonly undecided?: true;
+}
+export interface PoolSummary {
+	readonly name: string;
+	readonly cluster?: string;
+	/** What declares it, such as "config", "Karpenter" or "eksctl". */
+	readonly format: string;
+	readonly file: string;
+	readonly line: number;
+	/** The values that each label may have; none where they are not listed. */
+	readonly labels: Readonly<Record<string, readonly string[]>>;
+	/** As `key=value:Effect`. */
+	readonly taints: readonly string[];
+	readonly zones: readonly string[];
+	readonly machines: readonly string[];
+	/** Absent if it is unbounded or unknown. */
+	readonly maxNodes?: number;
+	/** Its nodes in the snapshot. */
+	readonly nodes: readonly string[];
+	/** Why nothing can be told of its nodes, if that is so. */
+	readonly notUnderstood?: string;
+}
+export interface ExplainOptions extends InputOptions {
+	/** Only this workload: `Kind/name` or `Kind/namespace/name`. */
+	readonly resource?: string;
+}
+/** Each workload against each node and pool. Rejects with a UsageError if the run itself is wrong. */
+export declare function explain(options?: ExplainOptions): Promise<Explanation>;
+/** Checks whether the pods in the input will start. Rejects with a UsageError if the run itself is wrong. */
+export declare function lint(options?: LintOptions): Promise<Report>;
+
+export {};
