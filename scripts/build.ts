@@ -37,6 +37,17 @@ const requiredBuiltIns: Plugin = {
   },
 };
 
+/** V8 reads JSON faster than the object literal that esbuild would make of it. */
+const parsedJson: Plugin = {
+  name: "parsed-json",
+  setup(bundler) {
+    bundler.onLoad({ filter: /schemas.kubernetes\.json$/ }, ({ path }) => {
+      const json = JSON.stringify(JSON.parse(readFileSync(path, "utf8")));
+      return { contents: `export default JSON.parse(${JSON.stringify(json)});` };
+    });
+  },
+};
+
 const { metafile } = await build({
   entryPoints: {
     cli: "src/cli/main.ts",
@@ -56,7 +67,7 @@ const { metafile } = await build({
   minify: true,
   legalComments: "none",
   metafile: true,
-  plugins: [oneCoreChunk, requiredBuiltIns],
+  plugins: [oneCoreChunk, requiredBuiltIns, parsedJson],
   preserveSymlinks: true,
   // CommonJS dependencies require Node's own modules.
   banner: {

@@ -1,5 +1,4 @@
 // The one place where outside data becomes typed. It repairs in place, so what it returns always fits the type.
-import { getOrCreate } from "./collections.ts";
 import { isList, isObject, type JsonObject, own, type Path } from "./json.ts";
 import { isQuantity } from "./quantity.ts";
 import { apiSchema, type TypeName } from "./schema.ts";
@@ -66,15 +65,21 @@ export function fitsScalar(value: unknown, type: TypeName): boolean {
   return own(SCALARS, type)?.(value) ?? false;
 }
 
-const decoders = new Map<TypeName, Decoder>();
+const decodeText: Decoder = (value, walk) => (isText(value) ? value : reject(value, "string", walk));
+
+const decoders = new Map<TypeName, Decoder>([["string", decodeText]]);
 
 function decoderFor(type: TypeName): Decoder {
-  return getOrCreate(decoders, type, () => {
-    if (type.startsWith("[]")) return listDecoder(type);
-    if (type.startsWith("{}")) return mapDecoder(type);
-    const fits = SCALARS[type];
-    return fits ? (value, walk) => (fits(value) ? value : reject(value, type, walk)) : structDecoder(type);
-  });
+  let decoder = decoders.get(type);
+  if (!decoder) decoders.set(type, (decoder = newDecoder(type)));
+  return decoder;
+}
+
+function newDecoder(type: TypeName): Decoder {
+  if (type.startsWith("[]")) return listDecoder(type);
+  if (type.startsWith("{}")) return mapDecoder(type);
+  const fits = SCALARS[type];
+  return fits ? (value, walk) => (fits(value) ? value : reject(value, type, walk)) : structDecoder(type);
 }
 
 /** For one object. Each costs a search for its cause and its line, and nobody reads more. */
@@ -110,8 +115,7 @@ function decodeNull({ path, nulls }: Walk): unknown {
   return path.length === 2 && KEY_HOLDERS.has(path[0]) ? "" : undefined;
 }
 
-function decodeField(owner: JsonObject, key: string, decoder: Decoder, walk: Walk): void {
-  const value = owner[key];
+function decodeField(owner: JsonObject, key: string, value: unknown, decoder: Decoder, walk: Walk): void {
   walk.path.push(key);
   const kept = value === null ? decodeNull(walk) : value === undefined ? undefined : decoder(value, walk);
   walk.path.pop();
@@ -126,12 +130,14 @@ function structDecoder(type: TypeName): Decoder {
     if (!isObject(value)) return reject(value, type, walk);
     fields ??= new Map(Object.entries(apiSchema.types[type] ?? {}).map(([key, field]) => [key, decoderFor(field)]));
     for (const key in value) {
+      const field = value[key];
       const decoder = fields.get(key);
       if (decoder) {
-        decodeField(value, key, decoder, walk);
+        // Most fields are text, and a large snapshot has millions.
+        if (decoder !== decodeText || typeof field !== "string") decodeField(value, key, field, decoder, walk);
         continue;
       }
-      record(walk, { problem: "unknown-field", path: [...walk.path, key], type, value: value[key] });
+      record(walk, { problem: "unknown-field", path: [...walk.path, key], type, value: field });
       Reflect.deleteProperty(value, key);
     }
     return value;
@@ -142,7 +148,10 @@ function mapDecoder(type: TypeName): Decoder {
   const entry = decoderFor(type.slice(2));
   return (value, walk) => {
     if (!isObject(value)) return reject(value, type, walk);
-    for (const key in value) decodeField(value, key, entry, walk);
+    for (const key in value) {
+      const field = value[key];
+      if (entry !== decodeText || typeof field !== "string") decodeField(value, key, field, entry, walk);
+    }
     return value;
   };
 }

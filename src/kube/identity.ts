@@ -1,3 +1,4 @@
+import { memoizeText } from "./collections.ts";
 import { groupOf, isBuiltInGroup, preferredKind } from "./schema.ts";
 
 /** A built-in kind by its name, `Deployment`; any other with its group, `Rollout.argoproj.io`. */
@@ -46,9 +47,10 @@ const CLUSTER_SCOPED = new Set([
 ]);
 
 /** A custom kind's scope is a guess from its name; only its CRD knows. */
-export function isNamespaced(type: ResourceType): boolean {
-  return preferredKind(type)?.namespaced ?? !(CLUSTER_SCOPED.has(type) || /^Cluster[A-Z]/.test(type));
-}
+export const isNamespaced = memoizeText(
+  (type: ResourceType): boolean =>
+    preferredKind(type)?.namespaced ?? !(CLUSTER_SCOPED.has(type) || /^Cluster[A-Z]/.test(type)),
+);
 
 /** Kustomize ends a generated name with a hash of the content, which avoids vowels and the digits that look like them. */
 export function withoutHash(name: string): string {

@@ -38,13 +38,21 @@ function containerTotal(spec: PodSpec, amountsIn: (entry: ContainerEntry) => Amo
 const isPodLevel = (resource: string): boolean => /^(cpu$|memory$|hugepages-)/.test(resource);
 
 /** A limit with no request is also the request. */
-const requestsIn = ({ limits, requests }: ResourceRequirements = {}): Map<string, number> =>
-  amountsOf(limits ? { ...limits, ...requests } : requests);
+const requested = ({ limits, requests = {} }: ResourceRequirements = {}): Quantities =>
+  limits ? { ...limits, ...requests } : requests;
+
+const requestsIn = (resources?: ResourceRequirements): Map<string, number> => amountsOf(requested(resources));
+
+/** The requests of a pod that has one container and nothing else to count; undefined for any other. */
+export function soleRequests(spec: PodSpec, status?: PodStatus): Quantities | undefined {
+  const isSimple = spec.containers?.length === 1 && !spec.initContainers && !spec.resources && !spec.overhead;
+  return isSimple && !status?.containerStatuses?.[0]?.resources ? requested(spec.containers[0]?.resources) : undefined;
+}
 
 /** Give the `status` of a running pod: one that is being resized holds the larger of its old and new requests. */
 export function podRequests(spec: PodSpec, status?: PodStatus): Map<string, number> {
-  const isSimple = spec.containers?.length === 1 && !spec.initContainers && !spec.resources && !spec.overhead;
-  if (isSimple && !status?.containerStatuses?.[0]?.resources) return requestsIn(spec.containers[0]?.resources);
+  const sole = soleRequests(spec, status);
+  if (sole) return amountsOf(sole);
   const statuses = [...(status?.containerStatuses ?? []), ...(status?.initContainerStatuses ?? [])];
   const isInfeasible = status?.conditions?.some((c) => c.type === "PodResizePending" && c.reason === "Infeasible");
   const total = containerTotal(spec, ({ container, role }) => {

@@ -1,7 +1,7 @@
 import type { BuiltInKinds, ObjectMeta } from "./api.ts";
 import { decode, type Decoded, type DecodeProblem } from "./decode.ts";
 import { type Identity, isNamespaced, type ResourceType, typeOf } from "./identity.ts";
-import { isObject, type JsonObject, type Path, startsWithPath, textAt } from "./json.ts";
+import { asText, isObject, type JsonObject, type Path, startsWithPath } from "./json.ts";
 import type { Origin, Part } from "./origin.ts";
 import { preferredKind, servedKind } from "./schema.ts";
 
@@ -50,8 +50,8 @@ const NONE: readonly never[] = [];
 
 /** Takes ownership of `value`, which has a string `apiVersion` and `kind`. */
 export function createResource(value: JsonObject, { origin, source, namespace }: ResourceContext): Resource {
-  const apiVersion = textAt(value, "apiVersion") ?? "";
-  const kind = textAt(value, "kind") ?? "";
+  const apiVersion = asText(value.apiVersion) ?? "";
+  const kind = asText(value.kind) ?? "";
   const type = typeOf(apiVersion, kind);
   const { problems, unknown, nulls } = decodeBody(value, apiVersion, type);
   const body: KubeObject = value;

@@ -1,4 +1,5 @@
 import generated from "../../schemas/kubernetes.json" with { type: "json" };
+import { memoizeText } from "./collections.ts";
 import { own } from "./json.ts";
 
 /** A key of `types`, a scalar such as `int32` or `quantity`, `any`, a list `[]T` or a map `{}T`. */
@@ -20,9 +21,9 @@ export interface ApiSchema {
 
 export const apiSchema: ApiSchema = generated;
 
-export function groupOf(apiVersion: string): string {
-  return apiVersion.slice(0, Math.max(0, apiVersion.lastIndexOf("/")));
-}
+export const groupOf = memoizeText((apiVersion): string =>
+  apiVersion.slice(0, Math.max(0, apiVersion.lastIndexOf("/"))),
+);
 
 const builtInGroups = new Set(["extensions", ...Object.keys(apiSchema.kinds).map(groupOf)]);
 const versionsByKind = new Map<string, string[]>();

@@ -50,7 +50,13 @@ export function every<T>(items: Iterable<T>, test: (item: T) => Answer): Answer 
 }
 
 export function some<T>(items: Iterable<T>, test: (item: T) => Answer): Answer {
-  return not(every(items, (item) => not(test(item))));
+  let result: Answer = "no";
+  for (const item of items) {
+    const value = test(item);
+    if (value === "yes") return value;
+    if (value === "unknown") result = value;
+  }
+  return result;
 }
 
 export function textEquals(a: string, b: string): Answer {

@@ -13,6 +13,8 @@ export interface ViewDefinition<V extends View> {
   create(): V;
 }
 
+const newMap = <K, V>(): Map<K, V> => new Map();
+
 /** Objects by type, namespace and name. */
 export class ObjectStore {
   private readonly byType = new Map<ResourceType, Map<string | undefined, Map<string, Resource>>>();
@@ -70,9 +72,8 @@ export class ObjectStore {
   }
 
   set(resource: Resource): void {
-    const namespaces = getOrCreate(this.byType, resource.type, () => new Map());
-    const named = getOrCreate(namespaces, resource.namespace, () => new Map());
-    const replaced = named.get(resource.name);
+    const named = getOrCreate(getOrCreate(this.byType, resource.type, newMap), resource.namespace, newMap);
+    const replaced = this.views.size > 0 ? named.get(resource.name) : undefined;
     named.set(resource.name, resource);
     if (replaced) this.notify("remove", replaced);
     this.notify("add", resource);

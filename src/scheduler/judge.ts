@@ -150,7 +150,8 @@ export function verdictsOn(pod: Pod, world: World, hosts: readonly Host[] = allH
   const rank = ({ unknown, everywhere }: Rejection): number => (unknown ? 2 : everywhere ? 0 : 1);
   return hosts.map((host) => {
     const rejections = checks.map((check) => check(host)).filter((rejection) => rejection !== undefined);
-    return { host, rejections: rejections.length > 1 ? rejections.sort((a, b) => rank(a) - rank(b)) : rejections };
+    const isMixed = rejections.some((rejection) => rank(rejection) !== 1);
+    return { host, rejections: isMixed ? rejections.sort((a, b) => rank(a) - rank(b)) : rejections };
   });
 }
 

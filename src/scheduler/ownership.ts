@@ -11,7 +11,8 @@ import { isUnknown } from "../kube/unknown.ts";
 import { builtInWorkload, containersOf, type Workload, WORKLOAD_KINDS } from "../kube/workload.ts";
 import { hostPortsOf } from "./ports.ts";
 import type { Pod } from "./pod.ts";
-import { BY_NAMESPACE, type Index, type Resident, RUNNING_PODS } from "./residents.ts";
+import { BY_NAMESPACE, type Index, type Resident } from "./residents.ts";
+import { RUNNING_PODS } from "./running-pods.ts";
 import type { World } from "./world.ts";
 
 let workloadsSeen = 0;
@@ -29,7 +30,8 @@ const stemOf = (name: string): string => name.slice(0, Math.max(0, name.lastInde
 /** A ReplicaSet or Job is named after its Deployment or CronJob, so a snapshot need not hold it. */
 const BY_OWNER: Index = ({ resource, namespace }) => {
   const owners = resource?.body.metadata?.ownerReferences;
-  const { kind = "", name: owner = "" } = owners?.find(({ controller }) => controller) ?? owners?.[0] ?? {};
+  if (!owners) return [];
+  const { kind = "", name: owner = "" } = owners.find(({ controller }) => controller) ?? owners[0] ?? {};
   if (kind === "") return [];
   const direct = `${namespace}/${kind}/${owner}`;
   return kind === "ReplicaSet" || kind === "Job" ? [direct, `${namespace}/${kind} of/${stemOf(owner)}`] : [direct];
@@ -61,7 +63,7 @@ export function podsOfOwner(cluster: Cluster, { kind, namespace, name }: Identit
   if (kind === "Pod") {
     const { objects } = cluster.snapshot ?? {};
     const pod = objects?.get("Pod", namespace, name);
-    const resident = pod && objects?.view(RUNNING_PODS).byResource.get(pod);
+    const resident = pod && objects?.view(RUNNING_PODS).residentOf(pod);
     return resident ? [resident] : [];
   }
   const between = behavesLike === "Deployment" ? "ReplicaSet" : behavesLike === "CronJob" ? "Job" : undefined;

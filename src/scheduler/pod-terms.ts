@@ -54,6 +54,7 @@ export function hardSpreads(pod: Peer, { topologySpreadConstraints = [] }: PodSp
 
 function selectorOf(term: PodAffinityTerm, labels: Labels): LabelSelector | undefined {
   if (!term.labelSelector) return undefined;
+  if (!term.matchLabelKeys && !term.mismatchLabelKeys) return { matchExpressions: requirementsOf(term.labelSelector) };
   const fromKeys = (operator: string, keys: readonly string[] = []): ReturnType<typeof requirementsOf> =>
     keys.flatMap((key) => {
       const value = own(labels, key);

@@ -1,5 +1,6 @@
 // All the workloads of an apply at once.
 import { getOrCreate, groupBy, unique } from "../kube/collections.ts";
+import type { Amounts } from "../kube/requests.ts";
 import { isImpossible } from "./bounds.ts";
 import { clashesOnNewNodes, clashOf } from "./daemon-clashes.ts";
 import type { Fleet } from "./fleet.ts";
@@ -131,17 +132,20 @@ function placeAll(pods: readonly Pod[], world: World, order: Order, isRetry = fa
   return left.length > 0 && !isRetry && left.some(hasRelations) ? placeAll(left, world, order, true) : left;
 }
 
+const shareOf = (host: Host, used: Amounts, resource: string): number =>
+  (used.get(resource) ?? 0) / (capacityOf(host, resource) || 1);
+
 /** As the default scheduler scores: away from the workload's other pods, then to the emptiest node. */
 function* leastAllocated(pod: Pod, world: World, turn: number): Generator<Host> {
   const { nodes } = eligibleFor(pod, world);
   const siblings = siblingsOf(pod, world);
-  const share = (host: Host, resource: string): number =>
-    (world.usage(host.name).get(resource) ?? 0) / (capacityOf(host, resource) || 1);
-  const scored = Array.from({ length: Math.min(nodes.length, NODES_SCORED) }, (_, i) => {
+  const scored = [];
+  for (let i = 0; i < Math.min(nodes.length, NODES_SCORED); i++) {
     const host = nodes[(turn * NODES_SCORED + i) % nodes.length] as Host;
+    const used = world.usage(host.name);
     const crowding = siblings.some((sibling) => sibling.host === host.name) ? 2 : 0;
-    return { host, cost: crowding + share(host, "cpu") + share(host, "memory") };
-  });
+    scored.push({ host, cost: crowding + shareOf(host, used, "cpu") + shareOf(host, used, "memory") });
+  }
   for (const { host } of scored.sort((a, b) => a.cost - b.cost)) yield host;
   yield* candidatesFor(pod, world, turn);
 }

@@ -5,8 +5,10 @@ import type { Fleet } from "./fleet.ts";
 import { type Host, isOffer } from "./host.ts";
 import { type PodTerm, selectsPeer } from "./pod-terms.ts";
 import type { Pod } from "./pod.ts";
+import { ResidentSet } from "./resident-set.ts";
 import { BY_HOST, BY_LABEL, BY_NAMESPACE, type Index, neededLabels } from "./residents.ts";
-import { type Resident, type Residents, ResidentSet, RUNNING_PODS } from "./residents.ts";
+import type { Resident, Residents } from "./residents.ts";
+import { RUNNING_PODS } from "./running-pods.ts";
 import type { Volume } from "./supply.ts";
 
 export class World implements Residents {

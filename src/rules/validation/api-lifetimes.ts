@@ -1,4 +1,5 @@
 // When built-in APIs came and went, as minor versions of Kubernetes 1.
+import { groupBy } from "../../kube/collections.ts";
 import type { Resource } from "../../kube/resource.ts";
 
 /** The first version that does not serve them, the apiVersion, and its kinds if it kept others for longer. */
@@ -52,9 +53,11 @@ const ADDED: typeof REMOVED = [
 
 type Api = Pick<Resource, "apiVersion" | "kind">;
 
-function find(table: typeof REMOVED, { apiVersion, kind }: Api): number | undefined {
-  return table.find(([, version, kinds]) => version === apiVersion && (kinds?.split(" ").includes(kind) ?? true))?.[0];
+function minorBy(table: typeof REMOVED): (api: Api) => number | undefined {
+  const byVersion = groupBy(table, ([, version]) => version);
+  return ({ apiVersion, kind }) =>
+    byVersion.get(apiVersion)?.find(([, , kinds]) => kinds?.split(" ").includes(kind) ?? true)?.[0];
 }
 
-export const removedIn = (api: Api): number | undefined => find(REMOVED, api);
-export const addedIn = (api: Api): number | undefined => find(ADDED, api);
+export const removedIn = minorBy(REMOVED);
+export const addedIn = minorBy(ADDED);

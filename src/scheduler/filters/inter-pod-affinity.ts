@@ -21,11 +21,11 @@ export const interPodAffinity: Filter = (pod, world) => {
   for (const term of pod.antiAffinity) {
     for (const holder of world.selectedBy(term)) repulsions.push({ kind: "antiAffinity", term, holder });
   }
-  for (const key of ["", ...labelKeys(pod.labels)]) {
-    for (const holder of world.find(BY_REPELLED, key)) {
-      for (const term of holder.antiAffinity) {
-        if (repelsPeer(world.cluster, term, pod)) repulsions.push({ kind: "repelled", term, holder });
-      }
+  const holders = world.find(BY_REPELLED, "");
+  for (const key of labelKeys(pod.labels)) world.collect(BY_REPELLED, key, holders);
+  for (const holder of holders) {
+    for (const term of holder.antiAffinity) {
+      if (repelsPeer(world.cluster, term, pod)) repulsions.push({ kind: "repelled", term, holder });
     }
   }
   const near = pod.affinity.length > 0 ? affinityCheck(pod, world) : undefined;

@@ -31,19 +31,20 @@ function spreadCheck(pod: Pod, spread: Spread, world: World): Check {
   const countedDomain = (host: Host | undefined): string | undefined => {
     const isCounted =
       host &&
-      pod.spreads.every((other) => domainOf(host, other.topologyKey) !== undefined) &&
       (nodeAffinityPolicy === "Ignore" || matchesTerms(host, pod.nodeTerms) !== "no") &&
+      pod.spreads.every((other) => domainOf(host, other.topologyKey) !== undefined) &&
       (nodeTaintsPolicy !== "Honor" || host.taints.every((taint) => tolerates(pod.tolerations, taint) !== "no"));
     const domain = isCounted ? domainOf(host, topologyKey) : undefined;
     return domain === UNKNOWN_DOMAIN ? undefined : domain;
   };
   const domainsOf = (hosts: readonly Host[]): Set<string> =>
-    new Set(hosts.flatMap((host) => countedDomain(host) ?? []));
+    new Set(hosts.map(countedDomain).filter((domain) => domain !== undefined));
 
   const keys = pod.spreads.map((other) => other.topologyKey);
   const cacheKey = [constraintsKey(pod), topologyKey, nodeAffinityPolicy, nodeTaintsPolicy, ...keys].join("\n");
   const existing = nodeDomains(world.fleet, cacheKey, () => domainsOf(world.fleet.nodes));
-  const added = [...domainsOf(world.added)].filter((domain) => !existing.has(domain));
+  const grown = world.added;
+  const added = grown.length > 0 ? [...domainsOf(grown)].filter((domain) => !existing.has(domain)) : [];
   const total = existing.size + added.length;
 
   const counts = new Map<string, number>();

@@ -1,23 +1,25 @@
 import { isUnknownAt } from "../../kube/resource.ts";
+import type { PoolTaint } from "../../pools/pool.ts";
 import { tolerates } from "../taints.ts";
 import type { Filter } from "./filter.ts";
 
 const REASONS = ["node(s) had untolerated taint(s)"];
 
 export const taintToleration: Filter = ({ tolerations, nodeName, workload, spec }, { cluster }) => {
-  const mayTolerateMore = (): boolean =>
+  const mayTolerateMore =
     isUnknownAt(workload.at("tolerations")) ||
     (spec.runtimeClassName !== undefined && !cluster.get("RuntimeClass", undefined, spec.runtimeClassName));
   return ({ taints: all, pool }) => {
-    // The kubelet, which alone judges a pod with a node name, minds only NoExecute.
-    const taints = all.filter(
-      (taint) => (nodeName === undefined || taint.effect === "NoExecute") && tolerates(tolerations, taint) !== "yes",
-    );
-    if (taints.length === 0) {
-      const isOpen = pool?.taintsUnknown && !tolerations.some(({ key, operator }) => !key && operator === "Exists");
-      return isOpen ? { kind: "taints", reasons: REASONS, taints, unknown: true } : undefined;
+    const taints: PoolTaint[] = [];
+    let isSure = false;
+    for (const taint of all) {
+      // The kubelet, which alone judges a pod with a node name, minds only NoExecute.
+      const answer = nodeName === undefined || taint.effect === "NoExecute" ? tolerates(tolerations, taint) : "yes";
+      if (answer !== "yes") taints.push(taint);
+      isSure ||= answer === "no";
     }
-    const unknown = taints.every((taint) => tolerates(tolerations, taint) === "unknown") || mayTolerateMore();
-    return { kind: "taints", reasons: REASONS, taints, unknown };
+    if (taints.length > 0) return { kind: "taints", reasons: REASONS, taints, unknown: !isSure || mayTolerateMore };
+    const isOpen = pool?.taintsUnknown && !tolerations.some(({ key, operator }) => !key && operator === "Exists");
+    return isOpen ? { kind: "taints", reasons: REASONS, taints, unknown: true } : undefined;
   };
 };

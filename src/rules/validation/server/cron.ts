@@ -15,7 +15,7 @@ const COLUMNS: readonly Column[] = [
   { name: "day of the week", min: 0, max: 6, words: "sun mon tue wed thu fri sat" },
 ];
 const DESCRIPTOR = /^@(yearly|annually|monthly|weekly|daily|midnight|hourly)$/;
-const DURATION = /^[-+]?(0|((\d+(\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h))+)$/;
+const DURATION = /^[-+]?(0|((\d+(\.\d*)?|\.\d+)(ns|us|\u00b5s|\u03bcs|ms|s|m|h))+)$/;
 
 interface ScheduleFault {
   /** The API server's words. */

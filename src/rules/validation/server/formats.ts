@@ -1,4 +1,5 @@
 // The forms that names, labels and keys must have, with the API server's words for a miss.
+import { memoizeText } from "../../../kube/collections.ts";
 
 export interface Format {
   /** In plain words, to follow "must be". */
@@ -83,7 +84,7 @@ const NAME_WORDS = `must consist of alphanumeric characters, '-', '_' or '.', ${
 
 export const QUALIFIED_NAME: Format = {
   rule: `${LABEL_VALUE.rule}, after an optional "domain/"`,
-  refusal(text) {
+  refusal: memoizeText((text) => {
     const slash = text.indexOf("/");
     const name = text.slice(slash + 1);
     if (name.includes("/")) return `a qualified name ${NAME_WORDS}`;
@@ -93,7 +94,7 @@ export const QUALIFIED_NAME: Format = {
     if (name === "") return "name part must be non-empty";
     if (name.length > 63) return "name part must be no more than 63 characters";
     return WORD.test(name) ? undefined : `name part ${NAME_WORDS}`;
-  },
+  }),
 };
 
 export const ANNOTATION_KEY: Format = {
