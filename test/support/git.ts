@@ -1,7 +1,12 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { devNull } from "node:os";
+import { TestRunner } from "vitest";
 
+const hasGit = spawnSync("git", ["--version"]).error === undefined;
+
+/** Without git the calling test is skipped, since `npm test` needs only Node. `.ci/run` cannot pass without git. */
 export function git(cwd, ...args) {
+  if (!hasGit) TestRunner.getCurrentTest()?.context.skip("needs git");
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
   const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: "1" };
   return execFileSync("git", [...identity, ...args], { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
