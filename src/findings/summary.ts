@@ -5,6 +5,7 @@ import type { BaseSummary, ClusterSummary, Report, Severity, Skipped, Summary } 
 import type { Root } from "../model/root.ts";
 import { RULES } from "../rules/index.ts";
 import type { Detection } from "./check.ts";
+import { withoutEchoes } from "./echoes.ts";
 import { countFindings, toFindings } from "./locate.ts";
 import type { Sifted } from "./unused.ts";
 
@@ -29,7 +30,7 @@ interface Comparison extends Omit<BaseSummary, "existing"> {
 
 export function examinationOf(environments: readonly Examined[], sifted: Sifted, base?: Comparison): Examination {
   const clusters = environments.flatMap((environment) => environment.clusters);
-  const findings = toFindings(sifted.shown, clusters.length > environments.length);
+  const findings = toFindings(withoutEchoes(sifted.shown), clusters.length > environments.length);
   const files = new Set(environments.flatMap((environment) => [...environment.files]));
   const skipped = new Map(
     environments.flatMap((environment) => environment.skipped).map((entry) => [entry.file, entry]),

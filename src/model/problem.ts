@@ -1,5 +1,5 @@
 import type { Identity } from "../kube/identity.ts";
-import type { Field } from "../kube/resource.ts";
+import type { Field, Resource } from "../kube/resource.ts";
 import type { Severity } from "./report.ts";
 
 /** What a rule reports. It becomes a Finding once its fields are turned into lines. */
@@ -25,6 +25,8 @@ export interface Problem {
    * so it holds no line, file name, list index or count.
    */
   readonly key?: string;
+  /** The workload that this one has affinity to and that has nowhere to run. Its finding stands for both. */
+  readonly waitsFor?: Resource;
   /** A controller retries until it works; such warnings are shown as one group. */
   readonly heals?: true;
   /** The rule could not decide, so this is reported under `unchecked`. */

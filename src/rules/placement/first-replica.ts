@@ -43,7 +43,7 @@ function misfitOf(cluster: Cluster, { workload, scene, isSettled }: Placement): 
   const sick = isDaemon ? [] : allFits(onHealthyNodes(scene).pod(0), empty).map(({ host }) => host);
   const isSickness = sick.length > 0;
   const suspects = isSickness ? verdicts.filter(({ host }) => sick.includes(host)) : verdicts;
-  const { rejection, further, at, label, help, related, target } = diagnose(pod, empty, suspects);
+  const { rejection, further, at, label, help, related, target, waitsFor } = diagnose(pod, empty, suspects);
   const isStarting = sick.some(
     ({ node, taints }) => !node?.body.spec?.unschedulable && taints.filter(isTransient).every(isStartupTaint),
   );
@@ -62,7 +62,7 @@ function misfitOf(cluster: Cluster, { workload, scene, isSettled }: Placement): 
   const kubernetes = quotedMessage(verdicts, pod, empty);
   return {
     isSickness,
-    problem: { at, label, help, related, target, ...headline(cluster, text, but), details, kubernetes },
+    problem: { at, label, help, related, target, waitsFor, ...headline(cluster, text, but), details, kubernetes },
   };
 }
 

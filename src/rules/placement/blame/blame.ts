@@ -7,7 +7,7 @@ import type { Pod } from "../../../scheduler/pod.ts";
 import type { World } from "../../../scheduler/world.ts";
 
 /** The workload's field at fault, and the smallest change that would fit. */
-export type Blame = Pick<Problem, "at" | "help" | "related" | "target"> & { readonly label: string };
+export type Blame = Pick<Problem, "at" | "help" | "related" | "target" | "waitsFor"> & { readonly label: string };
 
 export interface Miss {
   readonly pod: Pod;

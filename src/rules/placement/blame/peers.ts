@@ -84,8 +84,9 @@ export function blameAffinity({ term, isAnywhere }: Of<"affinity">, miss: Miss):
     return {
       at,
       label: `it waits for ${nameOf(resource)}, which ${waitsToo ? "itself waits for another pod" : "has nowhere to run"}`,
-      help: `one of them must be able to start alone; mend that one, or ${asPreference(miss, term)}`,
+      help: `${waitsToo ? "one of them must be able to start alone; " : ""}mend that one, or ${asPreference(miss, term)}`,
       target: resource,
+      ...(miss.alike.length > 0 && { waitsFor: resource }),
     };
   }
   const elsewhere = unique([
