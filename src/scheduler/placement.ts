@@ -4,11 +4,11 @@ import { type Replicas, replicasOf } from "../cluster/replicas.ts";
 import { hasFinished } from "../cluster/workloads.ts";
 import { getOrCreate, memoize } from "../kube/collections.ts";
 import type { Workload } from "../kube/workload.ts";
+import { changeOf } from "./change.ts";
 import { wantsDaemon } from "./daemons.ts";
 import { fill, type Filling } from "./fill.ts";
 import { fleetOf } from "./fleet.ts";
 import { firstFit, type Fit } from "./judge.ts";
-import { changeOf } from "./ownership.ts";
 import { type Scene, sceneOf } from "./scene.ts";
 
 export interface Placement {

@@ -17,6 +17,7 @@ describe("rollout-deadlock", () => {
   ];
   const inTurn = { strategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } };
   const [ERROR, WARNING] = ["error", "warning"].map((severity) => [`${severity} rollout-deadlock Deployment/web`]);
+  const withContainer = (fields) => ({ ...onePerNode, containers: [container(fields)] });
   const byRevision = s.apart(s.term("web", HOST, { matchLabelKeys: ["pod-template-hash"] }));
 
   test.each([
@@ -30,6 +31,9 @@ describe("rollout-deadlock", () => {
       ERROR,
     ],
     ["a paused Deployment", web(2, { ...onePerNode, ...newImage }, { paused: true }), live(onePerNode), WARNING],
+    ["an added port", web(2, withContainer({ ports: [{ containerPort: 80 }] })), live(onePerNode), ERROR],
+    ["an added user", web(2, withContainer({ securityContext: { runAsUser: 1 } })), live(onePerNode), ERROR],
+    ["a port that another added", web(2, onePerNode), live(withContainer({ ports: [{ containerPort: 80 }] })), WARNING],
     ["a larger request", web(2, s.cpu("3")), live(s.cpu("2")), ERROR],
     ["a spare node", web(2, { ...onePerNode, ...newImage }), [...live(onePerNode), node("n3")], []],
     ["maxUnavailable 1", web(2, { ...onePerNode, ...newImage }, inTurn), live(onePerNode), []],
