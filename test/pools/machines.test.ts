@@ -17,6 +17,7 @@ test.each([
   ["n1-standard-4", "amd64", 4, 15, undefined],
   ["t2a-standard-8", "arm64", 8, 32, undefined],
   ["n2-custom-6-20480", "amd64", 6, 20, undefined],
+  ["c3-highcpu-192-metal", "amd64", 192, undefined, undefined],
   ["g2-standard-24", "amd64", 24, 96, 2],
   ["a2-highgpu-4g", "amd64", undefined, undefined, 4],
   ["Standard_D4s_v5", "amd64", 4, 16, undefined],

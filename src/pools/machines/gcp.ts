@@ -31,7 +31,8 @@ export function gcpMachine(name: string): Machine | undefined {
     /^(?:(\w+)-)?(standard|highmem|highcpu|custom)-(\d+)(?:-(\d+))?(?:-ext|-lssd|-metal)?$/.exec(name) ?? [];
   if (count === undefined || !(PLAIN_SERIES.test(series) || series === "g2")) return undefined;
   const cpus = Number(count);
-  const ratio = own(SMALL_MEMORY, `${series}-${kind}`) ?? own(MEMORY, kind);
+  // Bare metal may have more memory than its class.
+  const ratio = name.endsWith("-metal") ? undefined : (own(SMALL_MEMORY, `${series}-${kind}`) ?? own(MEMORY, kind));
   const l4 = { resource: NVIDIA_GPU, model: "nvidia-l4", count: own(L4_COUNTS, count) ?? 1 };
   return {
     arch: ARM_SERIES.includes(series) ? "arm64" : "amd64",
