@@ -21,8 +21,10 @@ export interface Workload {
   /** Pods that run at once; 1 where it is not set. It means nothing for a DaemonSet. */
   readonly replicas: number;
   readonly replicasAt: Field;
-  /** It has no replicas or is suspended, so its faults are at most warnings. */
+  /** It has no replicas, or is suspended or paused, so its faults are at most warnings. */
   readonly idle: boolean;
+  /** It is idle only because it is paused: the pods that it has go on running. */
+  readonly paused?: boolean;
   readonly claimTemplates: readonly { readonly claim: PersistentVolumeClaim; readonly at: Field }[];
   /** Set when `spec` is only inferred, as from a remote chart's values: why. Its faults are at most warnings. */
   readonly inferred?: string;
@@ -76,14 +78,16 @@ export const builtInWorkload = memoize((resource: Resource): Workload | undefine
     at: (...path) => fieldOf(resource, ...layout.template, "spec", ...path),
     replicas,
     replicasAt: fieldOf(resource, ...layout.replicas),
-    idle: replicas === 0 || valueAt(resource.body, "spec", "suspend") === true || isCreatedPaused(resource),
+    idle: replicas === 0 || valueAt(resource.body, "spec", "suspend") === true || isPaused(resource),
+    paused: replicas > 0 && isPaused(resource),
     claimTemplates: claims.map((claim, i) => ({ claim, at: fieldOf(resource, "spec", "volumeClaimTemplates", i) })),
   };
 });
 
-/** Such a Deployment makes no ReplicaSet until it is resumed. */
-function isCreatedPaused(resource: Resource): boolean {
-  return is(resource, "Deployment") && resource.source === "manifest" && !resource.live && !!resource.body.spec?.paused;
+/** Such a Deployment makes no ReplicaSet until it is resumed, though it still scales the one that it has. */
+function isPaused(resource: Resource): boolean {
+  if (!is(resource, "Deployment") || resource.source !== "manifest" || !resource.body.spec?.paused) return false;
+  return !resource.live || (resource.body.spec.replicas ?? 1) <= (resource.live.body.spec?.replicas ?? 1);
 }
 
 export interface ContainerEntry {

@@ -55,11 +55,14 @@ test.each([
   expect(await after(settings({ A: "2" }, onConfig), web)).toEqual(expected);
 });
 
-test("a changed template restarts the pods, unless they wait to be deleted; more replicas do not", async () => {
+test("a changed template restarts the pods, unless paused or waiting to be deleted; more replicas do not", async () => {
   const [podSpec, changed] = [envFrom("settings"), { ...envFrom("settings"), terminationGracePeriodSeconds: 5 }];
   const web = deployment("web", podSpec);
   expect(await after(settings({ A: "2" }), web, { later: deployment("web", changed) })).toEqual([]);
   expect(await after(settings({ A: "2" }), web, { later: deployment("web", podSpec, { replicas: 3 }) })).toEqual(STALE);
+  expect(await after(settings({ A: "2" }), web, { later: deployment("web", changed, { paused: true }) })).toEqual(
+    STALE,
+  );
 
   const onDelete = { kind: "DaemonSet", updateStrategy: { type: "OnDelete" } };
   const later = deployment("agent", changed, onDelete);

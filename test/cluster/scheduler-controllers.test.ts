@@ -196,7 +196,8 @@ test("rollout-deadlock is an error exactly where the rollout never finishes", as
           { metadata, replicas, ...spec },
         );
         const after = structuredClone(before);
-        after.spec.template.spec.containers[0].image = "example.com/app:2";
+        const edit = blocker === "cpu" ? { securityContext: { runAsUser: 1000 } } : { image: "example.com/app:2" };
+        Object.assign(after.spec.template.spec.containers[0], edit);
         return { name, before, after, nodes: nodesOf(name, nodes) };
       }),
     ),
@@ -219,4 +220,28 @@ test("rollout-deadlock is an error exactly where the rollout never finishes", as
   await expect
     .poll(stuck, { timeout: 180_000 })
     .toEqual(errors.map(({ rule, resource }) => `${rule} ${resource.name} true`).sort());
+});
+
+test("a paused Deployment makes no pod of its new template, so a fault in it is no error", async () => {
+  const paused = (name, podSpec) => deployment(name, podSpec, { metadata, paused: true });
+  const running = deployment("paused-later", { nodeSelector: { case: "paused" } }, { metadata });
+  await createAll([...nodesOf("paused", 1), running]);
+  await waitFor("it to start", () => isRolledOut(running));
+  const [born, later] = ["paused-at-once", "paused-later"].map((name) =>
+    paused(name, { nodeSelector: { case: "no" } }),
+  );
+  const { findings } = await lint(await against([born, later]));
+  await Promise.all([create(plane, born), call(plane, "PATCH", pathOf(later), { spec: later.spec })]);
+
+  const isSeen = async (workload) => {
+    const { metadata, status } = await call(plane, "GET", pathOf(workload));
+    return status.observedGeneration === metadata.generation;
+  };
+  await waitFor("the controller to see both", async () => (await isSeen(born)) && (await isSeen(later)));
+  const sets = await list(plane, "apps/v1", "ReplicaSet");
+  expect(sets.filter(({ spec }) => spec.template.spec.nodeSelector?.case === "no")).toEqual([]);
+  expect(findings.map(({ severity, rule, resource }) => `${severity} ${rule} ${resource.name}`).sort()).toEqual([
+    "warning unschedulable paused-at-once",
+    "warning unschedulable paused-later",
+  ]);
 });

@@ -8,6 +8,17 @@ const newImage = { containers: [container({ image: "example.com/app:2" })] };
 const web = (replicas, podSpec, spec) => deployment("web", podSpec, { replicas, ...spec });
 const recreate = { strategy: { type: "Recreate" } };
 
+test.each([
+  [2, "warning"],
+  [3, "error"],
+])("a paused Deployment of two that goes to %i replicas on a pool that is gone: %s", async (replicas, severity) => {
+  const lost = { nodeSelector: { pool: "gone" } };
+  const snapshot = [s.nodes(1), web(2, lost)];
+  expect(await found(web(replicas, lost, { paused: true }), { snapshot })).toEqual([
+    `${severity} unschedulable Deployment/web`,
+  ]);
+});
+
 describe("rollout-deadlock", () => {
   const live = (podSpec) => [
     s.nodes(2),

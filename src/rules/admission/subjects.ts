@@ -46,7 +46,7 @@ export function livePodCount(resource: Resource): number | undefined {
 /** Why a refusal does no harm yet, if it does not. */
 function reprieveOf(cluster: Cluster, workload: Workload): string | undefined {
   if (workload.inferred) return workload.inferred;
-  if (workload.idle) return "it runs no pods now";
+  if (workload.idle) return "it makes no pods now";
   const { resource, controller } = workload;
   if (resource.source === "snapshot") return "it is not in this apply, so this strikes when it next makes a pod";
   const wanted = controller === "DaemonSet" ? 1 : replicasOf(cluster, workload).count;

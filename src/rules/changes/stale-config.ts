@@ -76,14 +76,16 @@ function staleReads(workload: Workload, reference: Reference, config: Resource, 
 function keepsRunning(workload: Workload, earlier: Workload | undefined): boolean {
   const { controller, spec } = workload;
   const runsToAnEnd = controller === "Job" || controller === "CronJob" || (spec.restartPolicy ?? "Always") !== "Always";
-  if (!earlier || earlier.idle || workload.idle || workload.inferred !== undefined || runsToAnEnd) return false;
+  const hasNoPods = ({ idle, paused }: Workload): boolean => idle && !paused;
+  if (!earlier || hasNoPods(earlier) || hasNoPods(workload) || workload.inferred !== undefined || runsToAnEnd)
+    return false;
   const templateOf = ({ labels, annotations, spec }: Workload): unknown => ({ labels, annotations, spec });
   return !rollsOut(workload) || isDeepStrictEqual(templateOf(earlier), templateOf(workload));
 }
 
-function rollsOut({ controller, resource: { body } }: Workload): boolean {
+function rollsOut({ controller, paused, resource: { body } }: Workload): boolean {
   const waitsForDeletion = textAt(body, "spec", "updateStrategy", "type") === "OnDelete";
-  return controller !== "Pod" && controller !== "ReplicaSet" && !waitsForDeletion;
+  return controller !== "Pod" && controller !== "ReplicaSet" && !waitsForDeletion && !paused;
 }
 
 const MOST_SHOWN = 3;

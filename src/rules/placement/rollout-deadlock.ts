@@ -38,7 +38,7 @@ function check(cluster: Cluster, placement: Placement): Problem | undefined {
   const { resource } = workload;
   const { wanted } = filling;
   const strategy = rollingUpdateOf(workload, wanted);
-  if (!strategy || workload.idle || resource.source === "snapshot") return undefined;
+  if (!strategy || (workload.idle && !workload.paused) || resource.source === "snapshot") return undefined;
   const isDaemon = workload.controller === "DaemonSet";
   const waitsForSurge = isDaemon ? strategy.surge > 0 : strategy.unavailable === 0;
   const change = !resource.live && replacesImage(cluster, workload) ? "replaced" : changeOf(workload);

@@ -72,7 +72,7 @@ export function quotedMessage(verdicts: readonly Verdict[], pod: Pod, { cluster,
 
 /** Why a workload's faults are at most warnings, as a clause. */
 export function harmlessness({ idle, inferred, replicas }: Workload): string | undefined {
-  return idle ? (replicas === 0 ? "it has no replicas" : "it is suspended") : inferred;
+  return idle ? (replicas === 0 ? "it has no replicas" : "it is suspended or paused") : inferred;
 }
 
 /** The message and severity of a fault, which is a warning if there is a `but`. */

@@ -71,7 +71,7 @@ export function excuseOf({ idle, inferred }: Workload, reference?: Reference): s
   if (reference?.volume?.mounts.length === 0 && reference.use !== "claim") {
     return `no container mounts the volume "${reference.volume.name}", so the pod starts without it`;
   }
-  return idle ? "it has no replicas or is suspended, so this strikes when it next runs" : undefined;
+  return idle ? "it is suspended, paused or has no replicas, so this strikes when it next runs" : undefined;
 }
 
 /** Of several uses of one thing, the first that stops the pod. */
