@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{o as a,p as b}from"./chunk-D55N6D2X.js";import"./chunk-PTDNO2DU.js";import"./chunk-NBPX2Y4J.js";import"./chunk-GEOJN5YP.js";import"./chunk-ERFCBYCX.js";import"./chunk-W7VXUZYH.js";import"./chunk-RF6IFVI5.js";import"./chunk-TQXSW4UD.js";export{a as DEFAULT_RELEASE_NAME,b as renderChart};
