@@ -1,6 +1,6 @@
 import type { Container, PersistentVolumeClaim, PodSpec, PodTemplateSpec } from "./api.ts";
 import { memoize } from "./collections.ts";
-import { numberAt, type Path, valueAt } from "./json.ts";
+import { numberAt, type Path, textAt, valueAt } from "./json.ts";
 import { type Field, fieldOf, is, type Resource } from "./resource.ts";
 import type { Labels } from "./selector.ts";
 
@@ -88,6 +88,11 @@ export const builtInWorkload = memoize((resource: Resource): Workload | undefine
 function isPaused(resource: Resource): boolean {
   if (!is(resource, "Deployment") || resource.source !== "manifest" || !resource.body.spec?.paused) return false;
   return !resource.live || (resource.body.spec.replicas ?? 1) <= (resource.live.body.spec?.replicas ?? 1);
+}
+
+/** The volume that the API server adds to every pod, or a mount of it. A snapshot leaves both out. */
+export function isApiAccessVolume(entry: unknown): boolean {
+  return /^kube-api-access-\w{5}$/.test(textAt(entry, "name") ?? "");
 }
 
 export interface ContainerEntry {

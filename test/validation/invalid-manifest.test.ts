@@ -25,6 +25,10 @@ test.each([
   [withContainer({}, { restartPolicy: "Never" }), 'supported values: \\"Always\\"'],
   [withContainer({}, { priority: 5 }), "computed 0"],
   [job("migrate", { restartPolicy: undefined }), "restartPolicy: Never"],
+  [job("migrate", {}, { completionMode: "" }), "leave it out"],
+  [withContainer({}, { securityContext: { fsGroupChangePolicy: "" } }), "leave it out"],
+  [withContainer({ securityContext: { seccompProfile: { type: "Localhost", localhostProfile: "/a" } } }), "relative"],
+  [object("v1", "ResourceQuota", "team", { spec: { hard: { pods: "1.5" } } }), "must be an integer"],
   [cronJob("0 0 * * 7"), "above maximum (6)"],
   [deployment("x".repeat(56), {}, { kind: "StatefulSet" }), "controller-revision-hash"],
   [configMap("My_Settings"), "my-settings"],
@@ -175,4 +179,26 @@ test("an object is a duplicate only within one apply", async () => {
   const files = { "a/one.yaml": configMap("a"), "b/two.yaml": configMap("a", { b: "c" }) };
   expect(brief(await lintFiles(files))).toEqual(["warning duplicate-resource ConfigMap/a"]);
   expect(brief(await lintFiles(files, { paths: ["a", "b"] }))).toEqual([]);
+});
+
+describe("a field that the live object lacks", () => {
+  const REFUSED = ["error invalid-manifest Job/migrate"];
+  const tolerations = [{ key: "batch", operator: "Exists" }];
+
+  test.each([
+    [{ tolerations }, {}, REFUSED],
+    [{ tolerations }, { suspend: true }, []],
+    [{ securityContext: { runAsUser: 1000 } }, {}, REFUSED],
+    [{ containers: [container({ env: [{ name: "A", value: "1" }] })] }, {}, REFUSED],
+    [{ priorityClassName: "", tolerations: [], affinity: {} }, {}, []],
+  ])("%j in a Job with %j", async (podSpec, spec, expected) => {
+    expect(brief(await check(job("migrate", podSpec, spec), [job("migrate", {}, spec)]))).toEqual(expected);
+  });
+
+  test("is not the API server's volume in an exported Pod", async () => {
+    const name = "kube-api-access-x7k2p";
+    const containers = [container({ volumeMounts: [{ name, mountPath: "/token" }] })];
+    const exported = pod("once", { containers, volumes: [{ name, projected: {} }] });
+    expect(brief(await check(exported, [pod("once")]))).toEqual([]);
+  });
 });

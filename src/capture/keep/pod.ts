@@ -1,9 +1,8 @@
-import { textAt } from "../../kube/json.ts";
+import { isApiAccessVolume } from "../../kube/workload.ts";
 import { metadata } from "./metadata.ts";
 import { each, entries, fields, omitted, only, type Shape, unlessEmpty, whole } from "./shape.ts";
 
-/** The API server adds this volume to every pod, and every namespace has what it needs. */
-const isNotApiAccess = (entry: unknown): boolean => !/^kube-api-access-\w{5}$/.test(textAt(entry, "name") ?? "");
+const isNotApiAccess = (entry: unknown): boolean => !isApiAccessVolume(entry);
 
 /** Pod Security refuses a probe or hook that names a host. Commands, paths and headers are left out. */
 const action = unlessEmpty(fields("", each("httpGet tcpSocket", unlessEmpty(fields("host")))));

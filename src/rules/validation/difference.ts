@@ -2,6 +2,7 @@
 import { isList, isObject, listAt, objectAt, own, type Path, valueAt } from "../../kube/json.ts";
 import { scaledValue } from "../../kube/quantity.ts";
 import { isUnknown } from "../../kube/unknown.ts";
+import { isApiAccessVolume } from "../../kube/workload.ts";
 
 export interface Difference {
   readonly path: Path;
@@ -76,7 +77,7 @@ function inList(list: string, key: string, compare: Compare): Compare {
     firstOf(listAt(mine, list).entries(), ([i, item]) => {
       const id = valueAt(item, key);
       const isRepeated = listAt(mine, list).filter((each) => valueAt(each, key) === id).length > 1;
-      if (isRepeated || isPlaceholder(id) || !isList(valueAt(theirs, list))) return undefined;
+      if (isRepeated || isPlaceholder(id) || isApiAccessVolume(item)) return undefined;
       const other = listAt(theirs, list).findLast((each) => valueAt(each, key) === id);
       return other
         ? compare(item, other, [...path, list, i])
@@ -92,6 +93,21 @@ function inFields(kept: readonly string[], lists: readonly Compare[]): Compare {
     }) ?? firstOf(lists, (compare) => compare(mine, theirs, path));
 }
 
+/** A field that every snapshot keeps and the live object lacks. Where it has one, admission may have changed it. */
+export function gainIn(keys: string, ...within: Path): Compare {
+  return (mine, theirs, path) =>
+    firstOf(keys.split(" "), (key) =>
+      valueAt(theirs, ...within, key) === undefined
+        ? differenceOf(valueAt(mine, ...within, key), undefined, [...path, ...within, key])
+        : undefined,
+    );
+}
+
+const SECURITY = gainIn(
+  "runAsUser runAsGroup runAsNonRoot fsGroup privileged readOnlyRootFilesystem capabilities seccompProfile",
+  "securityContext",
+);
+
 /** A change to a pod spec. `alsoKept` names further fields of a container to compare. */
 export function podDifference(
   mine: unknown,
@@ -101,12 +117,14 @@ export function podDifference(
 ): Difference | undefined {
   const container = inFields(
     [...KEPT.container, ...alsoKept],
-    [inList("env", "name", changeIn), inList("volumeMounts", "mountPath", changeIn)],
+    [inList("env", "name", changeIn), inList("volumeMounts", "mountPath", changeIn), gainIn("ports"), SECURITY],
   );
   const pod = inFields(KEPT.pod, [
     inList("containers", "name", container),
     inList("initContainers", "name", container),
     inList("volumes", "name", changeIn),
+    gainIn("serviceAccountName priorityClassName runtimeClassName imagePullSecrets"),
+    SECURITY,
   ]);
   return valueAt(theirs, "containers") ? pod(mine, theirs, path) : undefined;
 }

@@ -3,7 +3,7 @@ import { asText, listAt, objectAt, type Path, textAt, textMapAt, valueAt } from 
 import { scaledValue } from "../../kube/quantity.ts";
 import type { KubeObject } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
-import { type Difference, differenceOf, firstOf, podDifference } from "./difference.ts";
+import { type Difference, differenceOf, firstOf, gainIn, podDifference } from "./difference.ts";
 
 interface Frozen {
   /** The field that the API server names, and its words. */
@@ -84,11 +84,12 @@ const JOB_TEMPLATE: Frozen = {
   help: "give the Job a new name, delete the old one first, or make it a hook",
   find(mine, theirs) {
     const path = ["spec", "template", "spec"];
-    const found = podDifference(valueAt(mine, ...path), valueAt(theirs, ...path), path, ["image"]);
-    return found?.path.some((step) => step === "nodeSelector" || step === "resources") &&
-      valueAt(theirs, "spec", "suspend")
-      ? undefined
-      : found;
+    const [wanted, live] = [valueAt(mine, ...path), valueAt(theirs, ...path)];
+    const found = podDifference(wanted, live, path, ["image"]);
+    // A Job that has not started may still be told where to run.
+    if (valueAt(theirs, "spec", "suspend"))
+      return found?.path.some((step) => step === "nodeSelector" || step === "resources") ? undefined : found;
+    return found ?? (valueAt(live, "containers") ? gainIn("affinity tolerations")(wanted, live, path) : undefined);
   },
 };
 

@@ -16,7 +16,7 @@ const COUNTS = [
 function checkJobSpec(spec: Site<JobSpec>): void {
   for (const key of COUNTS) spec.get(key).atLeast(0);
   const mode = spec.get("completionMode");
-  mode.oneOf(["NonIndexed", "Indexed"]);
+  mode.oneOfEvenIfEmpty(["NonIndexed", "Indexed"]);
   // With neither count, both are 1.
   if (mode.value === "Indexed" && spec.value?.parallelism !== undefined)
     spec.get("completions").require("when completion mode is Indexed");
@@ -28,6 +28,8 @@ function checkJobSpec(spec: Site<JobSpec>): void {
         help: "remove it, or add:\ncompletionMode: Indexed",
       });
   }
+  if (mode.value === "Indexed" && spec.value?.maxFailedIndexes !== undefined)
+    spec.get("backoffLimitPerIndex").require("when maxFailedIndexes is specified");
   spec.get("podReplacementPolicy").oneOf(spec.value?.podFailurePolicy ? ["Failed"] : ["Failed", "TerminatingOrFailed"]);
   for (const rule of spec.get("podFailurePolicy").get("rules").items()) {
     rule.get("action").require().oneOf(["Count", "FailIndex", "FailJob", "Ignore"]);
@@ -97,6 +99,8 @@ export function checkCronJob(cronJob: Site<CronJob>): void {
   checkJobSpec(job);
   if (job.value?.selector)
     job.get("selector").invalid("`selector` will be auto-generated", { help: "remove the selector" });
+  if (job.value?.manualSelector)
+    job.get("manualSelector").report("Unsupported value", 'supported values: "nil", "false"', { help: "remove it" });
 }
 
 function isTimeZone(name: string): boolean {

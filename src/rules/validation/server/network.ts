@@ -35,7 +35,10 @@ export function checkIngress(ingress: Site<Ingress>): void {
       help: "add a rule",
     });
   if (fallback.isSet) checkBackend(fallback);
-  spec.get("ingressClassName").matches(DNS_SUBDOMAIN);
+  const className = spec.get("ingressClassName");
+  className.matches(DNS_SUBDOMAIN);
+  if (className.value === "")
+    className.invalid(DNS_SUBDOMAIN.refusal("") ?? "", { help: "name a class, or leave it out for the default one" });
   for (const tls of spec.get("tls").items()) {
     for (const host of tls.get("hosts").items()) host.matches(HOST);
     tls.get("secretName").matches(DNS_SUBDOMAIN, { isNewOnly: true });
@@ -73,6 +76,11 @@ function checkBackend(backend: Site<IngressBackend>): void {
       });
     return;
   }
+  if (backend.value?.resource) {
+    const wording = { as: backend, quotes: "", help: "keep one of them" };
+    backend.get("resource").invalid("cannot set both resource and service backends", wording);
+    return;
+  }
   service.get("name").require().matches(SERVICE_NAME, { until: 35 });
   const port = service.get("port");
   const { name, number } = port.value ?? {};
@@ -98,7 +106,7 @@ export function checkNetworkPolicy(policy: Site<NetworkPolicy>): void {
 
 function checkTraffic(ports: Site<readonly NetworkPolicyPort[]>, peers: Site<readonly NetworkPolicyPeer[]>): void {
   for (const port of ports.items()) {
-    port.get("protocol").oneOf(["TCP", "UDP", "SCTP"]);
+    port.get("protocol").oneOfEvenIfEmpty(["TCP", "UDP", "SCTP"]);
     if (port.value?.port !== undefined) checkPort(port.get("port"));
     const { port: start, endPort = Infinity } = port.value ?? {};
     if (typeof start === "number" && endPort < start) {

@@ -80,6 +80,8 @@ export function checkQuota(quota: Site<ResourceQuota>): void {
   for (const limit of quota.get("spec").get("hard").entries()) {
     const name = String(limit.key);
     checkNotNegative(limit);
+    if (COUNTED.split(" ").includes(name) && milliOf(limit) % 1000 > 0)
+      limit.invalid("must be an integer", { quotes: canonical(limit.value ?? 0), help: "use a whole number" });
     if (name.includes("/") || QUOTA_NAMES.includes(name) || /^(requests\.)?hugepages-/.test(name)) continue;
     const meant = nearestSpelling(name, QUOTA_NAMES);
     limit.invalid("must be a standard resource for quota", {

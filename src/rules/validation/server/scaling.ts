@@ -53,6 +53,10 @@ function checkMetric(metric: Site<MetricSpec>): void {
   if (!key) return;
   const source = metric.get(key).require("must populate information for the given metric source");
   if (!source.isSet) return;
+  for (const other of setAmong(metric, Object.values(METRICS)).filter((each) => each.key !== key)) {
+    const help = 'start a new entry with "- type:" before it, or remove it';
+    other.forbid("must populate the given metric source only", { reads: [type], help });
+  }
   const target = source.get("target");
   const measure = target.get("type").require("must specify a metric target type");
   if (measure.value && !/^(Utilization|Value|AverageValue)$/.test(measure.value)) {

@@ -155,8 +155,8 @@ export function checkSpread(constraints: Site<readonly TopologySpreadConstraint[
         help: "remove minDomains, or use DoNotSchedule",
       });
     }
-    constraint.get("nodeAffinityPolicy").oneOf(["Honor", "Ignore"]);
-    constraint.get("nodeTaintsPolicy").oneOf(["Honor", "Ignore"]);
+    constraint.get("nodeAffinityPolicy").oneOfEvenIfEmpty(["Honor", "Ignore"]);
+    constraint.get("nodeTaintsPolicy").oneOfEvenIfEmpty(["Honor", "Ignore"]);
     checkSelector(constraint.get("labelSelector"));
     checkLabelKeys(constraint.get("matchLabelKeys"), constraint.get("labelSelector"));
   }

@@ -1,5 +1,6 @@
 // Security contexts that contradict themselves or the pod's operating system.
 import type { PodSecurityContext, PodSpec, SeccompProfile, SecurityContext } from "../../../kube/api.ts";
+import { RELATIVE_PATH } from "./formats.ts";
 import { requireDistinct, setAmong, type Site } from "./site.ts";
 
 const MAX_ID = 2 ** 31 - 1;
@@ -22,6 +23,7 @@ function checkProfile(profile: Site<SeccompProfile>, name: string, types: readon
   type.require(`type is required when ${profile.key} is set`).oneOf(types);
   if (type.value === "Localhost") {
     if (file.value === undefined) file.require(`must be set when ${name} type is Localhost`);
+    if (name === "seccomp") file.matches(RELATIVE_PATH);
   } else if (file.isSet) {
     file.invalid(`can only be set when ${name} type is Localhost`, {
       reads: [type],
@@ -86,7 +88,7 @@ export function checkPodSecurity(pod: Site<PodSpec>): void {
   checkShared(context, os.value?.name);
   context.get("fsGroup").between(0, MAX_ID);
   for (const group of context.get("supplementalGroups").items()) group.between(0, MAX_ID);
-  context.get("fsGroupChangePolicy").oneOf(["Always", "OnRootMismatch"]);
+  context.get("fsGroupChangePolicy").oneOfEvenIfEmpty(["Always", "OnRootMismatch"]);
   context.get("supplementalGroupsPolicy").oneOf(["Merge", "Strict"]);
   const sysctls = context
     .get("sysctls")

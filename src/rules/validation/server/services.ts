@@ -86,6 +86,10 @@ function checkServicePorts(spec: Site<ServiceSpec>): void {
 function checkExposure(spec: Site<ServiceSpec>): void {
   const [type, policy] = [spec.get("type"), spec.get("externalTrafficPolicy")];
   const reads = [type, spec.get("externalIPs")];
+  if (spec.value?.healthCheckNodePort && (type.value !== "LoadBalancer" || policy.value !== "Local")) {
+    const detail = "may only be set when `type` is 'LoadBalancer' and `externalTrafficPolicy` is 'Local'";
+    spec.get("healthCheckNodePort").invalid(detail, { reads: [type, policy], isNewOnly: true, help: "remove it" });
+  }
   if (type.value === "LoadBalancer" || type.value === "NodePort" || spec.get("externalIPs").isSet)
     policy.oneOf(["Cluster", "Local"]);
   else if (policy.isSet)

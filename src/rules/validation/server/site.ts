@@ -151,13 +151,18 @@ export class Site<out T> {
   }
 
   oneOf(this: Site<string>, choices: readonly string[], wording?: Wording): void {
+    if (this.value !== "" || this.isItem) this.oneOfEvenIfEmpty(choices, wording);
+  }
+
+  /** For a field that is a pointer in Go, where an empty text does not get the default. */
+  oneOfEvenIfEmpty(this: Site<string>, choices: readonly string[], wording?: Wording): void {
     const { value } = this;
-    if (value === undefined || (value === "" && !this.isItem) || choices.includes(value)) return;
+    if (value === undefined || choices.includes(value)) return;
     const meant = nearestSpelling(value, choices);
     const expected = listOf(choices, 8, "or");
     this.report("Unsupported value", `supported values: ${choices.map((choice) => `"${choice}"`).join(", ")}`, {
       label: `must be ${expected}`,
-      help: meant ? `write ${meant}` : `use ${expected}`,
+      help: value === "" ? `leave it out, or use ${expected}` : meant ? `write ${meant}` : `use ${expected}`,
       ...wording,
     });
   }

@@ -42,7 +42,7 @@ function checkShared(spec: Site<PersistentVolumeClaimSpec | PersistentVolumeSpec
     });
   }
   spec.get("storageClassName").matches(DNS_SUBDOMAIN);
-  spec.get("volumeMode").oneOf(["Block", "Filesystem"]);
+  spec.get("volumeMode").oneOfEvenIfEmpty(["Block", "Filesystem"]);
 }
 
 function checkSize(size: Site<Quantity>, as?: Site<unknown>): void {
@@ -67,7 +67,10 @@ export function checkClaimSpec(spec: Site<PersistentVolumeClaimSpec>): void {
     }),
     as,
   );
-  for (const source of [spec.get("dataSource"), spec.get("dataSourceRef")].filter(({ value }) => value?.kind)) {
+  // The API server drops a dataSource of a kind that it does not know, but not a dataSourceRef.
+  const reference = spec.get("dataSourceRef");
+  if (reference.isSet) reference.get("kind").require();
+  for (const source of [spec.get("dataSource"), reference].filter(({ value }) => value?.kind)) {
     source.get("name").require();
     const kind = source.get("kind");
     if (source.value?.apiGroup || kind.value === "PersistentVolumeClaim" || source.key === "dataSource") continue;
@@ -133,7 +136,7 @@ export function checkPersistentVolume(volume: Site<PersistentVolume>): void {
 export function checkStorageClass(storageClass: Site<StorageClass>): void {
   storageClass.get("provisioner").require().matches(ANNOTATION_KEY);
   storageClass.get("reclaimPolicy").oneOf(["Delete", "Retain"]);
-  storageClass.get("volumeBindingMode").oneOf(["Immediate", "WaitForFirstConsumer"]);
+  storageClass.get("volumeBindingMode").oneOfEvenIfEmpty(["Immediate", "WaitForFirstConsumer"]);
   for (const term of storageClass.get("allowedTopologies").items()) {
     for (const requirement of term.get("matchLabelExpressions").items()) requirement.get("values").require();
   }

@@ -45,6 +45,7 @@ function checkSource(volume: Site<Volume>): void {
   if (projected) checkProjected(volume.get("projected"));
   if (persistentVolumeClaim) volume.get("persistentVolumeClaim").get("claimName").require();
   if (csi) volume.get("csi").get("driver").require().matches(DRIVER_NAME);
+  if (csi?.nodePublishSecretRef) volume.get("csi").get("nodePublishSecretRef").get("name").require();
   if (ephemeral) {
     const template = volume.get("ephemeral").get("volumeClaimTemplate").require();
     if (template.isSet) checkClaimSpec(template.get("spec"));
@@ -159,9 +160,12 @@ export function checkMounts(container: Site<Container>, mountable: Mountable): v
         quotes: expression.value,
         help: "keep one of them",
       });
+    mount
+      .get("recursiveReadOnly")
+      .oneOf(["Disabled", "Enabled", "IfPossible"], { as: mount.parent?.named("recursiveReadOnly"), since: 31 });
     const propagation = mount.get("mountPropagation");
     const as = mount.parent?.named("mountPropagation");
-    propagation.oneOf(["Bidirectional", "HostToContainer", "None"], { as });
+    propagation.oneOfEvenIfEmpty(["Bidirectional", "HostToContainer", "None"], { as });
     if (propagation.value === "Bidirectional" && !container.value?.securityContext?.privileged) {
       propagation.forbid("Bidirectional mount propagation is available only to privileged containers", {
         as,
