@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{o as a,p as b}from"./chunk-TETH6YOK.js";import"./chunk-PTDNO2DU.js";import"./chunk-EYAQCPBA.js";import"./chunk-GEOJN5YP.js";import"./chunk-AQ26GTFK.js";import"./chunk-W7VXUZYH.js";import"./chunk-JGHRGJKC.js";import"./chunk-TQXSW4UD.js";export{a as DEFAULT_RELEASE_NAME,b as renderChart};
