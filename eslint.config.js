@@ -46,6 +46,13 @@ export default defineConfig(
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true, allowBoolean: true }],
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
       eqeqeq: "error",
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: ":function CallExpression[callee.name='memoize']",
+          message: "Each call adds a field to objects that may live for ever; use memoizeLocally.",
+        },
+      ],
     },
   },
   layerRules,

@@ -80,7 +80,10 @@ async function liveHeap(webhook: WebhookProcess): Promise<number> {
 async function measure(webhook: WebhookProcess): Promise<boolean> {
   const cpuSeconds = async (): Promise<number> => (await webhook.metric("process_cpu_seconds_total")) ?? NaN;
   await load(webhook, WARM_UP_SECONDS);
-  const [heapBefore, cpuBefore] = [await liveHeap(webhook), await cpuSeconds()];
+  const heapBefore = await liveHeap(webhook);
+  // Weighing the heap forces a collection, whose aftermath is the benchmark's doing.
+  await load(webhook, WARM_UP_SECONDS);
+  const cpuBefore = await cpuSeconds();
   const latencies = await load(webhook, seconds);
   const cpu = (await cpuSeconds()) - cpuBefore;
   const resident = (await webhook.metric("process_resident_memory_bytes")) ?? NaN;

@@ -2,9 +2,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Cluster } from "../cluster/cluster.ts";
 import { lastingKeyOf } from "../findings/locate.ts";
-import { memoize } from "../kube/collections.ts";
 import { nameOf } from "../kube/identity.ts";
 import { asText, formatPath, isList, isObject, objectAt } from "../kube/json.ts";
+import { memoize } from "../kube/memoize.ts";
 import { childOf, type Field, fieldOf, keyAt, type Resource } from "../kube/resource.ts";
 import type { Located, PoolConfig } from "../model/settings.ts";
 import { poolsOf } from "../pools/index.ts";

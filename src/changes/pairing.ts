@@ -2,7 +2,7 @@
 import { Cluster, type ClusterInput } from "../cluster/cluster.ts";
 import { groupRoots } from "../cluster/grouping.ts";
 import { lastingKeyOf } from "../findings/locate.ts";
-import { memoize } from "../kube/collections.ts";
+import { memoizeLocally } from "../kube/memoize.ts";
 import type { Resource } from "../kube/resource.ts";
 import type { Root } from "../model/root.ts";
 import { withRedeclaredNodes } from "./nodes.ts";
@@ -44,8 +44,10 @@ type Group = readonly Root[];
 function counterpartsOf(groups: readonly Group[], earlier: readonly Group[]): Map<Group, Group> {
   const [[only], [onlyEarlier]] = [groups, earlier];
   if (only && onlyEarlier && groups.length + earlier.length === 2) return new Map([[only, onlyEarlier]]);
-  const namesOf = memoize((group: Group) => new Set(group.map(({ name }) => name)));
-  const objectsOf = memoize((group: Group) => new Set(group.flatMap(({ resources }) => resources.map(lastingKeyOf))));
+  const namesOf = memoizeLocally((group: Group) => new Set(group.map(({ name }) => name)));
+  const objectsOf = memoizeLocally(
+    (group: Group) => new Set(group.flatMap(({ resources }) => resources.map(lastingKeyOf))),
+  );
   const pairs = groups.flatMap((group) =>
     earlier.map((other) => {
       const names = likeness(namesOf(group), namesOf(other));

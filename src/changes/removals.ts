@@ -1,8 +1,8 @@
 // What a change deletes, and whether the applier then deletes it from the cluster.
 import type { Cluster } from "../cluster/cluster.ts";
 import { productsNamed, productsOf } from "../cluster/producers/index.ts";
-import { memoize } from "../kube/collections.ts";
 import { own, textsAt, valueAt } from "../kube/json.ts";
+import { memoize } from "../kube/memoize.ts";
 import { annotationOf, labelsOf, type Resource } from "../kube/resource.ts";
 import type { Root } from "../model/root.ts";
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { APPLIERS, type InputOptions } from "../model/options.ts";
 import { showProgress } from "./output.ts";
-import { tuneForShortRun } from "./short-run.ts";
+import { tuneForShortRun } from "./tuning.ts";
 
 export type InputFlags = Omit<InputOptions, "cwd" | "paths" | "stdin" | "onProgress">;
 

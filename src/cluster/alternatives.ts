@@ -1,5 +1,6 @@
 // Which roots cannot share a cluster.
-import { getOrCreate, memoize } from "../kube/collections.ts";
+import { getOrCreate } from "../kube/collections.ts";
+import { memoize } from "../kube/memoize.ts";
 import { isUnknown } from "../kube/unknown.ts";
 import { isEnvironment, workloadKeys } from "../model/applications.ts";
 import { lineageOf, type Root } from "../model/root.ts";

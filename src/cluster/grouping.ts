@@ -1,9 +1,9 @@
-import { memoize } from "../kube/collections.ts";
+import { memoizeLocally } from "../kube/memoize.ts";
 import { lineageOf, type Root } from "../model/root.ts";
 import { alternativesOf } from "./alternatives.ts";
 import type { ClusterInput } from "./cluster.ts";
 
-const wordsOf = memoize(
+const wordsOf = memoizeLocally(
   ({ name, directory = "" }: Root) => new Set(`${name} ${directory}`.toLowerCase().match(/[a-z0-9]+/g)),
 );
 
@@ -23,7 +23,9 @@ export function groupRoots({ roots, settings }: ClusterInput): Root[][] {
     if (placed.has(seed)) continue;
     const members = new Set<Root>();
     const barred = new Set<Root>();
-    const likeness = memoize((root: Root) => [...wordsOf(root)].filter((word) => wordsOf(seed).has(word)).length);
+    const likeness = memoizeLocally(
+      (root: Root) => [...wordsOf(root)].filter((word) => wordsOf(seed).has(word)).length,
+    );
     const isKin = (root: Root): boolean => lineageOf(root).at(-1) === lineageOf(seed).at(-1);
     const candidates = contested.toSorted(
       (a, b) =>

@@ -1,4 +1,4 @@
-import { memoizeText } from "./collections.ts";
+import { memoizeText } from "./memoize.ts";
 import { groupOf, isBuiltInGroup, preferredKind } from "./schema.ts";
 
 /** A built-in kind by its name, `Deployment`; any other with its group, `Rollout.argoproj.io`. */

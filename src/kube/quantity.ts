@@ -1,4 +1,4 @@
-import { memoizeText } from "./collections.ts";
+import { memoizeText } from "./memoize.ts";
 
 export type Quantity = string | number;
 

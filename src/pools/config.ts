@@ -1,8 +1,8 @@
 // The config file's `nodePools`.
 import type { Cluster } from "../cluster/cluster.ts";
 import type { Node } from "../kube/api.ts";
-import { memoize } from "../kube/collections.ts";
 import { own } from "../kube/json.ts";
+import { memoizeLocally } from "../kube/memoize.ts";
 import { labelsOf, type Resource } from "../kube/resource.ts";
 import type { Located, PoolConfig, Settings } from "../model/settings.ts";
 import { poolFrom, zonesFrom } from "./build.ts";
@@ -17,12 +17,12 @@ export function configPools({ settings }: Cluster): NodePool[] {
   return poolsIn(settings);
 }
 
-const poolsIn = memoize(({ nodePools }: Settings): NodePool[] => {
+const poolsIn = memoizeLocally(({ nodePools }: Settings): NodePool[] => {
   const entries = nodePools.map((config) => {
     const declared = new Declared(config, config.at);
     return { config, declared, taints: taintsFrom(declared.get("taints")) };
   });
-  const ownerOf = memoize((node: Resource<Node>): Located<PoolConfig> | undefined => {
+  const ownerOf = memoizeLocally((node: Resource<Node>): Located<PoolConfig> | undefined => {
     const scores = entries.map(({ config, taints }) => resemblance(node, config, taints));
     const best = Math.max(...scores);
     return best > 0 ? nodePools[scores.indexOf(best)] : undefined;

@@ -1,5 +1,6 @@
 // Proofs that some pods cannot all be placed, in any order.
-import { groupBy, memoize, unique } from "../kube/collections.ts";
+import { groupBy, unique } from "../kube/collections.ts";
+import { memoizeLocally } from "../kube/memoize.ts";
 import { HOSTNAME } from "../pools/labels.ts";
 import { daemonsBefore } from "./daemons.ts";
 import { roomIn } from "./filters/pool-growth.ts";
@@ -25,7 +26,7 @@ export function isImpossible(pods: readonly Pod[], world: World): boolean {
     return lacksResources(confined, hosts, world) || lacksNodes(confined, hosts, world);
   };
   // Spread and affinity depend on the order of the pods, which the search does not vary.
-  const relax = memoize((pod: Pod): Pod => ({ ...pod, spreads: [], affinity: [] }));
+  const relax = memoizeLocally((pod: Pod): Pod => ({ ...pod, spreads: [], affinity: [] }));
   return (
     [all, ...sets.slice(0, MOST_TRIED)].some(isOverfull) || searchPlacement(pods.map(relax), world) === "impossible"
   );

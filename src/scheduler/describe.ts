@@ -1,6 +1,7 @@
 // Why a host does not take a pod, in a few words. Hosts with the same fault get the same words.
-import { getOrCreate, memoize } from "../kube/collections.ts";
+import { getOrCreate } from "../kube/collections.ts";
 import { nameOf } from "../kube/identity.ts";
+import { memoize } from "../kube/memoize.ts";
 import { formatSelector } from "../kube/selector.ts";
 import type { Answer } from "../kube/unknown.ts";
 import { listOf } from "../kube/wording.ts";
@@ -29,7 +30,7 @@ export function unmetClauses(host: Host, terms: readonly Term[]): Clause[] {
   });
 }
 
-export const formatClause = (clause: Clause): string => clause.map(formatRequirement).join(" and ");
+export const formatClause = memoize((clause: Clause): string => clause.map(formatRequirement).join(" and "));
 
 /** What one value of a topology key is called. */
 export function domainWord({ topologyKey }: PodTerm): string {

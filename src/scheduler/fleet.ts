@@ -2,7 +2,8 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { workloadsOf } from "../cluster/workloads.ts";
 import type { Node } from "../kube/api.ts";
-import { getOrCreate, groupBy, memoize } from "../kube/collections.ts";
+import { getOrCreate, groupBy } from "../kube/collections.ts";
+import { memoize } from "../kube/memoize.ts";
 import { fixedOrigin } from "../kube/origin.ts";
 import { fieldOf, labelsOf, type Resource } from "../kube/resource.ts";
 import { requirementsOf, selects } from "../kube/selector.ts";
@@ -22,6 +23,7 @@ const MOST_REMEMBERED = 256;
 
 /** A cache of what depends only on a fleet's nodes and on a key. */
 export function perNodes<T>(): (fleet: Fleet, key: string, derive: () => T) => T {
+  // eslint-disable-next-line no-restricted-syntax -- its callers run when their modules load
   const caches = memoize<readonly Host[], Map<string, T>>(() => new Map());
   return ({ nodes }, key, derive) => {
     const cache = caches(nodes);

@@ -1,6 +1,6 @@
 import type { PodSpec } from "../kube/api.ts";
-import { memoize } from "../kube/collections.ts";
 import type { Path } from "../kube/json.ts";
+import { memoize } from "../kube/memoize.ts";
 import { containersOf } from "../kube/workload.ts";
 
 export interface HostPort {

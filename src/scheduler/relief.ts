@@ -1,5 +1,5 @@
 // What would let pods be placed that do not fit as things stand.
-import { memoize } from "../kube/collections.ts";
+import { memoizeLocally } from "../kube/memoize.ts";
 import { fill, otherOrder } from "./fill.ts";
 import { blindFleetOf, type Fleet, presumedFleetOf, whyIncomplete } from "./fleet.ts";
 import { type Host, isFargate } from "./host.ts";
@@ -44,7 +44,7 @@ function succeedsWithout(scene: Scene, isGone: (resident: Resident) => boolean, 
 }
 
 export function onHealthyNodes(scene: Scene): Scene {
-  const heal = memoize((pod: Pod) => ignoringSickness(pod, scene.empty.fleet));
+  const heal = memoizeLocally((pod: Pod) => ignoringSickness(pod, scene.empty.fleet));
   return { ...scene, pod: (replica) => heal(scene.pod(replica)) };
 }
 

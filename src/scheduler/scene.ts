@@ -2,8 +2,9 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { replicasOf } from "../cluster/replicas.ts";
 import { appliedWorkloads, workloadsOf } from "../cluster/workloads.ts";
-import { getOrCreate, groupBy, memoize } from "../kube/collections.ts";
+import { getOrCreate, groupBy } from "../kube/collections.ts";
 import { own as ownValue } from "../kube/json.ts";
+import { memoize, memoizeLocally } from "../kube/memoize.ts";
 import { type Workload, WORKLOAD_KINDS } from "../kube/workload.ts";
 import { changeOf } from "./change.ts";
 import { podNameOf } from "./claims.ts";
@@ -73,7 +74,7 @@ export function sceneOf(fleet: Fleet, workload: Workload, waiting = new Set([wor
   const revision = ownValue(labels, "pod-template-hash") ?? ownValue(labels, "controller-revision-hash");
   const isPlain = revision === undefined && companions.length === 0;
   if (isPlain) return { workload, empty, world, staying, pod: (replica) => podOf(cluster, workload, replica) };
-  const complete = memoize((pod: Pod): Pod => {
+  const complete = memoizeLocally((pod: Pod): Pod => {
     const revised = revision === undefined ? pod : ofRevision(pod, revision);
     return companions.length > 0 ? { ...revised, companions } : revised;
   });
@@ -91,7 +92,9 @@ export function missingPods({ workload, staying, pod }: Scene, count: number): P
     .map(pod);
 }
 
-const workloadsByNamespace = memoize((cluster: Cluster) => groupBy(workloadsOf(cluster), ({ namespace }) => namespace));
+const workloadsByNamespace = memoizeLocally((cluster: Cluster) =>
+  groupBy(workloadsOf(cluster), ({ namespace }) => namespace),
+);
 
 /** Nothing makes it again once its node is gone. */
 function isLoneRunningPod({ resource }: Workload): boolean {
@@ -112,7 +115,7 @@ function companionsOf(pod: Pod, world: World, waiting: Set<Workload>): Companion
       const count = other.controller === "DaemonSet" ? Infinity : replicasOf(cluster, other).count;
       const replicas = count - stayingPods(fleet, other).length;
       if (replicas <= 0) return [];
-      const crowds = memoize((host: Host): boolean => {
+      const crowds = memoizeLocally((host: Host): boolean => {
         const together = world.fork(ownPods(cluster, other));
         const shared = together.hostOf(assume(podOf(cluster, other), host, together));
         return !shared || !firstFit(alone, together, [shared]);

@@ -6,6 +6,7 @@ import type { Settings } from "../../model/settings.ts";
 import { RULE_IDS } from "../../rules/index.ts";
 import { printMessage } from "../output.ts";
 import { importQuietly } from "../quiet-import.ts";
+import { tuneForServing } from "../tuning.ts";
 
 interface ServeFlags extends Pick<InputOptions, "config" | "cluster"> {
   readonly tlsCert: string;
@@ -39,6 +40,7 @@ async function serve({ tlsCert, tlsKey, host, port, mode, config, cluster, conte
   const signalled = new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
   const settings = await soleSettings({ config, cluster });
   const { findCluster, startWebhook } = await importQuietly(() => import("../../webhook/index.ts"));
+  tuneForServing();
   const connection = findCluster(context);
   const policy = { mode, settings, ownNamespace: connection.isInCluster ? connection.namespace : undefined };
   const tls = { cert: tlsCert, key: tlsKey };

@@ -1,7 +1,8 @@
 // Workloads that are not of a built-in kind. docs/references.md lists them for users.
-import { groupBy, memoize } from "../../kube/collections.ts";
+import { groupBy } from "../../kube/collections.ts";
 import { type Identity, identityOf, keyOf, typeOf } from "../../kube/identity.ts";
 import { listAt, numberAt, textAt, valueAt } from "../../kube/json.ts";
+import { memoize } from "../../kube/memoize.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { builtInWorkload, type Workload } from "../../kube/workload.ts";
 import type { Cluster } from "../cluster.ts";
@@ -59,6 +60,7 @@ function borrowedTemplate(cluster: Cluster, rollout: Resource): Workload | undef
 }
 
 const pointersTo = (type: string, field: string): ((cluster: Cluster) => Map<string, Resource[]>) =>
+  // eslint-disable-next-line no-restricted-syntax -- its callers run when their modules load
   memoize((cluster: Cluster) => groupBy(cluster.manifests.all(type), (resource) => keyOf(pointerAt(resource, field))));
 
 const borrowers = pointersTo(ROLLOUT, "workloadRef");

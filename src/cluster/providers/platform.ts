@@ -1,7 +1,8 @@
 // What a cluster has without any manifest.
-import { getOrCreate, memoize } from "../../kube/collections.ts";
+import { getOrCreate } from "../../kube/collections.ts";
 import type { Identity } from "../../kube/identity.ts";
 import { textAt, textsAt } from "../../kube/json.ts";
+import { memoize } from "../../kube/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { APPLICATION } from "../../model/applications.ts";
 import type { RemoteRelease, Root } from "../../model/root.ts";

@@ -1,6 +1,7 @@
 // The files of an apply that no renderer takes: one root, unless sibling directories define the same workload.
 import { basename, dirname, sep } from "node:path";
-import { getOrCreate, groupBy, memoize } from "../../kube/collections.ts";
+import { getOrCreate, groupBy } from "../../kube/collections.ts";
+import { memoize } from "../../kube/memoize.ts";
 import { workloadKeys } from "../../model/applications.ts";
 import type { Contents } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";

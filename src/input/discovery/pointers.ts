@@ -1,5 +1,5 @@
 // Where the applications in the files point, as they are written. It tells what to leave for them to render.
-import { memoize } from "../../kube/collections.ts";
+import { memoizeLocally } from "../../kube/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, isDeclarer } from "../../model/applications.ts";
 import { isDirectorySource, sourcesOf } from "../argocd/application.ts";
@@ -71,7 +71,7 @@ function mayLeadToPath(text: string): boolean {
 
 /** Those that apply themselves, directly or through others, as a bootstrapped cluster's do. Outermost first. */
 export function bootstrapsAmong(pointers: readonly Pointer[], context: LoadContext): Pointer[] {
-  const appliedBy = memoize(({ targets }: Pointer): Pointer[] =>
+  const appliedBy = memoizeLocally(({ targets }: Pointer): Pointer[] =>
     targets.flatMap((target) => {
       const layer = layerAt(target, context);
       const files = new Set(layer && usedBy(layer));

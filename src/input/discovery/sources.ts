@@ -2,8 +2,9 @@
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, posix, resolve } from "node:path";
-import { getOrCreate, memoize } from "../../kube/collections.ts";
+import { getOrCreate } from "../../kube/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
+import { memoize } from "../../kube/memoize.ts";
 import type { Field, Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { InputProblem } from "../../model/problem.ts";

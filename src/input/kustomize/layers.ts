@@ -1,6 +1,7 @@
 // Everything that a build would read, worked out before kustomize runs: it would fetch a URL or open any file.
-import { getOrCreate, memoize } from "../../kube/collections.ts";
+import { getOrCreate } from "../../kube/collections.ts";
 import { textAt } from "../../kube/json.ts";
+import { memoize } from "../../kube/memoize.ts";
 import type { LoadContext } from "../context.ts";
 import { kindOfPath, OUTSIDE, reachOf } from "../rendering/reach.ts";
 import { SourceText } from "../source-text.ts";

@@ -1,7 +1,7 @@
 // Which files a kustomization, chart or application may lead to.
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { posix, relative, resolve } from "node:path";
-import { memoize } from "../../kube/collections.ts";
+import { memoize } from "../../kube/memoize.ts";
 import { nearestSpelling } from "../../kube/wording.ts";
 import type { LoadContext } from "../context.ts";
 import { isWithin, ReadError, realPath, repositoryOf } from "../files.ts";

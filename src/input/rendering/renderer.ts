@@ -1,7 +1,7 @@
 // Runs kustomize and helm, a few at a time.
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { memoize } from "../../kube/collections.ts";
+import { memoize } from "../../kube/memoize.ts";
 import type { LoadContext } from "../context.ts";
 import { findProgram, run, type RunOptions, type RunResult } from "../process.ts";
 

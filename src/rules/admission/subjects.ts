@@ -2,9 +2,9 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { replicasOf } from "../../cluster/replicas.ts";
 import { hasFinished, workloadsOf } from "../../cluster/workloads.ts";
-import { memoize } from "../../kube/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { numberAt, valueAt } from "../../kube/json.ts";
+import { memoize } from "../../kube/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { builtInWorkload, type Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";

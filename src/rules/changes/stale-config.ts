@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Reference, referencesOf } from "../../cluster/references.ts";
 import { workloadsOf } from "../../cluster/workloads.ts";
-import { groupBy, memoize, unique } from "../../kube/collections.ts";
+import { groupBy, unique } from "../../kube/collections.ts";
 import { keyOf, nameOf } from "../../kube/identity.ts";
 import { listAt, textAt, valueAt } from "../../kube/json.ts";
+import { memoizeLocally } from "../../kube/memoize.ts";
 import { childOf, type Field, fieldOf, keyAt, type Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { listOf } from "../../kube/wording.ts";
@@ -24,7 +25,7 @@ export const staleConfig: Rule = {
   *check(cluster) {
     const { before } = cluster;
     if (!before) return;
-    const changesOf = memoize((config: Resource): KeyChange[] => {
+    const changesOf = memoizeLocally((config: Resource): KeyChange[] => {
       const earlier = before.manifests.find(config);
       return earlier ? keyChanges(earlier, config) : [];
     });

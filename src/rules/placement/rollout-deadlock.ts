@@ -1,8 +1,8 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { type RollingUpdate, rollingUpdateOf } from "../../cluster/replicas.ts";
-import { memoize } from "../../kube/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { valueAt } from "../../kube/json.ts";
+import { memoize } from "../../kube/memoize.ts";
 import { keyAt } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { count } from "../../kube/wording.ts";

@@ -11,9 +11,10 @@ import {
 } from "../../cluster/providers/definitions.ts";
 import { unseenInstall } from "../../cluster/providers/doubts.ts";
 import { externalEntry, isExternal } from "../../cluster/providers/supply.ts";
-import { groupBy, memoize } from "../../kube/collections.ts";
+import { groupBy } from "../../kube/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { valueAt } from "../../kube/json.ts";
+import { memoize } from "../../kube/memoize.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { groupOf } from "../../kube/schema.ts";
 import { isUnknown } from "../../kube/unknown.ts";

@@ -1,6 +1,7 @@
 // What the author probably meant: another spelling, namespace or kind, or a name that Kustomize changed.
-import { getOrCreate, groupBy, memoize, unique } from "../../kube/collections.ts";
+import { getOrCreate, groupBy, unique } from "../../kube/collections.ts";
 import { type Identity, identityOf, nameOf, withoutHash } from "../../kube/identity.ts";
+import { memoize } from "../../kube/memoize.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { listOf, nearestSpelling } from "../../kube/wording.ts";
@@ -71,12 +72,13 @@ function listCandidates(cluster: Cluster, type: string, namespace: string | unde
   ];
 }
 
-const indexes = memoize<Cluster, Map<string, Map<string, Resource[]>>>(() => new Map());
+const byStem = memoize((resources: readonly Resource[]) => groupBy(resources, ({ name }) => withoutHash(name)));
 
 /** The objects of a type with this name in any namespace, once a hash suffix is taken off. */
 function everywhere(cluster: Cluster, { type, name }: Identity): Resource[] {
-  const index = (): Map<string, Resource[]> => groupBy(cluster.all(type), (it) => withoutHash(it.name));
-  return getOrCreate(indexes(cluster), type, index).get(withoutHash(name)) ?? [];
+  return [cluster.manifests, cluster.snapshot?.objects]
+    .flatMap((store) => (store && byStem(store.current(type)).get(withoutHash(name))) ?? [])
+    .filter((resource) => cluster.find(resource) === resource);
 }
 
 function hashed(cluster: Cluster, target: Identity): NearMiss | undefined {

@@ -1,6 +1,6 @@
 // A `kubernetes_*` resource's blocks as the object that the provider sends.
-import { memoize } from "../../../kube/collections.ts";
 import { own } from "../../../kube/json.ts";
+import { memoize } from "../../../kube/memoize.ts";
 import { apiSchema, preferredKind, servedKind, type TypeName, versionsOf } from "../../../kube/schema.ts";
 import {
   type Entry,

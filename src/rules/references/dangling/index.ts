@@ -1,7 +1,8 @@
 import type { Cluster } from "../../../cluster/cluster.ts";
 import { supplyOf } from "../../../cluster/providers/supply.ts";
-import { memoize, unique } from "../../../kube/collections.ts";
+import { unique } from "../../../kube/collections.ts";
 import { keyOf, nameOf } from "../../../kube/identity.ts";
+import { memoize } from "../../../kube/memoize.ts";
 import { fieldOf, is, isUnknownAt, type Resource } from "../../../kube/resource.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
 import { listOf } from "../../../kube/wording.ts";

@@ -4,9 +4,10 @@ import { operandsIn, unseenInstall } from "../../../cluster/providers/doubts.ts"
 import { isExternal } from "../../../cluster/providers/supply.ts";
 import { appliedWorkloads } from "../../../cluster/workloads.ts";
 import type { LabelSelector } from "../../../kube/api.ts";
-import { getOrCreate, memoize } from "../../../kube/collections.ts";
+import { getOrCreate } from "../../../kube/collections.ts";
 import { identityOf, nameOf } from "../../../kube/identity.ts";
 import { own } from "../../../kube/json.ts";
+import { memoize } from "../../../kube/memoize.ts";
 import { fieldOf, is, isUnknownAt, keyAt, type Resource, type ResourceOf } from "../../../kube/resource.ts";
 import { formatSelector, requirementsOf, satisfies } from "../../../kube/selector.ts";
 import { isUnknown } from "../../../kube/unknown.ts";

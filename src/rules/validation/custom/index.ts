@@ -2,9 +2,9 @@
 import { runInNewContext } from "node:vm";
 import type { Cluster } from "../../../cluster/cluster.ts";
 import type { CustomResourceDefinition } from "../../../kube/api.ts";
-import { memoize } from "../../../kube/collections.ts";
 import { nameOf } from "../../../kube/identity.ts";
 import { objectAt, valueAt } from "../../../kube/json.ts";
+import { memoize } from "../../../kube/memoize.ts";
 import { fieldOf, type Resource } from "../../../kube/resource.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { restsOn } from "../examine.ts";

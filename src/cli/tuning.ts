@@ -10,3 +10,11 @@ export function tuneForShortRun(): void {
   // Later versions have no such flag, and would complain of it on standard error.
   if (process.versions.v8.startsWith("11.")) setFlagsFromString("--interrupt-budget=600000");
 }
+
+/**
+ * Left to itself, V8 soon collects the webhook's whole view of the cluster every few seconds, and each time reviews
+ * queue up. This lets the heap triple first, which is within what it allows by default.
+ */
+export function tuneForServing(): void {
+  setFlagsFromString("--heap-growing-percent=200");
+}
