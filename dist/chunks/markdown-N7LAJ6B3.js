@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{e as a}from"./chunk-JNM2IGLT.js";import"./chunk-QJW6TU5S.js";import"./chunk-TQ5WOS4R.js";import"./chunk-QQ4BZPZH.js";import"./chunk-TQXSW4UD.js";export{a as markdown};

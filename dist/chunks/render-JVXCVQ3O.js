@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{o as a,p as b}from"./chunk-X7UIBFOP.js";import"./chunk-PTDNO2DU.js";import"./chunk-KXIGDIUB.js";import"./chunk-GEOJN5YP.js";import"./chunk-MSIHDLWC.js";import"./chunk-W7VXUZYH.js";import"./chunk-QQ4BZPZH.js";import"./chunk-TQXSW4UD.js";export{a as DEFAULT_RELEASE_NAME,b as renderChart};
