@@ -4,6 +4,7 @@ import { productsNamed, productsOf } from "../cluster/producers/index.ts";
 import { own, textsAt, valueAt } from "../kube/json.ts";
 import { memoize } from "../kube/memoize.ts";
 import { annotationOf, labelsOf, type Resource } from "../kube/resource.ts";
+import { HELM_HOOK } from "../model/applications.ts";
 import type { Root } from "../model/root.ts";
 
 export interface Removal {
@@ -85,6 +86,6 @@ function isKept(resource: Resource, { applier, chart }: Root): boolean {
   const marked = (key: string): string | undefined => annotationOf(resource, key) ?? own(labelsOf(resource), key);
   if (applier === "argocd") return stopsPruning(marked("argocd.argoproj.io/sync-options") ?? "");
   if (applier === "flux" && marked("kustomize.toolkit.fluxcd.io/prune") === "disabled") return true;
-  const isOutsideRelease = marked("helm.sh/hook") !== undefined || !!chart?.crds.has(resource);
+  const isOutsideRelease = marked(HELM_HOOK) !== undefined || !!chart?.crds.has(resource);
   return (applier === "helm" || !!chart) && (marked("helm.sh/resource-policy") === "keep" || isOutsideRelease);
 }

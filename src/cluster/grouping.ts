@@ -1,9 +1,9 @@
-import { memoizeLocally } from "../kube/memoize.ts";
+import { memoize, memoizeLocally } from "../kube/memoize.ts";
 import { lineageOf, type Root } from "../model/root.ts";
 import { alternativesOf } from "./alternatives.ts";
 import type { ClusterInput } from "./cluster.ts";
 
-const wordsOf = memoizeLocally(
+const wordsOf = memoize(
   ({ name, directory = "" }: Root) => new Set(`${name} ${directory}`.toLowerCase().match(/[a-z0-9]+/g)),
 );
 

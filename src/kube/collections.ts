@@ -1,6 +1,6 @@
-export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => NoInfer<V>): V {
+export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: (key: K) => NoInfer<V>): V {
   let value = map.get(key);
-  if (value === undefined) map.set(key, (value = create()));
+  if (value === undefined) map.set(key, (value = create(key)));
   return value;
 }
 

@@ -1,4 +1,5 @@
 // The one place where outside data becomes typed. It repairs in place, so what it returns always fits the type.
+import { getOrCreate } from "./collections.ts";
 import { isList, isObject, type JsonObject, own, type Path } from "./json.ts";
 import { isQuantity } from "./quantity.ts";
 import { apiSchema, type TypeName } from "./schema.ts";
@@ -70,9 +71,7 @@ const decodeText: Decoder = (value, walk) => (isText(value) ? value : reject(val
 const decoders = new Map<TypeName, Decoder>([["string", decodeText]]);
 
 function decoderFor(type: TypeName): Decoder {
-  let decoder = decoders.get(type);
-  if (!decoder) decoders.set(type, (decoder = newDecoder(type)));
-  return decoder;
+  return getOrCreate(decoders, type, newDecoder);
 }
 
 function newDecoder(type: TypeName): Decoder {

@@ -18,7 +18,8 @@ export function typeOf(apiVersion: string, kind: string): ResourceType {
 }
 
 export function identityOf(type: ResourceType, namespace: string | undefined, name: string): Identity {
-  return { type, kind: type.split(".", 1).join(""), namespace, name };
+  const dot = type.indexOf(".");
+  return { type, kind: dot < 0 ? type : type.slice(0, dot), namespace, name };
 }
 
 export function keyOf({ type, namespace = "", name }: Identity): string {

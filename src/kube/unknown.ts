@@ -39,24 +39,23 @@ export function not(value: Answer): Answer {
   return value === "unknown" ? value : answer(value === "no");
 }
 
-export function every<T>(items: Iterable<T>, test: (item: T) => Answer): Answer {
-  let result: Answer = "yes";
+/** `decisive` as soon as an item gives it; failing that, unknown if any is, and otherwise the opposite. */
+function combine<T>(items: Iterable<T>, test: (item: T) => Answer, decisive: "yes" | "no"): Answer {
+  let result = not(decisive);
   for (const item of items) {
     const value = test(item);
-    if (value === "no") return value;
+    if (value === decisive) return value;
     if (value === "unknown") result = value;
   }
   return result;
 }
 
+export function every<T>(items: Iterable<T>, test: (item: T) => Answer): Answer {
+  return combine(items, test, "no");
+}
+
 export function some<T>(items: Iterable<T>, test: (item: T) => Answer): Answer {
-  let result: Answer = "no";
-  for (const item of items) {
-    const value = test(item);
-    if (value === "yes") return value;
-    if (value === "unknown") result = value;
-  }
-  return result;
+  return combine(items, test, "yes");
 }
 
 export function textEquals(a: string, b: string): Answer {

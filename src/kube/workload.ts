@@ -90,6 +90,11 @@ function isPaused(resource: Resource): boolean {
   return !resource.live || (resource.body.spec.replicas ?? 1) <= (resource.live.body.spec?.replicas ?? 1);
 }
 
+/** Unlike a paused workload, which makes no new pods and keeps its old ones. */
+export function hasNoPods({ idle, paused }: Workload): boolean {
+  return idle && !paused;
+}
+
 /** The volume that the API server adds to every pod, or a mount of it. A snapshot leaves both out. */
 export function isApiAccessVolume(entry: unknown): boolean {
   return /^kube-api-access-\w{5}$/.test(textAt(entry, "name") ?? "");

@@ -46,7 +46,7 @@ export function* needsOf(cluster: Cluster, consumer: Send): Iterable<Need> {
   const isObject = !release && !awaits;
   const namespace = isObject ? requiredNamespace(cluster, resource) : release?.namespace;
   if (namespace !== undefined) {
-    const target = { type: "Namespace", kind: "Namespace", namespace: undefined, name: namespace };
+    const target = identityOf("Namespace", undefined, namespace);
     yield { consumer, target, at: fieldOf(resource, "metadata", "namespace"), blocks: "creation" };
   }
   const definition = isObject && resource.type.includes(".") ? definitionOf(cluster, resource.type) : undefined;

@@ -2,7 +2,7 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import type { Node } from "../kube/api.ts";
 import { own } from "../kube/json.ts";
-import { memoizeLocally } from "../kube/memoize.ts";
+import { memoize, memoizeLocally } from "../kube/memoize.ts";
 import { labelsOf, type Resource } from "../kube/resource.ts";
 import type { Located, PoolConfig, Settings } from "../model/settings.ts";
 import { poolFrom, zonesFrom } from "./build.ts";
@@ -17,7 +17,7 @@ export function configPools({ settings }: Cluster): NodePool[] {
   return poolsIn(settings);
 }
 
-const poolsIn = memoizeLocally(({ nodePools }: Settings): NodePool[] => {
+const poolsIn = memoize(({ nodePools }: Settings): NodePool[] => {
   const entries = nodePools.map((config) => {
     const declared = new Declared(config, config.at);
     return { config, declared, taints: taintsFrom(declared.get("taints")) };

@@ -59,9 +59,9 @@ export const changeOf = memoize((workload: Workload): Change => {
 function pruned(value: unknown): unknown {
   if (isList(value)) return value.length > 0 ? value.map(pruned) : undefined;
   if (!isObject(value)) return value === "" || value === "Equal" ? undefined : value;
-  const entries = Object.entries(value).flatMap(([key, item]) =>
-    pruned(item) === undefined ? [] : [[key, pruned(item)]],
-  );
+  const entries = Object.entries(value)
+    .map(([key, item]) => [key, pruned(item)])
+    .filter(([, item]) => item !== undefined);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 

@@ -92,9 +92,7 @@ export function missingPods({ workload, staying, pod }: Scene, count: number): P
     .map(pod);
 }
 
-const workloadsByNamespace = memoizeLocally((cluster: Cluster) =>
-  groupBy(workloadsOf(cluster), ({ namespace }) => namespace),
-);
+const workloadsByNamespace = memoize((cluster: Cluster) => groupBy(workloadsOf(cluster), ({ namespace }) => namespace));
 
 /** Nothing makes it again once its node is gone. */
 function isLoneRunningPod({ resource }: Workload): boolean {

@@ -178,12 +178,12 @@ function readDirectory(
   const manifests = files.filter((path) => hasManifestExtension(path) && !isSkipped(path));
   const contents = joinContents(manifests.map((path) => readManifestFile(path, context, { namespace })));
   const hasJsonnet = files.some((path) => path.endsWith(".jsonnet"));
-  const below = recurses ? [] : filesIn(tree).filter((path) => dirname(path) !== directory);
+  const below = (): string[] => (recurses ? [] : filesIn(tree).filter((path) => dirname(path) !== directory));
   const advice = {
     reason: `${nameOf(reference.declarer)} does not read subdirectories`,
     help: `add this to the source of ${nameOf(reference.declarer)}:\ndirectory:\n  recurse: true`,
   };
-  const strays = (): Stray[] => straysIn(below, () => advice, context);
+  const strays = (): Stray[] => straysIn(below(), () => advice, context);
   return joinRendered([
     { ...contents, strays, uses: manifests.map((path) => reachOf(context).settle(path)) },
     ...(hasJsonnet

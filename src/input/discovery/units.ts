@@ -164,10 +164,11 @@ function chartRoots(directory: string, sequence: number, context: LoadContext): 
 
 /** A chart that was only come across, and that asks for a value, may be installed with a values file beside it. */
 function asWantOfValues(problem: InputProblem, directory: string, context: LoadContext): InputProblem {
+  if (!problem.message.includes(": execution error at (")) return problem;
   const file = reachOf(context)
     .list(directory)
     .find((name) => /values.*\.ya?ml$/.test(name) && name !== "values.yaml");
-  if (file === undefined || !problem.message.includes(": execution error at (")) return problem;
+  if (file === undefined) return problem;
   const entry = `{ chart: ${context.display(directory)}, values: [${context.display(join(directory, file))}] }`;
   const help = `name the values that it is installed with in .k8s-placement-lint.yaml:\nhelm:\n  - ${entry}`;
   return { ...problem, severity: "warning", help };

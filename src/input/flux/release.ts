@@ -1,6 +1,7 @@
 // What a Flux HelmRelease installs.
 import { listAt, objectAt, textAt, textsAt, valueAt } from "../../kube/json.ts";
 import { childOf, fieldOf, type Resource } from "../../kube/resource.ts";
+import { HELM_HOOK } from "../../model/applications.ts";
 import type { RemoteRelease } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import type { Scope } from "../discovery/scope.ts";
@@ -109,7 +110,7 @@ async function withPatches(
     amendmentsAt(valueAt(entry, "kustomize"), childOf(at, i, "kustomize"), ["patches"]),
   );
   const isApart = (it: Resource): boolean =>
-    !!rendered.chart?.crds.has(it) || it.body.metadata?.annotations?.["helm.sh/hook"] !== undefined;
+    !!rendered.chart?.crds.has(it) || it.body.metadata?.annotations?.[HELM_HOOK] !== undefined;
   const objects = rendered.resources.filter((it) => !isApart(it));
   if (amendments.length === 0 || objects.length === 0) return rendered;
   const layer = layerOf(amend(generatedKustomization(directory, [], at), amendments), context);

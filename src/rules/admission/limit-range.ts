@@ -1,7 +1,8 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { limitsIn } from "../../cluster/limit-ranges.ts";
-import { groupBy } from "../../kube/collections.ts";
+import { getOrCreate, groupBy } from "../../kube/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
+import { memoize } from "../../kube/memoize.ts";
 import { fieldOf } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
@@ -36,8 +37,15 @@ function problemOf(refused: string, all: readonly LimitBreach[]): Problem | unde
   };
 }
 
+// Placement and the quota rule ask too. Null stands for a workload that passed.
+const judged = memoize<Cluster, Map<Workload, Problem | null>>(() => new Map());
+
 export function limitRangeProblem(cluster: Cluster, workload: Workload): Problem | undefined {
   if (limitsIn(cluster, workload.namespace).limits.length === 0) return undefined;
+  return getOrCreate(judged(cluster), workload, () => judge(cluster, workload) ?? null) ?? undefined;
+}
+
+function judge(cluster: Cluster, workload: Workload): Problem | undefined {
   const claims = newClaimsOf(cluster, workload).flatMap(({ claim, at }) =>
     claimBreaches(cluster, workload.namespace, claim, at),
   );

@@ -8,7 +8,7 @@ import { memoizeLocally } from "../../kube/memoize.ts";
 import { childOf, type Field, fieldOf, keyAt, type Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { listOf } from "../../kube/wording.ts";
-import type { Workload } from "../../kube/workload.ts";
+import { hasNoPods, type Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
 import { type KeyChange, keyChanges } from "./config-keys.ts";
@@ -77,7 +77,6 @@ function staleReads(workload: Workload, reference: Reference, config: Resource, 
 function keepsRunning(workload: Workload, earlier: Workload | undefined): boolean {
   const { controller, spec } = workload;
   const runsToAnEnd = controller === "Job" || controller === "CronJob" || (spec.restartPolicy ?? "Always") !== "Always";
-  const hasNoPods = ({ idle, paused }: Workload): boolean => idle && !paused;
   if (!earlier || hasNoPods(earlier) || hasNoPods(workload) || workload.inferred !== undefined || runsToAnEnd)
     return false;
   const templateOf = ({ labels, annotations, spec }: Workload): unknown => ({ labels, annotations, spec });

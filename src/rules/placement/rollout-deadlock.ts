@@ -6,6 +6,7 @@ import { memoize } from "../../kube/memoize.ts";
 import { keyAt } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { count } from "../../kube/wording.ts";
+import { hasNoPods } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import { changeOf, replacesImage } from "../../scheduler/change.ts";
 import { verdictsOn } from "../../scheduler/judge.ts";
@@ -38,7 +39,7 @@ function check(cluster: Cluster, placement: Placement): Problem | undefined {
   const { resource } = workload;
   const { wanted } = filling;
   const strategy = rollingUpdateOf(workload, wanted);
-  if (!strategy || (workload.idle && !workload.paused) || resource.source === "snapshot") return undefined;
+  if (!strategy || hasNoPods(workload) || resource.source === "snapshot") return undefined;
   const isDaemon = workload.controller === "DaemonSet";
   const waitsForSurge = isDaemon ? strategy.surge > 0 : strategy.unavailable === 0;
   const change = !resource.live && replacesImage(cluster, workload) ? "replaced" : changeOf(workload);

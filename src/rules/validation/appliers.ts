@@ -4,6 +4,7 @@ import { nameOf } from "../../kube/identity.ts";
 import { type JsonObject, textsAt, valueAt } from "../../kube/json.ts";
 import { annotationOf, type Field, fieldOf, keyAt, labelsOf, type Resource } from "../../kube/resource.ts";
 import { spelling } from "../../kube/snippet.ts";
+import { ARGO_HOOK, HELM_HOOK } from "../../model/applications.ts";
 import type { Problem } from "../../model/problem.ts";
 import { MAX_ANNOTATION_BYTES } from "./server/metadata.ts";
 
@@ -13,7 +14,7 @@ export function isProviderBlock(field: Field): boolean {
 }
 
 export function isHook(resource: Resource): boolean {
-  return (annotationOf(resource, "helm.sh/hook") ?? annotationOf(resource, "argocd.argoproj.io/hook")) !== undefined;
+  return (annotationOf(resource, HELM_HOOK) ?? annotationOf(resource, ARGO_HOOK)) !== undefined;
 }
 
 /** Whether the live object is never patched: the applier deletes and creates it, or leaves it alone. */

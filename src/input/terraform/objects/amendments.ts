@@ -1,7 +1,6 @@
 // Resources that edit an object made elsewhere, where that may decide whether a pod starts.
 import { identityOf, typeOf } from "../../../kube/identity.ts";
-import { listAt, objectAt, textAt } from "../../../kube/json.ts";
-import type { Labels } from "../../../kube/selector.ts";
+import { listAt, textAt, textMapAt } from "../../../kube/json.ts";
 import { isUnknown, unknownValue } from "../../../kube/unknown.ts";
 import type { InputProblem } from "../../../model/problem.ts";
 import type { Amendment } from "../../../model/root.ts";
@@ -40,22 +39,11 @@ export function amendmentYield({ type, header }: AppliedBlock, { args, address, 
   const name = textAt(written, "metadata", 0, "name") ?? "";
   const amendment: Amendment = {
     identity: identityOf(typeOf(textAt(written, "api_version") ?? "v1", kind), undefined, name),
-    labels: { ...textsIn(written.labels), ...(isOpen && { [unknownValue("a key")]: "" }) },
-    annotations: textsIn(written.annotations),
-    taints: listAt(written, "taint").map(textsIn),
+    labels: { ...textMapAt(written, "labels"), ...(isOpen && { [unknownValue("a key")]: "" }) },
+    annotations: textMapAt(written, "annotations"),
+    taints: listAt(written, "taint").map((taint) => textMapAt(taint)),
     unchecked,
     isComplete: onlyIf === undefined && isKnown,
   };
   return { problems: [unchecked], amendments: [amendment] };
-}
-
-/** Terraform turns numbers and booleans into text, and leaves out what is null. */
-function textsIn(map: unknown): Labels {
-  return Object.fromEntries(
-    Object.entries(objectAt(map)).flatMap(([key, value]) =>
-      typeof value === "string" || typeof value === "number" || typeof value === "boolean"
-        ? [[key, String(value)]]
-        : [],
-    ),
-  );
 }

@@ -1,6 +1,7 @@
 // What one pod, claim or other object counts for in a ResourceQuota.
 import type { Cluster } from "../../../cluster/cluster.ts";
 import { defaultClass } from "../../../cluster/providers/claims.ts";
+import { definitionOf } from "../../../cluster/providers/definitions.ts";
 import type {
   PersistentVolumeClaim,
   PodSpec,
@@ -104,13 +105,8 @@ export function claimUsage(cluster: Cluster, quota: Quota, { metadata, spec }: P
   return usage;
 }
 
-function pluralOf(cluster: Cluster, { apiVersion, kind }: Resource): string | undefined {
-  const definition = (): string | undefined =>
-    cluster
-      .all("CustomResourceDefinition")
-      .find(({ body: { spec } }) => spec?.names?.kind === kind && spec.group === groupOf(apiVersion))?.body.spec?.names
-      ?.plural;
-  return servedKind(apiVersion, kind)?.plural ?? definition();
+function pluralOf(cluster: Cluster, { apiVersion, kind, type }: Resource): string | undefined {
+  return servedKind(apiVersion, kind)?.plural ?? definitionOf(cluster, type)?.body.spec?.names?.plural;
 }
 
 /** Of the object itself. Pods are counted with their workload. */

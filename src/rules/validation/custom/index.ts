@@ -1,6 +1,7 @@
 // Custom resources against the CRDs in the input or the snapshot.
 import { runInNewContext } from "node:vm";
 import type { Cluster } from "../../../cluster/cluster.ts";
+import { definitionOf } from "../../../cluster/providers/definitions.ts";
 import type { CustomResourceDefinition } from "../../../kube/api.ts";
 import { nameOf } from "../../../kube/identity.ts";
 import { objectAt, valueAt } from "../../../kube/json.ts";
@@ -36,15 +37,8 @@ export const customVerdicts = memoize((cluster: Cluster): CustomVerdicts => {
   };
   const custom = cluster.applied.filter(({ type, kind }) => type !== kind);
   if (custom.length === 0) return verdicts;
-  // Reversed, so that a manifest beats the snapshot.
-  const definitions = new Map(
-    cluster
-      .all("CustomResourceDefinition")
-      .toReversed()
-      .map((crd) => [`${crd.body.spec?.names?.kind ?? ""}.${crd.body.spec?.group ?? ""}`, crd]),
-  );
   const waiting = custom.flatMap((resource) => {
-    const definition = definitions.get(resource.type);
+    const definition = definitionOf(cluster, resource.type);
     if (!definition) verdicts.withoutDefinition.add(resource.kind);
     return definition ? [{ resource, definition }] : [];
   });

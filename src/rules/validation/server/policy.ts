@@ -73,14 +73,16 @@ function checkAscending(item: Site<LimitRangeItem>): void {
 
 const COMPUTE = ["cpu", "memory", "ephemeral-storage"].flatMap((name) => [name, `requests.${name}`, `limits.${name}`]);
 const COUNTED =
-  "pods services services.loadbalancers services.nodeports secrets configmaps persistentvolumeclaims replicationcontrollers resourcequotas";
-const QUOTA_NAMES = [...COMPUTE, "requests.storage", ...COUNTED.split(" ")];
+  "pods services services.loadbalancers services.nodeports secrets configmaps persistentvolumeclaims replicationcontrollers resourcequotas".split(
+    " ",
+  );
+const QUOTA_NAMES = [...COMPUTE, "requests.storage", ...COUNTED];
 
 export function checkQuota(quota: Site<ResourceQuota>): void {
   for (const limit of quota.get("spec").get("hard").entries()) {
     const name = String(limit.key);
     checkNotNegative(limit);
-    if (COUNTED.split(" ").includes(name) && milliOf(limit) % 1000 > 0)
+    if (COUNTED.includes(name) && milliOf(limit) % 1000 > 0)
       limit.invalid("must be an integer", { quotes: canonical(limit.value ?? 0), help: "use a whole number" });
     if (name.includes("/") || QUOTA_NAMES.includes(name) || /^(requests\.)?hugepages-/.test(name)) continue;
     const meant = nearestSpelling(name, QUOTA_NAMES);
