@@ -1,5 +1,5 @@
 import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a as F,c as N,d as L,e as T}from"./chunk-TLAEUMNQ.js";import{b as m}from"./chunk-TQ5WOS4R.js";import{d as M,na as y,oa as w}from"./chunk-TCBLRGOI.js";var P={"&":"&amp;","<":"&lt;",">":"&gt;"},k=n=>P[n]??`&#${n.charCodeAt(0)};`;function O(n){return m(n).trim().replace(/[\\`*_[\]|~$]|^[-+=#]|(?<=^\d+)[.)]|:(?=\/\/)|(?<=www)\./gi,"\\$&").replace(/[&<>]/g,k).replace(/@|(?<!&)#(?=\d)|:(?=[\w+\\-]+:)/g,"$&&#8203;")}function p(n){return`<code>${m(n).replace(/[&<>\\`*_[\]|~$]|:(?=\/\/)|(?<=www)\./gi,k)}</code>`}function S(n){return`<pre>
+import{a as F,c as N,d as L,e as T}from"./chunk-HHBSLHBR.js";import{b as m}from"./chunk-TQ5WOS4R.js";import{d as M,oa as y,pa as w}from"./chunk-2BMS56LV.js";var P={"&":"&amp;","<":"&lt;",">":"&gt;"},k=n=>P[n]??`&#${n.charCodeAt(0)};`;function O(n){return m(n).trim().replace(/[\\`*_[\]|~$]|^[-+=#]|(?<=^\d+)[.)]|:(?=\/\/)|(?<=www)\./gi,"\\$&").replace(/[&<>]/g,k).replace(/@|(?<!&)#(?=\d)|:(?=[\w+\\-]+:)/g,"$&&#8203;")}function p(n){return`<code>${m(n).replace(/[&<>\\`*_[\]|~$]|:(?=\/\/)|(?<=www)\./gi,k)}</code>`}function S(n){return`<pre>
 ${n.map(e=>m(e).replace(/[&<>`]|\](?=\()/g,k)).join(`
 `)}
 </pre>`}function U(n,e){return[n,n.map(()=>"---"),...e].map(t=>`| ${t.join(" | ")} |`).join(`

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{o as a,p as b}from"./chunk-MH5VKDRW.js";import"./chunk-PTDNO2DU.js";import"./chunk-FNMWBU6H.js";import"./chunk-GEOJN5YP.js";import"./chunk-SPJ4SYCV.js";import"./chunk-W7VXUZYH.js";import"./chunk-TCBLRGOI.js";import"./chunk-TQXSW4UD.js";export{a as DEFAULT_RELEASE_NAME,b as renderChart};
