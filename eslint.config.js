@@ -3,20 +3,21 @@ import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
 
 // What each folder of src/ may import besides itself. docs/architecture.md gives the reasons.
+const BASE = ["util", "kube", "model"];
 const LAYERS = {
-  kube: [],
-  model: ["kube"],
-  cluster: ["kube", "model"],
-  pools: ["kube", "model", "cluster"],
-  order: ["kube", "model", "cluster"],
-  scheduler: ["kube", "model", "cluster", "pools"],
-  rules: ["kube", "model", "cluster", "pools", "order", "scheduler"],
-  findings: ["kube", "model", "cluster", "rules"],
-  changes: ["kube", "model", "cluster", "pools", "rules", "findings"],
-  report: ["kube", "model"],
-  input: ["kube", "model"],
+  util: [],
+  kube: ["util"],
+  model: ["util", "kube"],
+  cluster: BASE,
+  apiserver: [...BASE, "redact", "cluster"],
+  pools: [...BASE, "cluster"],
+  order: [...BASE, "cluster"],
+  scheduler: [...BASE, "cluster", "pools"],
+  rules: [...BASE, "redact", "cluster", "apiserver", "pools", "order", "scheduler"],
+  findings: [...BASE, "redact", "cluster", "rules"],
+  report: BASE,
 };
-const TOP = ["lint", "explain", "index", "cli", "init", "webhook", "capture"];
+const TOP = ["lint", "explain", "index", "cli", "init", "webhook", "snapshot", "sources", "workspace", "baseline"];
 const OUTSIDE_WORLD = ["fs", "fs/*", "child_process", "http", "https", "net"].map((name) => `node:${name}`);
 
 const layerRules = Object.entries(LAYERS).map(([layer, allowed]) => {

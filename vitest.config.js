@@ -10,7 +10,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.ts"],
-          exclude: ["test/integration/**", "test/cluster/**"],
+          exclude: ["test/integration/**", "test/conformance/**"],
           isolate: false,
           testTimeout: MINUTE,
         },
@@ -28,8 +28,8 @@ export default defineConfig({
       // Compares the linter with a real control plane.
       {
         test: {
-          name: "cluster",
-          include: ["test/cluster/**/*.test.ts"],
+          name: "conformance",
+          include: ["test/conformance/**/*.test.ts"],
           globalSetup: ["test/support/cluster-tools.ts"],
           fileParallelism: false,
           testTimeout: 10 * MINUTE,

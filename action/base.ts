@@ -1,7 +1,7 @@
 // What to compare with, when the workflow does not say.
 import { readFileSync } from "node:fs";
-import { findRepository } from "../src/input/git/revision.ts";
-import { textAt } from "../src/kube/json.ts";
+import { findRepository } from "../src/workspace/git/revision.ts";
+import { textAt } from "../src/util/json.ts";
 import { BaseError } from "../src/model/base-error.ts";
 import { type Inputs, unlessEmpty } from "./inputs.ts";
 

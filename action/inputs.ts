@@ -1,5 +1,5 @@
 import { getInput, getMultilineInput } from "@actions/core";
-import { listOf } from "../src/kube/wording.ts";
+import { listOf } from "../src/util/wording.ts";
 import { APPLIERS, type InputOptions, UsageError } from "../src/model/options.ts";
 import { FAIL_LEVELS, type FailLevel } from "../src/report/format.ts";
 

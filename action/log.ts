@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { info } from "@actions/core";
-import { count } from "../src/kube/wording.ts";
+import { count } from "../src/util/wording.ts";
 import type { Finding } from "../src/model/report.ts";
 import { annotation } from "../src/report/github.ts";
 

@@ -1,12 +1,12 @@
 // The job summary's table of workloads against pools.
-import { editsOf } from "../src/changes/edits.ts";
+import { editsOf } from "../src/baseline/edits.ts";
 import type { Cluster } from "../src/cluster/cluster.ts";
 import { appliedWorkloads, workloadsOf } from "../src/cluster/workloads.ts";
 import { explainClusters } from "../src/explain.ts";
 import type { Examination } from "../src/findings/summary.ts";
-import { groupBy } from "../src/kube/collections.ts";
+import { groupBy } from "../src/util/collections.ts";
 import { nameOf } from "../src/kube/identity.ts";
-import { count } from "../src/kube/wording.ts";
+import { count } from "../src/util/wording.ts";
 import type { Workload } from "../src/kube/workload.ts";
 import type { HostExplanation, WorkloadExplanation } from "../src/model/explanation.ts";
 import { code, folded, table, text } from "../src/report/markup.ts";

@@ -9,7 +9,7 @@ import { waitFor } from "../scripts/control-plane.ts";
 import { FakeApiServer } from "../scripts/fake-api-server.ts";
 import { writeCertificate } from "../scripts/self-signed.ts";
 import { reviewOf, WebhookProcess } from "../scripts/webhook-process.ts";
-import { listAt, valueAt } from "../src/kube/json.ts";
+import { listAt, valueAt } from "../src/util/json.ts";
 import { clusterOf, nodeOf, podOf, REPLICAS, submissionOf } from "./webhook-cluster.ts";
 
 const TARGET = { p99Milliseconds: 25, heapGrowth: 0.1 };

@@ -1,11 +1,11 @@
 // Lists and watches from memory, on loopback: for faults that a real API server will not show on demand, and for
-// clusters too large to load into one. test/cluster holds the same code to the real thing.
+// clusters too large to load into one. test/conformance holds the same code to the real thing.
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { KEPT_KINDS } from "../src/capture/kinds.ts";
-import { getOrCreate } from "../src/kube/collections.ts";
+import { KEPT_KINDS } from "../src/snapshot/capture/kinds.ts";
+import { getOrCreate } from "../src/util/collections.ts";
 import { typeOf } from "../src/kube/identity.ts";
 
 export interface ApiObject {

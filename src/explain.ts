@@ -1,9 +1,9 @@
-import { clustersOf } from "./changes/clusters.ts";
+import { clustersOf } from "./baseline/clusters.ts";
 import type { Cluster } from "./cluster/cluster.ts";
 import { workloadsOf } from "./cluster/workloads.ts";
 import { objectName } from "./findings/locate.ts";
-import { loadEnvironments } from "./input/environment.ts";
-import { nearestSpelling } from "./kube/wording.ts";
+import { loadEnvironments } from "./sources/environment.ts";
+import { nearestSpelling } from "./util/wording.ts";
 import type { Workload } from "./kube/workload.ts";
 import type { Explanation, PoolSummary, WorkloadExplanation } from "./model/explanation.ts";
 import { type InputOptions, UsageError } from "./model/options.ts";

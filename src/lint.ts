@@ -1,12 +1,12 @@
 // The pipeline: load → clusters → rules → suppressions → comparison with the base → report.
-import { clustersOf } from "./changes/clusters.ts";
+import { clustersOf } from "./baseline/clusters.ts";
 import type { Cluster } from "./cluster/cluster.ts";
 import { checkCluster } from "./findings/check.ts";
 import { locationOf } from "./findings/locate.ts";
 import { type Examination, examinationOf } from "./findings/summary.ts";
 import { applySuppressions, type Checked } from "./findings/unused.ts";
-import { type Environment, loadEnvironments } from "./input/environment.ts";
-import { isPartial, suppressionComments } from "./input/suppressions.ts";
+import { type Environment, loadEnvironments } from "./sources/environment.ts";
+import { isPartial, suppressionComments } from "./sources/suppressions.ts";
 import type { LintOptions } from "./model/options.ts";
 import type { Report } from "./model/report.ts";
 import { RULE_IDS } from "./rules/index.ts";
@@ -21,8 +21,8 @@ export async function examine(options: LintOptions): Promise<Examination> {
     const checked = (await load(options)).map((environment) => check(environment, clustersOf(environment), options));
     return examinationOf(checked, applySuppressions(checked));
   }
-  const { resolveBase, withBaseline } = await import("./input/git/index.ts");
-  const { changedClusters, compare } = await import("./changes/index.ts");
+  const { resolveBase, withBaseline } = await import("./baseline/load/index.ts");
+  const { changedClusters, compare } = await import("./baseline/index.ts");
   const revision = await resolveBase(options.base, options);
   return withBaseline(await load(options), { revision, options, ruleIds: RULE_IDS }, (pairs) => {
     const sides = pairs.map(({ head, base }) => {
@@ -40,7 +40,7 @@ export async function examine(options: LintOptions): Promise<Examination> {
 async function load(options: LintOptions): Promise<Environment[]> {
   const environments = await loadEnvironments(options, RULE_IDS);
   if (!options.trackedOnly) return environments;
-  return (await import("./input/git/index.ts")).withoutUntracked(environments, options);
+  return (await import("./baseline/load/index.ts")).withoutUntracked(environments, options);
 }
 
 function check(environment: Environment, clusters: Cluster[], options: LintOptions): Environment & Checked {

@@ -1,6 +1,6 @@
 // Which roots cannot share a cluster.
-import { getOrCreate } from "../kube/collections.ts";
-import { memoize } from "../kube/memoize.ts";
+import { getOrCreate } from "../util/collections.ts";
+import { memoize } from "../util/memoize.ts";
 import { isUnknown } from "../kube/unknown.ts";
 import { isEnvironment, workloadKeys } from "../model/applications.ts";
 import { lineageOf, type Root } from "../model/root.ts";

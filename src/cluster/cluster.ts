@@ -1,4 +1,4 @@
-import { getOrCreate, groupBy, unique } from "../kube/collections.ts";
+import { getOrCreate, groupBy, unique } from "../util/collections.ts";
 import type { Identity, ResourceType } from "../kube/identity.ts";
 import type { Resource, ResourceOf } from "../kube/resource.ts";
 import type { Root } from "../model/root.ts";

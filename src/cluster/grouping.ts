@@ -1,4 +1,4 @@
-import { memoize, memoizeLocally } from "../kube/memoize.ts";
+import { memoize, memoizeLocally } from "../util/memoize.ts";
 import { lineageOf, type Root } from "../model/root.ts";
 import { alternativesOf } from "./alternatives.ts";
 import type { ClusterInput } from "./cluster.ts";

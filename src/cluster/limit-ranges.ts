@@ -1,7 +1,7 @@
 // The requests and limits that a pod has once the API server has filled them in.
 import type { Container, LimitRangeItem, PodSpec } from "../kube/api.ts";
-import { compareText, getOrCreate } from "../kube/collections.ts";
-import { memoize } from "../kube/memoize.ts";
+import { compareText, getOrCreate } from "../util/collections.ts";
+import { memoize } from "../util/memoize.ts";
 import { formatAmount, type Quantity } from "../kube/quantity.ts";
 import { podRequests } from "../kube/requests.ts";
 import { childOf, type Field, fieldOf, isUnknownAt, type Resource } from "../kube/resource.ts";

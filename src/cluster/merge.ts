@@ -1,5 +1,5 @@
 // A manifest applied over the live object: what its author sets is replaced, what the cluster wrote stays.
-import { type JsonObject, objectAt, type Path, valueAt } from "../kube/json.ts";
+import { type JsonObject, objectAt, type Path, valueAt } from "../util/json.ts";
 import type { Resource } from "../kube/resource.ts";
 
 /** Fields of `spec` that the cluster or another actor fills in when the manifest leaves them out. */

@@ -1,6 +1,6 @@
 // How many pods a workload runs: at rest, under its autoscaler, and during a rolling update.
-import { numberAt, textAt, valueAt } from "../kube/json.ts";
-import { memoize } from "../kube/memoize.ts";
+import { numberAt, textAt, valueAt } from "../util/json.ts";
+import { memoize } from "../util/memoize.ts";
 import { childOf, type Field, fieldOf, isUnknownAt, type Resource } from "../kube/resource.ts";
 import type { Workload } from "../kube/workload.ts";
 import type { Cluster } from "./cluster.ts";

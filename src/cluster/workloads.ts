@@ -1,6 +1,6 @@
 import { typeOf } from "../kube/identity.ts";
-import { listAt, textAt } from "../kube/json.ts";
-import { memoize } from "../kube/memoize.ts";
+import { listAt, textAt } from "../util/json.ts";
+import { memoize } from "../util/memoize.ts";
 import type { Resource } from "../kube/resource.ts";
 import { builtInWorkload, type Workload, WORKLOAD_KINDS } from "../kube/workload.ts";
 import type { Cluster } from "./cluster.ts";

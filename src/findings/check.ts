@@ -23,7 +23,7 @@ export function checkCluster(cluster: Cluster, rules: readonly Rule[] = RULES): 
 
 /** Undefined if the config file turns its rule off. */
 export function detectionOf(rule: Rule, reported: Problem, cluster: Cluster): Detection | undefined {
-  const problem = capIfConditional(reported, rule);
+  const problem = capIfConditional(withCaveats(reported, rule), rule);
   const id = problem.undecided ? "unchecked" : rule.id;
   const severity = cluster.settings.rules[id] ?? (problem.undecided ? "warning" : (problem.severity ?? rule.severity));
   return severity === "off" ? undefined : { rule: id, severity, problem, cluster };
@@ -35,4 +35,15 @@ function capIfConditional(problem: Problem, rule: Rule): Problem {
   if (condition === undefined || (problem.severity ?? rule.severity) !== "error") return problem;
   const details = [...(problem.details ?? []), `only if it is created: ${condition} could not be evaluated`];
   return { ...problem, severity: "warning", details };
+}
+
+function withCaveats(problem: Problem, rule: Rule): Problem {
+  if (!problem.caveats?.length) return problem;
+  const added = problem.caveats.flatMap(({ detail }) => detail ?? []);
+  const severity = problem.severity ?? rule.severity;
+  return {
+    ...problem,
+    severity: severity === "error" ? "warning" : severity,
+    ...(added.length > 0 && { details: [...(problem.details ?? []), ...added] }),
+  };
 }

@@ -1,8 +1,8 @@
 // Detections to findings: lines, one finding for a fault that alternatives share, fingerprints and a stable order.
 import { createHash } from "node:crypto";
-import { compareText, groupBy, unique } from "../kube/collections.ts";
+import { compareText, groupBy, unique } from "../util/collections.ts";
 import { type Identity, keyOf, withoutHash } from "../kube/identity.ts";
-import { memoize } from "../kube/memoize.ts";
+import { memoize } from "../util/memoize.ts";
 import type { Location } from "../kube/origin.ts";
 import { type Field, isSensitive } from "../kube/resource.ts";
 import type { Finding, ObjectName } from "../model/report.ts";

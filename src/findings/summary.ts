@@ -1,6 +1,6 @@
 import type { Cluster } from "../cluster/cluster.ts";
-import { unique } from "../kube/collections.ts";
-import { listOf } from "../kube/wording.ts";
+import { unique } from "../util/collections.ts";
+import { listOf } from "../util/wording.ts";
 import type { BaseSummary, ClusterSummary, Report, Severity, Skipped, Summary } from "../model/report.ts";
 import type { Root } from "../model/root.ts";
 import { RULES } from "../rules/index.ts";

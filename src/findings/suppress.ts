@@ -1,7 +1,7 @@
 // Which annotations, comments and config entries hide a detection.
 import { resolve, sep } from "node:path";
 import picomatch from "picomatch";
-import { memoize } from "../kube/memoize.ts";
+import { memoize } from "../util/memoize.ts";
 import { fieldOf, keyAt, type Resource } from "../kube/resource.ts";
 import type { Located, SuppressionConfig } from "../model/settings.ts";
 import type { Suppression, SuppressionComments } from "../model/suppression.ts";

@@ -1,9 +1,9 @@
 // Applies the suppressions of a whole run, and reports those that hide nothing.
 import { resolve } from "node:path";
 import type { Cluster } from "../cluster/cluster.ts";
-import { groupBy } from "../kube/collections.ts";
+import { groupBy } from "../util/collections.ts";
 import { nameOf } from "../kube/identity.ts";
-import { nearestSpelling } from "../kube/wording.ts";
+import { nearestSpelling } from "../util/wording.ts";
 import type { Problem } from "../model/problem.ts";
 import type { Suppression } from "../model/suppression.ts";
 import { unusedSuppression } from "../rules/changes/unused-suppression.ts";

@@ -1,9 +1,9 @@
 // `init`: writes a first config file from what the repository holds.
 import { lstatSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { CONFIG_FILE } from "../input/config/settings.ts";
-import { causeOf, displayPath } from "../input/files.ts";
-import { count } from "../kube/wording.ts";
+import { CONFIG_FILE } from "../config/settings.ts";
+import { causeOf, displayPath } from "../workspace/files.ts";
+import { count } from "../util/wording.ts";
 import { type InputOptions, UsageError } from "../model/options.ts";
 import { tally } from "../report/plain.ts";
 import { type Survey, survey } from "./survey.ts";

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Cluster } from "../cluster/cluster.ts";
-import { compareText, groupBy, unique } from "../kube/collections.ts";
+import { compareText, groupBy, unique } from "../util/collections.ts";
 import { nameOf } from "../kube/identity.ts";
-import { valueAt } from "../kube/json.ts";
+import { valueAt } from "../util/json.ts";
 import { isUnknown } from "../kube/unknown.ts";
 import { examine } from "../lint.ts";
 import type { InputOptions } from "../model/options.ts";

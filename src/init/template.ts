@@ -1,8 +1,8 @@
 // The text of a new config file. A setting that is commented out works as it stands once its "# " is removed.
 import { basename } from "node:path";
 import { stringify } from "yaml";
-import { unique } from "../kube/collections.ts";
-import { listOf } from "../kube/wording.ts";
+import { unique } from "../util/collections.ts";
+import { listOf } from "../util/wording.ts";
 import { inert } from "../report/terminal.ts";
 import type { Survey, Unresolved } from "./survey.ts";
 

@@ -1,6 +1,6 @@
 // The one place where outside data becomes typed. It repairs in place, so what it returns always fits the type.
-import { getOrCreate } from "./collections.ts";
-import { isList, isObject, type JsonObject, own, type Path } from "./json.ts";
+import { getOrCreate } from "../util/collections.ts";
+import { isList, isObject, type JsonObject, own, type Path } from "../util/json.ts";
 import { isQuantity } from "./quantity.ts";
 import { apiSchema, type TypeName } from "./schema.ts";
 import { isUnknown } from "./unknown.ts";

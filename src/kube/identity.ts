@@ -1,4 +1,4 @@
-import { memoizeText } from "./memoize.ts";
+import { memoizeText } from "../util/memoize.ts";
 import { groupOf, isBuiltInGroup, preferredKind } from "./schema.ts";
 
 /** A built-in kind by its name, `Deployment`; any other with its group, `Rollout.argoproj.io`. */

@@ -1,4 +1,4 @@
-import type { Path } from "./json.ts";
+import type { Path } from "../util/json.ts";
 
 export interface Location {
   /** Relative to the working directory, with forward slashes. */

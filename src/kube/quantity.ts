@@ -1,4 +1,4 @@
-import { memoizeText } from "./memoize.ts";
+import { memoizeText } from "../util/memoize.ts";
 
 export type Quantity = string | number;
 

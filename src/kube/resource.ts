@@ -1,7 +1,7 @@
 import type { BuiltInKinds, ObjectMeta } from "./api.ts";
 import { decode, type Decoded, type DecodeProblem } from "./decode.ts";
 import { type Identity, isNamespaced, type ResourceType, typeOf } from "./identity.ts";
-import { asText, isObject, type JsonObject, type Path, startsWithPath } from "./json.ts";
+import { asText, isObject, type JsonObject, type Path, startsWithPath } from "../util/json.ts";
 import type { Origin, Part } from "./origin.ts";
 import { preferredKind, servedKind } from "./schema.ts";
 

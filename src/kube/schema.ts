@@ -1,6 +1,6 @@
 import generated from "../../schemas/kubernetes.json" with { type: "json" };
-import { own } from "./json.ts";
-import { memoizeText } from "./memoize.ts";
+import { own } from "../util/json.ts";
+import { memoizeText } from "../util/memoize.ts";
 
 /** A key of `types`, a scalar such as `int32` or `quantity`, `any`, a list `[]T` or a map `{}T`. */
 export type TypeName = string;

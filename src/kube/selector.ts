@@ -1,5 +1,5 @@
 import type { LabelSelector, LabelSelectorRequirement } from "./api.ts";
-import { own } from "./json.ts";
+import { own } from "../util/json.ts";
 import { type Answer, answer, every, isUnknown, not, some, textEquals } from "./unknown.ts";
 
 export type Labels = Readonly<Record<string, string>>;

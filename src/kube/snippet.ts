@@ -1,6 +1,6 @@
 // A fix as text to paste, in the language of the file that it goes into.
 import { dump } from "js-yaml";
-import { isList, isObject, type JsonObject } from "./json.ts";
+import { isList, isObject, type JsonObject } from "../util/json.ts";
 import type { Origin } from "./origin.ts";
 import { isMapArgument, providerName } from "./provider-spelling.ts";
 import type { Field } from "./resource.ts";

@@ -1,6 +1,6 @@
 import type { Container, PersistentVolumeClaim, PodSpec, PodTemplateSpec } from "./api.ts";
-import { numberAt, type Path, textAt, valueAt } from "./json.ts";
-import { memoize } from "./memoize.ts";
+import { numberAt, type Path, textAt, valueAt } from "../util/json.ts";
+import { memoize } from "../util/memoize.ts";
 import { type Field, fieldOf, is, type Resource } from "./resource.ts";
 import type { Labels } from "./selector.ts";
 

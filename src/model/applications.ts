@@ -1,6 +1,6 @@
 // The objects that stand for something deployed, by which two roots are seen to be alternatives.
 import { keyOf } from "../kube/identity.ts";
-import { valueAt } from "../kube/json.ts";
+import { valueAt } from "../util/json.ts";
 import { annotationOf, type Resource } from "../kube/resource.ts";
 import { WORKLOAD_KINDS } from "../kube/workload.ts";
 

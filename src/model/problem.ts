@@ -1,5 +1,7 @@
 import type { Identity } from "../kube/identity.ts";
 import type { Field, Resource } from "../kube/resource.ts";
+import type { JsonObject } from "../util/json.ts";
+import type { Caveat } from "./evidence.ts";
 import type { Severity } from "./report.ts";
 
 /** What a rule reports. It becomes a Finding once its fields are turned into lines. */
@@ -12,6 +14,12 @@ export interface Problem {
   readonly help: string;
   /** Default: the rule's. */
   readonly severity?: Severity;
+  /** Why it may not stop anything. Any of these makes an error a warning. */
+  readonly caveats?: readonly Caveat[];
+  /** Which of its rule's faults this is, such as "misspelt-name". Code tests this, never the message. */
+  readonly cause?: string;
+  /** The edit that `help` describes, where one edit is enough. */
+  readonly fix?: Fix;
   /** A few words under the code frame's carets. */
   readonly label?: string;
   readonly details?: readonly string[];
@@ -32,6 +40,13 @@ export interface Problem {
   /** The rule could not decide, so this is reported under `unchecked`. */
   readonly undecided?: true;
 }
+
+/** An edit of one field. */
+export type Fix =
+  | { readonly action: "set"; readonly at: Field; readonly value: unknown }
+  /** Adds these fields to the object at `at`. */
+  | { readonly action: "add"; readonly at: Field; readonly value: Readonly<JsonObject> }
+  | { readonly action: "remove"; readonly at: Field };
 
 /** A problem met while reading, before any rule runs. */
 export interface InputProblem extends Problem {

@@ -1,6 +1,6 @@
 import type { Taint } from "../kube/api.ts";
 import type { Identity } from "../kube/identity.ts";
-import type { JsonObject, Path } from "../kube/json.ts";
+import type { JsonObject, Path } from "../util/json.ts";
 import type { Field, Resource } from "../kube/resource.ts";
 import type { Labels } from "../kube/selector.ts";
 import type { ApplierChoice } from "./options.ts";

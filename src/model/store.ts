@@ -1,4 +1,4 @@
-import { getOrCreate } from "../kube/collections.ts";
+import { getOrCreate } from "../util/collections.ts";
 import type { Identity, ResourceType } from "../kube/identity.ts";
 import type { Resource, ResourceOf } from "../kube/resource.ts";
 

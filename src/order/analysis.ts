@@ -1,7 +1,7 @@
 // The one analysis behind every applier: does a need that is not met in time fail, deadlock or heal?
 import type { Cluster } from "../cluster/cluster.ts";
 import { nameOf } from "../kube/identity.ts";
-import { memoize } from "../kube/memoize.ts";
+import { memoize } from "../util/memoize.ts";
 import { bindingOf } from "./binding.ts";
 import { type Need, needsOf } from "./needs.ts";
 import type { Edge, Gate, Reason, Send } from "./plan.ts";

@@ -1,10 +1,10 @@
 // An Argo CD sync: phases, waves within them, and a wait for health after each but the last.
 import type { Cluster } from "../cluster/cluster.ts";
 import { CRD, definedType } from "../cluster/providers/definitions.ts";
-import { compareText, groupBy } from "../kube/collections.ts";
+import { compareText, groupBy } from "../util/collections.ts";
 import { nameOf } from "../kube/identity.ts";
-import { textsAt, valueAt } from "../kube/json.ts";
-import { memoize } from "../kube/memoize.ts";
+import { textsAt, valueAt } from "../util/json.ts";
+import { memoize } from "../util/memoize.ts";
 import { is, type Resource } from "../kube/resource.ts";
 import { APPLICATION, ARGO_HOOK, ARGO_WAVE, HELM_HOOK, listIn } from "../model/applications.ts";
 import type { Root } from "../model/root.ts";

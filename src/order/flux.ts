@@ -1,6 +1,6 @@
 // A Flux Kustomization: three stages, each dry-run as a whole, then its health checks.
 import { type Identity, identityOf, isNamespaced, keyOf, nameOf, typeOf } from "../kube/identity.ts";
-import { listAt, textAt, valueAt } from "../kube/json.ts";
+import { listAt, textAt, valueAt } from "../util/json.ts";
 import { type Field, fieldOf, type Resource } from "../kube/resource.ts";
 import type { Root } from "../model/root.ts";
 import { type Behaviour, Plan, type Reason } from "./plan.ts";

@@ -1,9 +1,9 @@
 // helm install and upgrade: crds/, the hooks before, the chart's objects by kind, the hooks after.
 import type { Cluster } from "../cluster/cluster.ts";
 import { CRD } from "../cluster/providers/definitions.ts";
-import { compareText } from "../kube/collections.ts";
+import { compareText } from "../util/collections.ts";
 import { nameOf } from "../kube/identity.ts";
-import { valueAt } from "../kube/json.ts";
+import { valueAt } from "../util/json.ts";
 import { annotationOf, type Resource } from "../kube/resource.ts";
 import { HELM_HOOK, listIn } from "../model/applications.ts";
 import type { Root } from "../model/root.ts";

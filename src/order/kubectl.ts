@@ -1,7 +1,7 @@
 // kubectl apply, with -f or -k: one object after another, with no sorting of its own and no waiting.
 import { posix } from "node:path";
 import { CRD } from "../cluster/providers/definitions.ts";
-import { compareText } from "../kube/collections.ts";
+import { compareText } from "../util/collections.ts";
 import { nameOf } from "../kube/identity.ts";
 import type { Root } from "../model/root.ts";
 import { type Lateness, Plan } from "./plan.ts";

@@ -6,10 +6,10 @@ import { definitionOf, requiredNamespace } from "../cluster/providers/definition
 import { type Reference, referencesOf, secretProviderMounts } from "../cluster/references.ts";
 import { appliedWorkloads, releaseWorkloads } from "../cluster/workloads.ts";
 import type { PersistentVolumeClaim } from "../kube/api.ts";
-import { groupBy } from "../kube/collections.ts";
+import { groupBy } from "../util/collections.ts";
 import { type Identity, identityOf, typeOf } from "../kube/identity.ts";
-import { textAt } from "../kube/json.ts";
-import { memoize } from "../kube/memoize.ts";
+import { textAt } from "../util/json.ts";
+import { memoize } from "../util/memoize.ts";
 import { childOf, type Field, fieldOf, is, type Resource } from "../kube/resource.ts";
 import type { Workload } from "../kube/workload.ts";
 import type { Send } from "./plan.ts";

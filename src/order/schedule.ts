@@ -1,10 +1,10 @@
 // The plans of all of a cluster's roots, joined by the command line, by dependsOn and by who declares whom.
 import type { Cluster } from "../cluster/cluster.ts";
 import { releasesOf } from "../cluster/workloads.ts";
-import { getOrCreate, groupBy } from "../kube/collections.ts";
+import { getOrCreate, groupBy } from "../util/collections.ts";
 import { type Identity, keyOf, nameOf } from "../kube/identity.ts";
-import { valueAt } from "../kube/json.ts";
-import { memoize } from "../kube/memoize.ts";
+import { valueAt } from "../util/json.ts";
+import { memoize } from "../util/memoize.ts";
 import type { Field, Resource } from "../kube/resource.ts";
 import { FLUX_KUSTOMIZATION, HELM_RELEASE } from "../model/applications.ts";
 import type { RemoteRelease, Root } from "../model/root.ts";

@@ -5,7 +5,7 @@ import { CRD, mayServe } from "../cluster/providers/definitions.ts";
 import type { Installer } from "../cluster/providers/platform.ts";
 import { type Provided, type Supply, supplyOf } from "../cluster/providers/supply.ts";
 import type { Identity } from "../kube/identity.ts";
-import { memoize } from "../kube/memoize.ts";
+import { memoize } from "../util/memoize.ts";
 import { is, type Resource } from "../kube/resource.ts";
 import type { Need } from "./needs.ts";
 import type { Reason, Send } from "./plan.ts";

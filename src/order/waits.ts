@@ -1,5 +1,5 @@
 // Who waits for whom, as a graph of moments. A moment that never comes lies on a cycle or behind one.
-import { getOrCreate } from "../kube/collections.ts";
+import { getOrCreate } from "../util/collections.ts";
 import { nameOf } from "../kube/identity.ts";
 import type { Edge, Reason, Send, Step } from "./plan.ts";
 import { placeOf } from "./schedule.ts";

@@ -1,5 +1,5 @@
 // From what a declaration says to a NodePool, with the labels that every node has.
-import { unique } from "../kube/collections.ts";
+import { unique } from "../util/collections.ts";
 import type { Field } from "../kube/resource.ts";
 import { isUnknown, mayEqual } from "../kube/unknown.ts";
 import type { Declared } from "./declared.ts";

@@ -1,8 +1,8 @@
 // The config file's `nodePools`.
 import type { Cluster } from "../cluster/cluster.ts";
 import type { Node } from "../kube/api.ts";
-import { own } from "../kube/json.ts";
-import { memoize, memoizeLocally } from "../kube/memoize.ts";
+import { own } from "../util/json.ts";
+import { memoize, memoizeLocally } from "../util/memoize.ts";
 import { labelsOf, type Resource } from "../kube/resource.ts";
 import type { Located, PoolConfig, Settings } from "../model/settings.ts";
 import { poolFrom, zonesFrom } from "./build.ts";

@@ -1,6 +1,6 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import type { ResourceType } from "../kube/identity.ts";
-import { asText, isList, isObject, numberAt, type Path, valueAt } from "../kube/json.ts";
+import { asText, isList, isObject, numberAt, type Path, valueAt } from "../util/json.ts";
 import { childOf, type Field, fieldOf, type Resource } from "../kube/resource.ts";
 import { isUnknown } from "../kube/unknown.ts";
 

@@ -1,5 +1,5 @@
 import type { Cluster } from "../cluster/cluster.ts";
-import { isList, startsWithPath } from "../kube/json.ts";
+import { isList, startsWithPath } from "../util/json.ts";
 import { isUnknown } from "../kube/unknown.ts";
 import { zonesFrom, zoneVariant } from "./build.ts";
 import { declarationsOf, Declared, nodeCount } from "./declared.ts";

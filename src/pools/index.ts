@@ -1,5 +1,5 @@
 import type { Cluster } from "../cluster/cluster.ts";
-import { memoize } from "../kube/memoize.ts";
+import { memoize } from "../util/memoize.ts";
 import { configPools } from "./config.ts";
 import { eksctlPools } from "./eksctl.ts";
 import { karpenterPools } from "./karpenter/index.ts";

@@ -1,7 +1,7 @@
 // A kind config lists nodes one by one, so each is a pool of one.
 import { load } from "js-yaml";
 import type { Cluster } from "../cluster/cluster.ts";
-import { isList } from "../kube/json.ts";
+import { isList } from "../util/json.ts";
 import { poolFrom } from "./build.ts";
 import { declarationsOf, Declared } from "./declared.ts";
 import { exactly, HOSTNAME, type LabelEntry, labelsFrom, labelsFromFlag } from "./labels.ts";

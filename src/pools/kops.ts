@@ -1,5 +1,5 @@
 import type { Cluster } from "../cluster/cluster.ts";
-import { unique } from "../kube/collections.ts";
+import { unique } from "../util/collections.ts";
 import { fieldOf, labelsOf, type Resource } from "../kube/resource.ts";
 import { poolFrom, zonesFrom, zoneVariant } from "./build.ts";
 import { declarationsOf, Declared, nodeCount } from "./declared.ts";

@@ -1,5 +1,5 @@
 // The label keys that Kubernetes itself gives a meaning, and ranges of label values.
-import { unique } from "../kube/collections.ts";
+import { unique } from "../util/collections.ts";
 import type { Field } from "../kube/resource.ts";
 import { mayEqual } from "../kube/unknown.ts";
 import type { Declared } from "./declared.ts";

@@ -1,5 +1,5 @@
 import type { Node } from "../kube/api.ts";
-import { own } from "../kube/json.ts";
+import { own } from "../util/json.ts";
 import { labelsOf, type Resource } from "../kube/resource.ts";
 import { mayEqual } from "../kube/unknown.ts";
 

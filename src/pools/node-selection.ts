@@ -1,5 +1,5 @@
 import type { NodeSelectorTerm, PodSpec } from "../kube/api.ts";
-import { own } from "../kube/json.ts";
+import { own } from "../util/json.ts";
 
 export function requiredTerms({ affinity }: PodSpec): readonly NodeSelectorTerm[] {
   return affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];

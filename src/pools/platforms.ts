@@ -1,6 +1,6 @@
 // What the managed services add to every node and pod by themselves.
 import type { Toleration } from "../kube/api.ts";
-import { unique } from "../kube/collections.ts";
+import { unique } from "../util/collections.ts";
 import { containersOf, type Workload } from "../kube/workload.ts";
 import { PERHAPS } from "./labels.ts";
 import { NVIDIA_GPU } from "./machines/machine.ts";

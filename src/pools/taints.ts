@@ -1,4 +1,4 @@
-import { isObject } from "../kube/json.ts";
+import { isObject } from "../util/json.ts";
 import { isUnknown } from "../kube/unknown.ts";
 import type { Declared } from "./declared.ts";
 import type { PoolTaint } from "./pool.ts";

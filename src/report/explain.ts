@@ -1,7 +1,7 @@
 // `explain` for people: the pools, a matrix of workloads against nodes and pools, and the reasons in full.
-import { groupBy, unique } from "../kube/collections.ts";
+import { groupBy, unique } from "../util/collections.ts";
 import { nameOf } from "../kube/identity.ts";
-import { count, listOf } from "../kube/wording.ts";
+import { count, listOf } from "../util/wording.ts";
 import type { Explanation, HostExplanation, PoolSummary, WorkloadExplanation } from "../model/explanation.ts";
 import { inert, type Paint, painter, type Style } from "./terminal.ts";
 

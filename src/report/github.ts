@@ -1,5 +1,5 @@
 // GitHub Actions workflow commands, which the runner turns into annotations.
-import { count } from "../kube/wording.ts";
+import { count } from "../util/wording.ts";
 import type { Finding, Report } from "../model/report.ts";
 import { leftOut, plainLines, shortened, tally } from "./plain.ts";
 import { inert } from "./terminal.ts";

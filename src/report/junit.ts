@@ -1,6 +1,6 @@
 // JUnit XML: a suite for each file with findings, a case for each finding.
-import { groupBy } from "../kube/collections.ts";
-import { count } from "../kube/wording.ts";
+import { groupBy } from "../util/collections.ts";
+import { count } from "../util/wording.ts";
 import type { Finding, Report } from "../model/report.ts";
 import { fails, type FormatOptions } from "./format.ts";
 import { headline, leftOut, plainLines } from "./plain.ts";

@@ -1,6 +1,6 @@
 // For a job summary or a pull request comment.
-import { groupBy } from "../kube/collections.ts";
-import { count, listOf } from "../kube/wording.ts";
+import { groupBy } from "../util/collections.ts";
+import { count, listOf } from "../util/wording.ts";
 import type { Finding, Report, SourcePosition } from "../model/report.ts";
 import type { FormatOptions } from "./format.ts";
 import { code, folded, preformatted, text } from "./markup.ts";

@@ -1,5 +1,5 @@
 // The wording that the formats without code frames share.
-import { count, listOf } from "../kube/wording.ts";
+import { count, listOf } from "../util/wording.ts";
 import type { Finding, Summary } from "../model/report.ts";
 import { inert } from "./terminal.ts";
 

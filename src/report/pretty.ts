@@ -1,5 +1,5 @@
-import { groupBy } from "../kube/collections.ts";
-import { count, listOf } from "../kube/wording.ts";
+import { groupBy } from "../util/collections.ts";
+import { count, listOf } from "../util/wording.ts";
 import type { Finding, Report, Severity, SourcePosition } from "../model/report.ts";
 import type { FormatOptions } from "./format.ts";
 import { headline, leftOut, tally } from "./plain.ts";

@@ -1,6 +1,6 @@
 // Volumes that one node at a time can attach. The scheduler ignores this; the pod is placed and then cannot start.
 import type { Cluster } from "../cluster/cluster.ts";
-import { unique } from "../kube/collections.ts";
+import { unique } from "../util/collections.ts";
 import { HOSTNAME } from "../pools/labels.ts";
 import type { Claim } from "./claims.ts";
 import type { Host } from "./host.ts";

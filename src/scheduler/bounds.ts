@@ -1,6 +1,6 @@
 // Proofs that some pods cannot all be placed, in any order.
-import { groupBy, unique } from "../kube/collections.ts";
-import { memoizeLocally } from "../kube/memoize.ts";
+import { groupBy, unique } from "../util/collections.ts";
+import { memoizeLocally } from "../util/memoize.ts";
 import { HOSTNAME } from "../pools/labels.ts";
 import { daemonsBefore } from "./daemons.ts";
 import { roomIn } from "./filters/pool-growth.ts";

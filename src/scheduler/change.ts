@@ -2,8 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Cluster } from "../cluster/cluster.ts";
 import type { PodSpec } from "../kube/api.ts";
-import { isList, isObject, listAt, textAt, valueAt } from "../kube/json.ts";
-import { memoize } from "../kube/memoize.ts";
+import { isList, isObject, listAt, textAt, valueAt } from "../util/json.ts";
+import { memoize } from "../util/memoize.ts";
 import { podLimits, podRequests } from "../kube/requests.ts";
 import { isUnknown } from "../kube/unknown.ts";
 import { builtInWorkload, containersOf, type Workload } from "../kube/workload.ts";

@@ -1,7 +1,7 @@
 // The claims that one pod mounts.
 import type { Cluster } from "../cluster/cluster.ts";
 import type { PersistentVolumeClaim } from "../kube/api.ts";
-import { numberAt } from "../kube/json.ts";
+import { numberAt } from "../util/json.ts";
 import { childOf, type Field, fieldOf, type Resource } from "../kube/resource.ts";
 import type { Workload } from "../kube/workload.ts";
 import { type Supply, supplyOf } from "./supply.ts";

@@ -1,4 +1,4 @@
-import { memoize } from "../kube/memoize.ts";
+import { memoize } from "../util/memoize.ts";
 import type { Pod } from "./pod.ts";
 
 /** Equal for two pods that ask the same of a node's name, labels and taints, so that they are judged once. */

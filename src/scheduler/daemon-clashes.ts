@@ -1,5 +1,5 @@
 // DaemonSets that fit one by one and not together. Their pods have no choice of node.
-import { getOrCreate, unique } from "../kube/collections.ts";
+import { getOrCreate, unique } from "../util/collections.ts";
 import { surelyRunsOn } from "./daemons.ts";
 import type { Host } from "./host.ts";
 import { assume, firstFit, fitter, verdictsOn } from "./judge.ts";

@@ -1,7 +1,7 @@
 // The DaemonSet pods that a new node gets before any other.
 import type { Cluster } from "../cluster/cluster.ts";
-import { getOrCreate } from "../kube/collections.ts";
-import { memoize } from "../kube/memoize.ts";
+import { getOrCreate } from "../util/collections.ts";
+import { memoize } from "../util/memoize.ts";
 import type { Amounts } from "../kube/requests.ts";
 import { type Answer, every } from "../kube/unknown.ts";
 import { builtInWorkload } from "../kube/workload.ts";

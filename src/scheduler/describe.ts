@@ -1,10 +1,10 @@
 // Why a host does not take a pod, in a few words. Hosts with the same fault get the same words.
-import { getOrCreate } from "../kube/collections.ts";
+import { getOrCreate } from "../util/collections.ts";
 import { nameOf } from "../kube/identity.ts";
-import { memoize } from "../kube/memoize.ts";
+import { memoize } from "../util/memoize.ts";
 import { formatSelector } from "../kube/selector.ts";
 import type { Answer } from "../kube/unknown.ts";
-import { listOf } from "../kube/wording.ts";
+import { listOf } from "../util/wording.ts";
 import { HOSTNAME, standardKey, ZONE } from "../pools/labels.ts";
 import type { PoolTaint } from "../pools/pool.ts";
 import type { Rejection } from "./filters/filter.ts";

@@ -1,6 +1,6 @@
 // Placements as `explain` shows them.
 import { referencesOf } from "../cluster/references.ts";
-import { groupBy } from "../kube/collections.ts";
+import { groupBy } from "../util/collections.ts";
 import type { HostExplanation, PoolSummary, WorkloadExplanation } from "../model/explanation.ts";
 import { poolsOf } from "../pools/index.ts";
 import { standardKey } from "../pools/labels.ts";

@@ -1,6 +1,6 @@
 // Placing all the replicas of one workload.
-import { groupBy, unique } from "../kube/collections.ts";
-import { textAt } from "../kube/json.ts";
+import { groupBy, unique } from "../util/collections.ts";
+import { textAt } from "../util/json.ts";
 import { HOSTNAME } from "../pools/labels.ts";
 import { wantsDaemon } from "./daemons.ts";
 import type { Host } from "./host.ts";

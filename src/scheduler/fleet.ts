@@ -2,8 +2,8 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { workloadsOf } from "../cluster/workloads.ts";
 import type { Node } from "../kube/api.ts";
-import { getOrCreate, groupBy } from "../kube/collections.ts";
-import { memoize } from "../kube/memoize.ts";
+import { getOrCreate, groupBy } from "../util/collections.ts";
+import { memoize } from "../util/memoize.ts";
 import { fixedOrigin } from "../kube/origin.ts";
 import { fieldOf, labelsOf, type Resource } from "../kube/resource.ts";
 import { requirementsOf, selects } from "../kube/selector.ts";

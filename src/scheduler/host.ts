@@ -1,6 +1,6 @@
 // Where a pod can go. A node is a pool of one, so the filters need not tell the two apart.
 import type { Node } from "../kube/api.ts";
-import { memoize } from "../kube/memoize.ts";
+import { memoize } from "../util/memoize.ts";
 import { amountsOf } from "../kube/requests.ts";
 import { labelsOf, type Resource } from "../kube/resource.ts";
 import { isUnknown } from "../kube/unknown.ts";

@@ -1,6 +1,6 @@
 // One pod against the hosts of a world.
-import { compareText, getOrCreate } from "../kube/collections.ts";
-import { memoize } from "../kube/memoize.ts";
+import { compareText, getOrCreate } from "../util/collections.ts";
+import { memoize } from "../util/memoize.ts";
 import { constraintsKey } from "./constraints.ts";
 import type { Check, Filter, Rejection } from "./filters/filter.ts";
 import { type Filters, KUBELET, SCHEDULER } from "./filters/index.ts";

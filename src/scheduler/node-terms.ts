@@ -1,6 +1,6 @@
 // Node selectors against the values that a label may have. One matcher serves nodes and pools.
 import type { NodeSelector, NodeSelectorRequirement } from "../kube/api.ts";
-import { groupBy, unique } from "../kube/collections.ts";
+import { groupBy, unique } from "../util/collections.ts";
 import { childOf, type Field } from "../kube/resource.ts";
 import { type Answer, answer, every, isUnknown, mayEqual, not, some } from "../kube/unknown.ts";
 import { allows, standardKey } from "../pools/labels.ts";

@@ -1,7 +1,7 @@
 // Which running pods are a workload's own.
 import type { Cluster } from "../cluster/cluster.ts";
 import type { Identity } from "../kube/identity.ts";
-import { memoize } from "../kube/memoize.ts";
+import { memoize } from "../util/memoize.ts";
 import { selects } from "../kube/selector.ts";
 import { type Workload, WORKLOAD_KINDS } from "../kube/workload.ts";
 import type { Pod } from "./pod.ts";

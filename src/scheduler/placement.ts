@@ -2,8 +2,8 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { type Replicas, replicasOf } from "../cluster/replicas.ts";
 import { hasFinished } from "../cluster/workloads.ts";
-import { getOrCreate } from "../kube/collections.ts";
-import { memoize } from "../kube/memoize.ts";
+import { getOrCreate } from "../util/collections.ts";
+import { memoize } from "../util/memoize.ts";
 import type { Workload } from "../kube/workload.ts";
 import { changeOf } from "./change.ts";
 import { wantsDaemon } from "./daemons.ts";

@@ -1,7 +1,7 @@
 // What a pod requires of other pods: affinity, anti-affinity and spread.
 import type { Cluster } from "../cluster/cluster.ts";
 import type { LabelSelector, PodAffinityTerm, PodSpec, TopologySpreadConstraint } from "../kube/api.ts";
-import { own, type Path } from "../kube/json.ts";
+import { own, type Path } from "../util/json.ts";
 import { labelsOf } from "../kube/resource.ts";
 import { type Labels, requirementsOf, satisfies, selects } from "../kube/selector.ts";
 import { type Answer, every } from "../kube/unknown.ts";

@@ -2,8 +2,8 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { withResourceDefaults } from "../cluster/limit-ranges.ts";
 import type { PodSpec, RuntimeClass, Toleration } from "../kube/api.ts";
-import { getOrCreate } from "../kube/collections.ts";
-import { memoize } from "../kube/memoize.ts";
+import { getOrCreate } from "../util/collections.ts";
+import { memoize } from "../util/memoize.ts";
 import { type Amounts, podRequests } from "../kube/requests.ts";
 import { childOf, type Field, fieldOf, type Resource } from "../kube/resource.ts";
 import type { Labels } from "../kube/selector.ts";

@@ -1,6 +1,6 @@
 import type { PodSpec } from "../kube/api.ts";
-import type { Path } from "../kube/json.ts";
-import { memoize } from "../kube/memoize.ts";
+import type { Path } from "../util/json.ts";
+import { memoize } from "../util/memoize.ts";
 import { containersOf } from "../kube/workload.ts";
 
 export interface HostPort {

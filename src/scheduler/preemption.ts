@@ -1,6 +1,6 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import type { PodSpec, PriorityClass } from "../kube/api.ts";
-import { memoize } from "../kube/memoize.ts";
+import { memoize } from "../util/memoize.ts";
 import type { Host } from "./host.ts";
 import { eligibleFor, firstFit } from "./judge.ts";
 import type { Pod } from "./pod.ts";

@@ -1,5 +1,5 @@
 // What would let pods be placed that do not fit as things stand.
-import { memoizeLocally } from "../kube/memoize.ts";
+import { memoizeLocally } from "../util/memoize.ts";
 import { fill, otherOrder } from "./fill.ts";
 import { blindFleetOf, type Fleet, presumedFleetOf, whyIncomplete } from "./fleet.ts";
 import { type Host, isFargate } from "./host.ts";

@@ -1,4 +1,4 @@
-import { getOrCreate } from "../kube/collections.ts";
+import { getOrCreate } from "../util/collections.ts";
 import type { Amounts } from "../kube/requests.ts";
 import { BY_HOST, type Index, type Resident, type Residents, totalOf } from "./residents.ts";
 

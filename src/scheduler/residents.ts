@@ -1,7 +1,7 @@
 // Pods that are on a node, and the indexes by which filters find them.
 import type { PodSpec } from "../kube/api.ts";
-import { unique } from "../kube/collections.ts";
-import { memoize } from "../kube/memoize.ts";
+import { unique } from "../util/collections.ts";
+import { memoize } from "../util/memoize.ts";
 import { addAmounts, type Amounts } from "../kube/requests.ts";
 import type { ResourceOf } from "../kube/resource.ts";
 import { type Labels, requirementsOf } from "../kube/selector.ts";

@@ -1,6 +1,6 @@
 // A rolling update, step by step as its controller takes it.
 import type { RollingUpdate } from "../cluster/replicas.ts";
-import { groupBy } from "../kube/collections.ts";
+import { groupBy } from "../util/collections.ts";
 import { builtInWorkload } from "../kube/workload.ts";
 import { attachesToOneNode } from "./attachment.ts";
 import type { Claim } from "./claims.ts";

@@ -2,9 +2,9 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { replicasOf } from "../cluster/replicas.ts";
 import { appliedWorkloads, workloadsOf } from "../cluster/workloads.ts";
-import { getOrCreate, groupBy } from "../kube/collections.ts";
-import { own as ownValue } from "../kube/json.ts";
-import { memoize, memoizeLocally } from "../kube/memoize.ts";
+import { getOrCreate, groupBy } from "../util/collections.ts";
+import { own as ownValue } from "../util/json.ts";
+import { memoize, memoizeLocally } from "../util/memoize.ts";
 import { type Workload, WORKLOAD_KINDS } from "../kube/workload.ts";
 import { changeOf } from "./change.ts";
 import { podNameOf } from "./claims.ts";

@@ -2,8 +2,8 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { CLASS_ANNOTATION, defaultClass, requestedClass } from "../cluster/providers/claims.ts";
 import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from "../kube/api.ts";
-import { groupBy } from "../kube/collections.ts";
-import { memoize } from "../kube/memoize.ts";
+import { groupBy } from "../util/collections.ts";
+import { memoize } from "../util/memoize.ts";
 import { amountOf } from "../kube/quantity.ts";
 import { annotationOf, childOf, isUnknownAt, labelsOf, type Resource } from "../kube/resource.ts";
 import { formatSelector, selects } from "../kube/selector.ts";

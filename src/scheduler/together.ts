@@ -1,5 +1,5 @@
 // All the workloads of an apply at once.
-import { getOrCreate, groupBy, unique } from "../kube/collections.ts";
+import { getOrCreate, groupBy, unique } from "../util/collections.ts";
 import type { Amounts } from "../kube/requests.ts";
 import { isImpossible } from "./bounds.ts";
 import { clashesOnNewNodes, clashOf } from "./daemon-clashes.ts";

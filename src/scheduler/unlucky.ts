@@ -1,5 +1,5 @@
 // Replicas that follow the first one, wherever the scheduler happens to put it.
-import { groupBy } from "../kube/collections.ts";
+import { groupBy } from "../util/collections.ts";
 import { type Filling, placeInTurn } from "./fill.ts";
 import { domainOf } from "./host.ts";
 import { allFits, assume } from "./judge.ts";

@@ -1,5 +1,5 @@
 // What decides a pod's place and cannot be told from its manifest.
-import { formatPath, type Path, startsWithPath } from "../kube/json.ts";
+import { formatPath, type Path, startsWithPath } from "../util/json.ts";
 import { type Field, fieldOf } from "../kube/resource.ts";
 import type { Workload } from "../kube/workload.ts";
 

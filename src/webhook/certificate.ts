@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createSecureContext } from "node:tls";
-import { messageOf } from "../capture/api.ts";
-import { causeOf } from "../input/files.ts";
+import { messageOf } from "../snapshot/capture/api.ts";
+import { causeOf } from "../workspace/files.ts";
 import { UsageError } from "../model/options.ts";
 
 /** The kubelet renews a mounted Secret by swapping a link to its directory, which a watch on the file would miss. */

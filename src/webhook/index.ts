@@ -1,2 +1,2 @@
-export { findCluster } from "../capture/kubeconfig.ts";
+export { findCluster } from "../snapshot/capture/kubeconfig.ts";
 export { startWebhook } from "./serve.ts";

@@ -1,11 +1,11 @@
 // One review to its verdict: the linter's rules on a cluster of one object, and which findings may deny it.
-import { POOL_KINDS } from "../capture/keep/pools.ts";
+import { POOL_KINDS } from "../snapshot/keep/pools.ts";
 import { Cluster } from "../cluster/cluster.ts";
 import { appliedWorkloads } from "../cluster/workloads.ts";
 import { checkCluster, type Detection } from "../findings/check.ts";
 import { unsuppressed } from "../findings/suppress.ts";
 import { typeOf } from "../kube/identity.ts";
-import { type JsonObject, textAt } from "../kube/json.ts";
+import { type JsonObject, textAt } from "../util/json.ts";
 import { fixedOrigin } from "../kube/origin.ts";
 import { createResource, type Resource } from "../kube/resource.ts";
 import { WORKLOAD_KINDS } from "../kube/workload.ts";

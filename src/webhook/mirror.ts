@@ -2,12 +2,12 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { Api, hasStatus, messageOf } from "../capture/api.ts";
-import { Collection, serverVersionOf } from "../capture/collection.ts";
-import { KEPT_KINDS, type KeptKind } from "../capture/kinds.ts";
-import type { Connection } from "../capture/kubeconfig.ts";
+import { Api, hasStatus, messageOf } from "../snapshot/capture/api.ts";
+import { Collection, serverVersionOf } from "../snapshot/capture/collection.ts";
+import { KEPT_KINDS, type KeptKind } from "../snapshot/capture/kinds.ts";
+import type { Connection } from "../snapshot/capture/kubeconfig.ts";
 import { keyOf, type ResourceType } from "../kube/identity.ts";
-import type { JsonObject } from "../kube/json.ts";
+import type { JsonObject } from "../util/json.ts";
 import { fixedOrigin } from "../kube/origin.ts";
 import { createResource, type Resource } from "../kube/resource.ts";
 import type { Snapshot } from "../model/snapshot.ts";

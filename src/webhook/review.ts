@@ -1,5 +1,5 @@
 // The AdmissionReview protocol.
-import { isObject, type JsonObject, textAt, valueAt } from "../kube/json.ts";
+import { isObject, type JsonObject, textAt, valueAt } from "../util/json.ts";
 
 const ENVELOPE = { apiVersion: "admission.k8s.io/v1", kind: "AdmissionReview" };
 const OPERATIONS = ["CREATE", "UPDATE", "DELETE", "CONNECT"];

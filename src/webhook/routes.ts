@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
-import { messageOf } from "../capture/api.ts";
-import { formatBytes } from "../input/limits.ts";
+import { messageOf } from "../snapshot/capture/api.ts";
+import { formatBytes } from "../workspace/limits.ts";
 import { judge, type Judgement, type Policy } from "./judge.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Mirror } from "./mirror.ts";

@@ -1,8 +1,8 @@
 // Findings as kubectl shows them. There is no file, so a field's path stands for its line.
 import { load } from "js-yaml";
 import type { Detection } from "../findings/check.ts";
-import { formatPath, isObject } from "../kube/json.ts";
-import { count } from "../kube/wording.ts";
+import { formatPath, isObject } from "../util/json.ts";
+import { count } from "../util/wording.ts";
 import { inert } from "../report/terminal.ts";
 
 /** Past 4096 characters in all, the API server cuts every warning short. The rest is left to other sources. */

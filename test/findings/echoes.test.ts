@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import * as s from "../placement/support.ts";
+import * as s from "../support/placement.ts";
 import { envFrom } from "../support/changes.ts";
 import { deployment, object } from "../support/objects.ts";
 

@@ -1,4 +1,4 @@
-// `snapshot` and `serve` from the bundle. test/cluster runs them against a real API server.
+// `snapshot` and `serve` from the bundle. test/conformance runs them against a real API server.
 import { execFile, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { amountOf, formatAmount } from "../../src/kube/quantity.ts";
 import { formatSelector, parseSelector, selects } from "../../src/kube/selector.ts";
 import { mayEqual } from "../../src/kube/unknown.ts";
-import { listOf, nearestSpelling } from "../../src/kube/wording.ts";
+import { listOf, nearestSpelling } from "../../src/util/wording.ts";
 
 test.each([
   ["cpu", "1.1", 1100],

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Ajv } from "ajv";
 import { describe, expect, test } from "vitest";
 import { lint } from "../../src/index.ts";
-import { withRepositoryPaths } from "../../src/input/git/repository-paths.ts";
+import { withRepositoryPaths } from "../../src/baseline/load/repository-paths.ts";
 import { FORMATS } from "../../src/report/index.ts";
 import { markdown } from "../../src/report/markdown.ts";
 import { RULES } from "../../src/rules/index.ts";

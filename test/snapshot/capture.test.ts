@@ -4,7 +4,13 @@ import Ajv from "ajv";
 import addFormats from "ajv-formats";
 import { describe, expect, test } from "vitest";
 import schema from "../../schemas/snapshot.schema.json" with { type: "json" };
-import { capture, checkWritable, findCluster, formatCapture, writeAtomically } from "../../src/capture/index.ts";
+import {
+  capture,
+  checkWritable,
+  findCluster,
+  formatCapture,
+  writeAtomically,
+} from "../../src/snapshot/capture/index.ts";
 import { fakeCluster, karpenterPool, namespace } from "../support/fake-cluster.ts";
 import { node, pod, secret } from "../support/objects.ts";
 import { project } from "../support/project.ts";

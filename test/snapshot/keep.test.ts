@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { KEPT_KINDS, strip } from "../../src/capture/kinds.ts";
+import { KEPT_KINDS, strip } from "../../src/snapshot/capture/kinds.ts";
 import { apiSchema, preferredKind } from "../../src/kube/schema.ts";
 import { container, pod } from "../support/objects.ts";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { dump } from "js-yaml";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { readSnapshot } from "../../src/input/snapshot/read.ts";
+import { readSnapshot } from "../../src/snapshot/read/read.ts";
 import { fieldOf, isUnknownAt } from "../../src/kube/resource.ts";
 import { isUnknown } from "../../src/kube/unknown.ts";
 import { UsageError } from "../../src/model/options.ts";

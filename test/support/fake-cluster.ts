@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { FakeApiServer } from "../../scripts/fake-api-server.ts";
-import { findCluster } from "../../src/capture/kubeconfig.ts";
+import { findCluster } from "../../src/snapshot/capture/kubeconfig.ts";
 import { object } from "./objects.ts";
 import { project } from "./project.ts";
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadAll } from "js-yaml";
 import { expect, test } from "vitest";
-import { KEPT_KINDS } from "../../src/capture/kinds.ts";
+import { KEPT_KINDS } from "../../src/snapshot/capture/kinds.ts";
 import { lint } from "../../src/index.ts";
 import { VERSION } from "../../src/model/version.ts";
 import { REPOSITORY } from "../support/bundle.ts";

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { withRepositoryPaths } from "../../input/git/repository-paths.ts";
+import { withRepositoryPaths } from "../../baseline/load/repository-paths.ts";
 import { lint } from "../../lint.ts";
 import { FAIL_LEVELS, type FailLevel, fails } from "../../report/format.ts";
 import { FORMATS, type FormatName, NAMES_REPOSITORY_PATHS } from "../../report/index.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { nearestSpelling } from "../../kube/wording.ts";
+import { nearestSpelling } from "../../util/wording.ts";
 import { UsageError } from "../../model/options.ts";
 import { RULE_IDS, RULES } from "../../rules/index.ts";
 import { printResult } from "../output.ts";

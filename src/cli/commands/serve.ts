@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { resolveSettings } from "../../input/config/settings.ts";
-import { listOf } from "../../kube/wording.ts";
+import { resolveSettings } from "../../config/settings.ts";
+import { listOf } from "../../util/wording.ts";
 import { type InputOptions, UsageError } from "../../model/options.ts";
 import type { Settings } from "../../model/settings.ts";
 import { RULE_IDS } from "../../rules/index.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { count, listOf } from "../../kube/wording.ts";
+import { count, listOf } from "../../util/wording.ts";
 import type { SnapshotHeader } from "../../model/snapshot.ts";
 import { printMessage, printResult, showProgress } from "../output.ts";
 import { importQuietly } from "../quiet-import.ts";
@@ -17,7 +17,7 @@ export function addSnapshot(program: Command): void {
     .option("-o, --output <file>", "replaced only once the snapshot is complete (default: standard output)")
     .action(async ({ context, output = "-" }: SnapshotFlags) => {
       const { capture, checkWritable, findCluster, formatCapture, writeAtomically } = await importQuietly(
-        () => import("../../capture/index.ts"),
+        () => import("../../snapshot/capture/index.ts"),
       );
       const connection = findCluster(context);
       if (output !== "-") checkWritable(output);

@@ -1,7 +1,7 @@
 // Builds a pod spec from fields that lie anywhere in a resource, and remembers where each was written.
 import type { PodSpec } from "../../kube/api.ts";
 import { decode } from "../../kube/decode.ts";
-import { isList, isObject, type JsonObject, listAt, type Path, startsWithPath, valueAt } from "../../kube/json.ts";
+import { isList, isObject, type JsonObject, listAt, type Path, startsWithPath, valueAt } from "../../util/json.ts";
 import { childOf, type Field } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
 

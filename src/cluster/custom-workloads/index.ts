@@ -1,8 +1,8 @@
 // Workloads that are not of a built-in kind. docs/references.md lists them for users.
-import { groupBy } from "../../kube/collections.ts";
+import { groupBy } from "../../util/collections.ts";
 import { type Identity, identityOf, keyOf, typeOf } from "../../kube/identity.ts";
-import { listAt, numberAt, textAt, valueAt } from "../../kube/json.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { listAt, numberAt, textAt, valueAt } from "../../util/json.ts";
+import { memoize } from "../../util/memoize.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { builtInWorkload, type Workload } from "../../kube/workload.ts";
 import type { Cluster } from "../cluster.ts";

@@ -1,7 +1,7 @@
 // Where a custom resource keeps its pod, and the workload that follows from that.
 import type { PersistentVolumeClaim } from "../../kube/api.ts";
 import { decode } from "../../kube/decode.ts";
-import { isObject, listAt, numberAt, type Path, textMapAt, valueAt } from "../../kube/json.ts";
+import { isObject, listAt, numberAt, type Path, textMapAt, valueAt } from "../../util/json.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import type { Labels } from "../../kube/selector.ts";
 import type { Controller, Workload } from "../../kube/workload.ts";

@@ -1,5 +1,5 @@
 // Custom resources from which an operator builds the pod, so only some of its fields are written.
-import { asText, listAt, numberAt, type Path, textAt, textMapAt, valueAt } from "../../kube/json.ts";
+import { asText, listAt, numberAt, type Path, textAt, textMapAt, valueAt } from "../../util/json.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { PodDraft } from "./draft.ts";
 import { draftAt } from "./layout.ts";

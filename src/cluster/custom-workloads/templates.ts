@@ -1,5 +1,5 @@
 // Custom resources that hold a whole pod template.
-import { listAt, numberAt, type Path, textAt, valueAt } from "../../kube/json.ts";
+import { listAt, numberAt, type Path, textAt, valueAt } from "../../util/json.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import type { Controller } from "../../kube/workload.ts";
 import type { PodDraft } from "./draft.ts";

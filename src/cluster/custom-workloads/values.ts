@@ -1,7 +1,7 @@
 // The pods of a chart that cannot be rendered, as far as the conventional keys of its values show them.
 import { decode } from "../../kube/decode.ts";
 import type { Identity } from "../../kube/identity.ts";
-import { asText, isList, isObject, type JsonObject, objectAt, type Path, textAt, valueAt } from "../../kube/json.ts";
+import { asText, isList, isObject, type JsonObject, objectAt, type Path, textAt, valueAt } from "../../util/json.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { Workload } from "../../kube/workload.ts";
 import type { RemoteRelease } from "../../model/root.ts";

@@ -1,6 +1,6 @@
 // cert-manager, trust-manager and OpenShift's service CA.
 import { type Identity, identityOf, nameOf } from "../../kube/identity.ts";
-import { listAt, objectAt, textAt, valueAt } from "../../kube/json.ts";
+import { listAt, objectAt, textAt, valueAt } from "../../util/json.ts";
 import { annotationOf, fieldOf, type Resource } from "../../kube/resource.ts";
 import type { Cluster } from "../cluster.ts";
 import { everyNamespace, selectedBy } from "./namespaces.ts";

@@ -1,6 +1,6 @@
 // Reflector, Replicator and Config Syncer, which copy a Secret or ConfigMap as its annotations say.
 import { type Identity, identityOf } from "../../kube/identity.ts";
-import { isObject, type Path, textAt, valueAt } from "../../kube/json.ts";
+import { isObject, type Path, textAt, valueAt } from "../../util/json.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { every } from "../../kube/unknown.ts";
 import { anyOf, everyNamespace, matchedBy, selectedBy } from "./namespaces.ts";

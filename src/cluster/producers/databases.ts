@@ -1,5 +1,5 @@
 // Operators of databases, brokers and cloud services, which write the credentials to a Secret.
-import { listAt, objectAt, type Path, textAt, valueAt } from "../../kube/json.ts";
+import { listAt, objectAt, type Path, textAt, valueAt } from "../../util/json.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { unknownValue } from "../../kube/unknown.ts";

@@ -1,4 +1,4 @@
-import { listAt, type Path, textAt, textsAt, valueAt } from "../../kube/json.ts";
+import { listAt, type Path, textAt, textsAt, valueAt } from "../../util/json.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { anyOf, listed, selectedBy } from "./namespaces.ts";
 import { firstSet, keysAt, namedAt, onlyIf, pluck, type Producer, type Traits } from "./product.ts";

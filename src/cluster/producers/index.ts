@@ -1,7 +1,7 @@
 // Every producer, and an index of what they make. docs/references.md lists them for users.
-import { getOrCreate, groupBy } from "../../kube/collections.ts";
+import { getOrCreate, groupBy } from "../../util/collections.ts";
 import { identityOf, type ResourceType } from "../../kube/identity.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { memoize } from "../../util/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { isUnknown, mayEqual } from "../../kube/unknown.ts";
 import type { ProducerConfig } from "../../model/settings.ts";

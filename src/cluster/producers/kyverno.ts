@@ -1,5 +1,5 @@
 import { identityOf } from "../../kube/identity.ts";
-import { listAt, objectAt, type Path, textAt, textsAt, valueAt } from "../../kube/json.ts";
+import { listAt, objectAt, type Path, textAt, textsAt, valueAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { type Answer, every, isUnknown, not, some, textEquals, unknownValue } from "../../kube/unknown.ts";
 import type { Cluster } from "../cluster.ts";

@@ -1,7 +1,7 @@
 // The ways in which a producer picks the namespaces that it writes to.
 import type { LabelSelector } from "../../kube/api.ts";
 import { decode } from "../../kube/decode.ts";
-import { isObject } from "../../kube/json.ts";
+import { isObject } from "../../util/json.ts";
 import { labelsOf } from "../../kube/resource.ts";
 import { parseSelector, requirementsOf, selects } from "../../kube/selector.ts";
 import { type Answer, answer, isUnknown, some, textEquals } from "../../kube/unknown.ts";

@@ -1,5 +1,5 @@
 // What Kubernetes itself, eksctl and OpenShift make from other objects.
-import { numberAt, type Path, textAt, valueAt } from "../../kube/json.ts";
+import { numberAt, type Path, textAt, valueAt } from "../../util/json.ts";
 import { is, type Resource } from "../../kube/resource.ts";
 import { itemsAt, namedAt, onlyIf, OWN_NAME, type Producer, type Product, type Traits } from "./product.ts";
 

@@ -1,6 +1,6 @@
 // The shape that every producer shares: a resource goes in, the objects that its controller makes come out.
 import type { Identity, ResourceType } from "../../kube/identity.ts";
-import { listAt, objectAt, type Path, textAt } from "../../kube/json.ts";
+import { listAt, objectAt, type Path, textAt } from "../../util/json.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import type { Answer } from "../../kube/unknown.ts";
 import type { Cluster } from "../cluster.ts";

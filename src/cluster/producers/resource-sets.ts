@@ -1,6 +1,6 @@
 // The Flux Operator's ResourceSet, which applies templates of any kind once for each of its inputs.
 import { isNamespaced } from "../../kube/identity.ts";
-import { type Path, textAt } from "../../kube/json.ts";
+import { type Path, textAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { isUnknown, unknownValue } from "../../kube/unknown.ts";
 import { itemsAt, namedAt, onlyIf, type Producer, type Product } from "./product.ts";

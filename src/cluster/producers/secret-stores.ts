@@ -1,6 +1,6 @@
 // Controllers that decrypt a Secret or fetch it from a vault.
-import { listAt, textAt, valueAt } from "../../kube/json.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { listAt, textAt, valueAt } from "../../util/json.ts";
+import { memoize } from "../../util/memoize.ts";
 import { annotationOf, fieldOf, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { mayEqual } from "../../kube/unknown.ts";

@@ -1,5 +1,5 @@
 // Producers that are only a row of text, as the config file's are.
-import { asText, isList, type Path, valueAt } from "../../kube/json.ts";
+import { asText, isList, type Path, valueAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import type { ProducerConfig } from "../../model/settings.ts";
 import { namedAt, OWN_NAME, type Producer } from "./product.ts";

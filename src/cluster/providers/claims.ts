@@ -1,7 +1,7 @@
 // The StorageClass that a claim gets.
 import type { PersistentVolumeClaim } from "../../kube/api.ts";
-import { compareText } from "../../kube/collections.ts";
-import type { Path } from "../../kube/json.ts";
+import { compareText } from "../../util/collections.ts";
+import type { Path } from "../../util/json.ts";
 import { annotationOf, type ResourceOf } from "../../kube/resource.ts";
 import type { Cluster } from "../cluster.ts";
 

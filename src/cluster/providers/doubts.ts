@@ -1,8 +1,8 @@
 // What the linter cannot see into, and so may make an object that nothing visible provides.
-import { groupBy } from "../../kube/collections.ts";
+import { groupBy } from "../../util/collections.ts";
 import { type Identity, nameOf } from "../../kube/identity.ts";
-import { isList, isObject, textAt } from "../../kube/json.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { isList, isObject, textAt } from "../../util/json.ts";
+import { memoize } from "../../util/memoize.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import { groupOf } from "../../kube/schema.ts";
 import { isUnknown, mayEqual } from "../../kube/unknown.ts";

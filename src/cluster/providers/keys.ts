@@ -1,7 +1,7 @@
 // Whether a ConfigMap or Secret that is provided has a key.
-import { unique } from "../../kube/collections.ts";
+import { unique } from "../../util/collections.ts";
 import { type Identity, nameOf } from "../../kube/identity.ts";
-import { objectAt } from "../../kube/json.ts";
+import { objectAt } from "../../util/json.ts";
 import { fieldOf, isUnknownAt, type Resource } from "../../kube/resource.ts";
 import { isUnknown, mayEqual } from "../../kube/unknown.ts";
 import type { Cluster } from "../cluster.ts";

@@ -1,9 +1,9 @@
 // Workloads that write an object at run time: their RBAC allows it, and they mention its name.
 import type { PolicyRule } from "../../kube/api.ts";
-import { getOrCreate, groupBy } from "../../kube/collections.ts";
+import { getOrCreate, groupBy } from "../../util/collections.ts";
 import { type Identity, nameOf } from "../../kube/identity.ts";
-import { objectAt } from "../../kube/json.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { objectAt } from "../../util/json.ts";
+import { memoize } from "../../util/memoize.ts";
 import { fieldOf } from "../../kube/resource.ts";
 import { preferredKind } from "../../kube/schema.ts";
 import { containersOf, type Workload } from "../../kube/workload.ts";

@@ -1,8 +1,8 @@
 // What a cluster has without any manifest.
-import { getOrCreate } from "../../kube/collections.ts";
+import { getOrCreate } from "../../util/collections.ts";
 import type { Identity } from "../../kube/identity.ts";
-import { textAt, textsAt } from "../../kube/json.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { textAt, textsAt } from "../../util/json.ts";
+import { memoize } from "../../util/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { APPLICATION } from "../../model/applications.ts";
 import type { RemoteRelease, Root } from "../../model/root.ts";

@@ -1,6 +1,6 @@
 // A Secret encrypted with SOPS is the Secret itself, provided that its applier decrypts it.
 import { nameOf } from "../../kube/identity.ts";
-import { valueAt } from "../../kube/json.ts";
+import { valueAt } from "../../util/json.ts";
 import { fieldOf, is, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import type { Cluster } from "../cluster.ts";

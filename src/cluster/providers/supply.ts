@@ -1,8 +1,8 @@
 // Whether anything provides an object: a manifest, the snapshot, a producer, the platform or the config.
 import picomatch from "picomatch";
-import { getOrCreate, groupBy } from "../../kube/collections.ts";
+import { getOrCreate, groupBy } from "../../util/collections.ts";
 import { type Identity, keyOf, nameOf } from "../../kube/identity.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { memoize } from "../../util/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { type Answer, every, isUnknown, mayEqual, textEquals } from "../../kube/unknown.ts";
 import type { Root } from "../../model/root.ts";

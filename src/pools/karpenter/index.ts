@@ -1,6 +1,6 @@
 // Karpenter's NodePools, and the Provisioners that came before them, from the manifests or the snapshot.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { unique } from "../../kube/collections.ts";
+import { unique } from "../../util/collections.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { Declared, nodeCount } from "../declared.ts";
 import { labelFrom, labelsFrom } from "../labels.ts";

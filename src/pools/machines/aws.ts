@@ -1,5 +1,5 @@
 // EC2 names: category, generation, attributes, a dot and a size, as in m6gd.2xlarge.
-import { own } from "../../kube/json.ts";
+import { own } from "../../util/json.ts";
 import { type Accelerator, AMD_GPU, type Machine, NEURON, NVIDIA_GPU, times } from "./machine.ts";
 
 interface AwsMachine extends Machine {

@@ -1,5 +1,5 @@
 // Azure names: family, vCPUs, features and version, as in Standard_D4pds_v5.
-import { own } from "../../kube/json.ts";
+import { own } from "../../util/json.ts";
 import { type Machine, NVIDIA_GPU, times } from "./machine.ts";
 
 const NAME = /^standard_([a-z]+?)(\d+)(?:-(\d+))?([a-z]*)(?:_(?!v\d)([a-z0-9]+))?(?:_v(\d))?$/;

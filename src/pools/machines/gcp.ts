@@ -1,5 +1,5 @@
 // Compute Engine names: series, class and vCPUs, as in n2-highmem-8.
-import { own } from "../../kube/json.ts";
+import { own } from "../../util/json.ts";
 import { type Machine, NVIDIA_GPU, times } from "./machine.ts";
 
 const PLAIN_SERIES = /^(e2|n1|n2d?|n4[ad]?|c2d?|c3d?|c4[ad]?|t2[ad])$/;

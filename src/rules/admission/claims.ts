@@ -2,7 +2,7 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { replicasOf } from "../../cluster/replicas.ts";
 import type { PersistentVolumeClaim } from "../../kube/api.ts";
-import { numberAt } from "../../kube/json.ts";
+import { numberAt } from "../../util/json.ts";
 import type { Field } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
 import { liveOf } from "./subjects.ts";

@@ -2,7 +2,7 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { type Limit, limitsIn, withResourceDefaults } from "../../cluster/limit-ranges.ts";
 import type { PersistentVolumeClaim } from "../../kube/api.ts";
-import { own } from "../../kube/json.ts";
+import { own } from "../../util/json.ts";
 import { formatAmount, type Quantity, scaledValue } from "../../kube/quantity.ts";
 import { podLimits, podRequests } from "../../kube/requests.ts";
 import { childOf, type Field, isUnknownAt } from "../../kube/resource.ts";

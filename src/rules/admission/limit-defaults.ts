@@ -1,7 +1,7 @@
 // Pods that become invalid when a LimitRange fills in its defaults.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { limitsIn, withResourceDefaults } from "../../cluster/limit-ranges.ts";
-import { own } from "../../kube/json.ts";
+import { own } from "../../util/json.ts";
 import { formatAmount } from "../../kube/quantity.ts";
 import { amountsOf, podRequests } from "../../kube/requests.ts";
 import { childOf, isUnknownAt } from "../../kube/resource.ts";

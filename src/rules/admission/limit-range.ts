@@ -1,8 +1,8 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { limitsIn } from "../../cluster/limit-ranges.ts";
-import { getOrCreate, groupBy } from "../../kube/collections.ts";
+import { getOrCreate, groupBy } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { memoize } from "../../util/memoize.ts";
 import { fieldOf } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";

@@ -1,11 +1,11 @@
 import type { Cluster } from "../../cluster/cluster.ts";
-import { groupBy, unique } from "../../kube/collections.ts";
+import { groupBy, unique } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { valueAt } from "../../kube/json.ts";
+import { valueAt } from "../../util/json.ts";
 import { fieldOf, isUnknownAt, labelsOf, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { isUnknown } from "../../kube/unknown.ts";
-import { listOf } from "../../kube/wording.ts";
+import { listOf } from "../../util/wording.ts";
 import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";

@@ -1,5 +1,5 @@
 import type { Cluster } from "../../cluster/cluster.ts";
-import { groupBy, unique } from "../../kube/collections.ts";
+import { groupBy, unique } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { addAmounts } from "../../kube/requests.ts";
 import { isUnknownAt, type Resource } from "../../kube/resource.ts";

@@ -1,4 +1,4 @@
-import { objectAt, textMapAt } from "../../kube/json.ts";
+import { objectAt, textMapAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 
 export interface KeyChange {

@@ -1,5 +1,5 @@
 // Controllers that restart a workload when its config changes: Stakater's Reloader and Wave.
-import { own } from "../../kube/json.ts";
+import { own } from "../../util/json.ts";
 import { annotationOf, type Resource } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
 

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Reference, referencesOf } from "../../cluster/references.ts";
 import { workloadsOf } from "../../cluster/workloads.ts";
-import { groupBy, unique } from "../../kube/collections.ts";
+import { groupBy, unique } from "../../util/collections.ts";
 import { keyOf, nameOf } from "../../kube/identity.ts";
-import { listAt, textAt, valueAt } from "../../kube/json.ts";
-import { memoizeLocally } from "../../kube/memoize.ts";
+import { listAt, textAt, valueAt } from "../../util/json.ts";
+import { memoizeLocally } from "../../util/memoize.ts";
 import { childOf, type Field, fieldOf, keyAt, type Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
-import { listOf } from "../../kube/wording.ts";
+import { listOf } from "../../util/wording.ts";
 import { hasNoPods, type Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";

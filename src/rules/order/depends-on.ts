@@ -3,7 +3,7 @@ import type { Cluster } from "../../cluster/cluster.ts";
 import { supplyOf } from "../../cluster/providers/supply.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { snippet } from "../../kube/snippet.ts";
-import { nearestSpelling } from "../../kube/wording.ts";
+import { nearestSpelling } from "../../util/wording.ts";
 import { FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../model/applications.ts";
 import type { Problem } from "../../model/problem.ts";
 import { analyseOrder } from "../../order/analysis.ts";

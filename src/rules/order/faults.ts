@@ -1,7 +1,7 @@
 // The wording of each way in which order goes wrong.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { CRD } from "../../cluster/providers/definitions.ts";
-import { unique } from "../../kube/collections.ts";
+import { unique } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { fieldOf } from "../../kube/resource.ts";
 import type { Problem } from "../../model/problem.ts";

@@ -1,7 +1,7 @@
 import type { Cluster } from "../../cluster/cluster.ts";
-import { groupBy, unique } from "../../kube/collections.ts";
+import { groupBy, unique } from "../../util/collections.ts";
 import { keyOf, nameOf } from "../../kube/identity.ts";
-import { listOf } from "../../kube/wording.ts";
+import { listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { analyseOrder, type Fault } from "../../order/analysis.ts";
 import { scheduleOf } from "../../order/schedule.ts";

@@ -1,7 +1,7 @@
 import type { Cluster } from "../../cluster/cluster.ts";
-import { groupBy, unique } from "../../kube/collections.ts";
+import { groupBy, unique } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { count, listOf } from "../../kube/wording.ts";
+import { count, listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { type Fleet, fleetOf } from "../../scheduler/fleet.ts";
 import { eligibleFor, firstFit } from "../../scheduler/judge.ts";

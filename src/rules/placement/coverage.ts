@@ -2,7 +2,7 @@ import type { Cluster } from "../../cluster/cluster.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { isUnknownAt, labelsOf } from "../../kube/resource.ts";
 import { formatSelector, requirementsOf, selects } from "../../kube/selector.ts";
-import { listOf } from "../../kube/wording.ts";
+import { listOf } from "../../util/wording.ts";
 import { poolsOf } from "../../pools/index.ts";
 import { existingNodes, fleetOf } from "../../scheduler/fleet.ts";
 import { matchesTerms, termOf } from "../../scheduler/node-terms.ts";

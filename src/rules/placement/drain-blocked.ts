@@ -1,12 +1,12 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { replicasOf } from "../../cluster/replicas.ts";
 import type { PodDisruptionBudget } from "../../kube/api.ts";
-import { groupBy } from "../../kube/collections.ts";
+import { groupBy } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { fieldOf, isUnknownAt, keyAt, type Resource } from "../../kube/resource.ts";
 import { selects } from "../../kube/selector.ts";
 import { snippet } from "../../kube/snippet.ts";
-import { count, listOf } from "../../kube/wording.ts";
+import { count, listOf } from "../../util/wording.ts";
 import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import { existingNodes, fleetOf, isTakenAway } from "../../scheduler/fleet.ts";

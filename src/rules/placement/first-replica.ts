@@ -1,8 +1,8 @@
 // `unschedulable` and `nodes-unavailable`: one analysis, since the second stands in for the first.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { memoize } from "../../kube/memoize.ts";
-import { count } from "../../kube/wording.ts";
+import { memoize } from "../../util/memoize.ts";
+import { count } from "../../util/wording.ts";
 import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import { poolsOf } from "../../pools/index.ts";

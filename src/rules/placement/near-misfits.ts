@@ -1,10 +1,10 @@
 // Pods that fit, or may, and whose owner should still hear of it.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { unique } from "../../kube/collections.ts";
+import { unique } from "../../util/collections.ts";
 import { identityOf, nameOf } from "../../kube/identity.ts";
 import { childOf, fieldOf } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
-import { listOf } from "../../kube/wording.ts";
+import { listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { ZONE } from "../../pools/labels.ts";
 import { domainOf, type Host, UNKNOWN_DOMAIN } from "../../scheduler/host.ts";

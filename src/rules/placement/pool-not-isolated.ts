@@ -1,5 +1,5 @@
 import type { Cluster } from "../../cluster/cluster.ts";
-import { getOrCreate, groupBy } from "../../kube/collections.ts";
+import { getOrCreate, groupBy } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { labelsOf } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";

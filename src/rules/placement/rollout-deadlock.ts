@@ -1,11 +1,11 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { type RollingUpdate, rollingUpdateOf } from "../../cluster/replicas.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { valueAt } from "../../kube/json.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { valueAt } from "../../util/json.ts";
+import { memoize } from "../../util/memoize.ts";
 import { keyAt } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
-import { count } from "../../kube/wording.ts";
+import { count } from "../../util/wording.ts";
 import { hasNoPods } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import { changeOf, replacesImage } from "../../scheduler/change.ts";

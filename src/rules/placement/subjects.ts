@@ -1,7 +1,7 @@
 // The workloads on which the placement rules report.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { workloadsOf } from "../../cluster/workloads.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { memoize } from "../../util/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
 import { ownPods } from "../../scheduler/ownership.ts";

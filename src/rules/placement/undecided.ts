@@ -1,10 +1,10 @@
 // Placements that could be judged neither way.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { groupBy } from "../../kube/collections.ts";
+import { groupBy } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { keyAt } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
-import { count, listOf, nearestSpelling } from "../../kube/wording.ts";
+import { count, listOf, nearestSpelling } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { isWellKnown } from "../../pools/labels.ts";
 import { describe, unmetClauses } from "../../scheduler/describe.ts";

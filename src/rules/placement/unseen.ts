@@ -2,7 +2,7 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { appliedWorkloads, releasesOf, runningWorkloads } from "../../cluster/workloads.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { valueAt } from "../../kube/json.ts";
+import { valueAt } from "../../util/json.ts";
 import { requirementsOf } from "../../kube/selector.ts";
 import { mayEqual } from "../../kube/unknown.ts";
 import { whyUnlisted } from "../../model/snapshot.ts";

@@ -1,10 +1,10 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { rollingUpdateOf } from "../../cluster/replicas.ts";
-import { groupBy, unique } from "../../kube/collections.ts";
+import { groupBy, unique } from "../../util/collections.ts";
 import { identityOf, nameOf } from "../../kube/identity.ts";
 import { childOf } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
-import { listOf } from "../../kube/wording.ts";
+import { listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { attachesToOneNode, canShareNode, maySeparate } from "../../scheduler/attachment.ts";
 import type { Claim } from "../../scheduler/claims.ts";

@@ -1,8 +1,8 @@
 // What the placement rules' findings have in common.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { groupBy, unique } from "../../kube/collections.ts";
+import { groupBy, unique } from "../../util/collections.ts";
 import { formatSelector } from "../../kube/selector.ts";
-import { count, listOf } from "../../kube/wording.ts";
+import { count, listOf } from "../../util/wording.ts";
 import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import { describe } from "../../scheduler/describe.ts";

@@ -2,7 +2,7 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { supplyOf } from "../../cluster/providers/supply.ts";
 import { identityOf, nameOf } from "../../kube/identity.ts";
-import { listAt, textAt, valueAt } from "../../kube/json.ts";
+import { listAt, textAt, valueAt } from "../../util/json.ts";
 import { fieldOf } from "../../kube/resource.ts";
 import { FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../model/applications.ts";
 import type { Problem } from "../../model/problem.ts";

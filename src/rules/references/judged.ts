@@ -4,7 +4,7 @@ import { isNamedAfter } from "../../cluster/providers/doubts.ts";
 import { type Supply, supplyOf } from "../../cluster/providers/supply.ts";
 import { type Reference, referencesOf } from "../../cluster/references.ts";
 import { releasesOf, workloadsOf } from "../../cluster/workloads.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { memoize } from "../../util/memoize.ts";
 import type { Workload } from "../../kube/workload.ts";
 import { nearMiss } from "./near-miss.ts";
 

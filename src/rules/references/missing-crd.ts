@@ -11,14 +11,14 @@ import {
 } from "../../cluster/providers/definitions.ts";
 import { unseenInstall } from "../../cluster/providers/doubts.ts";
 import { externalEntry, isExternal } from "../../cluster/providers/supply.ts";
-import { groupBy } from "../../kube/collections.ts";
+import { groupBy } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { valueAt } from "../../kube/json.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { valueAt } from "../../util/json.ts";
+import { memoize } from "../../util/memoize.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { groupOf } from "../../kube/schema.ts";
 import { isUnknown } from "../../kube/unknown.ts";
-import { listOf, nearestSpelling } from "../../kube/wording.ts";
+import { listOf, nearestSpelling } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
 import { isRefused } from "../validation/refused.ts";

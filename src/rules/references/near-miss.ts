@@ -1,10 +1,10 @@
 // What the author probably meant: another spelling, namespace or kind, or a name that Kustomize changed.
-import { getOrCreate, groupBy, unique } from "../../kube/collections.ts";
+import { getOrCreate, groupBy, unique } from "../../util/collections.ts";
 import { type Identity, identityOf, nameOf, withoutHash } from "../../kube/identity.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { memoize } from "../../util/memoize.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
-import { listOf, nearestSpelling } from "../../kube/wording.ts";
+import { listOf, nearestSpelling } from "../../util/wording.ts";
 import type { Cluster } from "../../cluster/cluster.ts";
 import { productsIn, productsMadeBy, productsNamed } from "../../cluster/producers/index.ts";
 

@@ -1,6 +1,6 @@
 import type { Cluster } from "../../cluster/cluster.ts";
-import { unique } from "../../kube/collections.ts";
-import { count, listOf } from "../../kube/wording.ts";
+import { unique } from "../../util/collections.ts";
+import { count, listOf } from "../../util/wording.ts";
 import type { Coverage } from "../rule.ts";
 
 /** The summary's line for names of a platform kind that only a snapshot could confirm. */

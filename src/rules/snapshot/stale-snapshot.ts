@@ -1,4 +1,4 @@
-import { unique } from "../../kube/collections.ts";
+import { unique } from "../../util/collections.ts";
 import type { Rule } from "../rule.ts";
 
 const FRESH_DAYS = 7;

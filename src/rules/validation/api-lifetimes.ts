@@ -1,5 +1,5 @@
 // When built-in APIs came and went, as minor versions of Kubernetes 1.
-import { groupBy } from "../../kube/collections.ts";
+import { groupBy } from "../../util/collections.ts";
 import type { Resource } from "../../kube/resource.ts";
 
 /** The first version that does not serve them, the apiVersion, and its kinds if it kept others for longer. */

@@ -1,7 +1,7 @@
 // What depends on the tool that sends an object.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { type JsonObject, textsAt, valueAt } from "../../kube/json.ts";
+import { type JsonObject, textsAt, valueAt } from "../../util/json.ts";
 import { annotationOf, type Field, fieldOf, keyAt, labelsOf, type Resource } from "../../kube/resource.ts";
 import { spelling } from "../../kube/snippet.ts";
 import { ARGO_HOOK, HELM_HOOK } from "../../model/applications.ts";

@@ -1,7 +1,7 @@
 // Pods that admission refuses because they contradict their RuntimeClass or PriorityClass.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { own } from "../../kube/json.ts";
+import { own } from "../../util/json.ts";
 import { mayEqual } from "../../kube/unknown.ts";
 import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";

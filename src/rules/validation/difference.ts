@@ -1,5 +1,5 @@
 // Comparing what a manifest sets with a live object, which also has defaults and what controllers wrote.
-import { isList, isObject, listAt, objectAt, own, type Path, valueAt } from "../../kube/json.ts";
+import { isList, isObject, listAt, objectAt, own, type Path, valueAt } from "../../util/json.ts";
 import { scaledValue } from "../../kube/quantity.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { isApiAccessVolume } from "../../kube/workload.ts";

@@ -1,7 +1,7 @@
 // Everything that is wrong with an object by itself, with the consequences of each cause left out.
 import type { DecodeProblem } from "../../kube/decode.ts";
-import { isList, isObject, type Path, startsWithPath } from "../../kube/json.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { isList, isObject, type Path, startsWithPath } from "../../util/json.ts";
+import { memoize } from "../../util/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { servedKind } from "../../kube/schema.ts";
 import type { Problem } from "../../model/problem.ts";

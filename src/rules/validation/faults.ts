@@ -1,11 +1,11 @@
 // Problems for what the API server's own checks refuse.
 import { load } from "js-yaml";
 import { nameOf } from "../../kube/identity.ts";
-import { objectAt } from "../../kube/json.ts";
+import { objectAt } from "../../util/json.ts";
 import { type Field, fieldOf, isSensitive, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import type { Problem } from "../../model/problem.ts";
-import { safeKeyAt, shortName, shownKey, shownValue, stableName } from "./secrecy.ts";
+import { safeKeyAt, shortName, shownKey, shownValue, stableName } from "../../redact/fields.ts";
 import type { Fault } from "./server/site.ts";
 
 export function faultProblem(resource: Resource, fault: Fault): Problem {

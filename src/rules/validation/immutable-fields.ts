@@ -1,5 +1,5 @@
 // The fields that an update may not change, by kind.
-import { asText, listAt, objectAt, type Path, textAt, textMapAt, valueAt } from "../../kube/json.ts";
+import { asText, listAt, objectAt, type Path, textAt, textMapAt, valueAt } from "../../util/json.ts";
 import { scaledValue } from "../../kube/quantity.ts";
 import type { KubeObject } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";

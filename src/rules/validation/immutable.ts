@@ -1,12 +1,12 @@
 // Updates that the API server refuses.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { valueAt } from "../../kube/json.ts";
+import { valueAt } from "../../util/json.ts";
 import { fieldOf, is, isUnknownAt, type Resource } from "../../kube/resource.ts";
 import type { Problem } from "../../model/problem.ts";
 import { isReplaced } from "./appliers.ts";
 import { bytesAt, FROZEN, STORAGE_PATH } from "./immutable-fields.ts";
-import { shortName, shownValue } from "./secrecy.ts";
+import { shortName, shownValue } from "../../redact/fields.ts";
 
 export function updateProblem(cluster: Cluster, resource: Resource): Problem | undefined {
   const fields = FROZEN.get(resource.type);

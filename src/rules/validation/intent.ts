@@ -1,7 +1,7 @@
 // What the author of a field that the API does not have most likely meant.
-import { formatPath, isList, isObject, type Path, valueAt } from "../../kube/json.ts";
+import { formatPath, isList, isObject, type Path, valueAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
-import { nearestSpelling } from "../../kube/wording.ts";
+import { nearestSpelling } from "../../util/wording.ts";
 import { resembles, type Shape, shapeAt } from "./shape.ts";
 
 export type Intent =

@@ -1,9 +1,9 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { appliedWorkloads } from "../../cluster/workloads.ts";
-import { compareText } from "../../kube/collections.ts";
+import { compareText } from "../../util/collections.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { apiSchema } from "../../kube/schema.ts";
-import { listOf } from "../../kube/wording.ts";
+import { listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { inputProblems, type Rule } from "../rule.ts";
 import { applyProblem } from "./appliers.ts";

@@ -3,7 +3,7 @@ import { nameOf } from "../../kube/identity.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { apiSchema, groupOf, isBuiltInGroup, servedKind, versionsOf } from "../../kube/schema.ts";
 import { isUnknown } from "../../kube/unknown.ts";
-import { nearestSpelling } from "../../kube/wording.ts";
+import { nearestSpelling } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { removedIn } from "./api-lifetimes.ts";
 

@@ -1,5 +1,5 @@
 import type { Cluster } from "../../cluster/cluster.ts";
-import { textAt } from "../../kube/json.ts";
+import { textAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { apiSchema } from "../../kube/schema.ts";
 import type { View, ViewDefinition } from "../../model/store.ts";

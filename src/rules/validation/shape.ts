@@ -1,6 +1,6 @@
 // What may stand where, for built-in kinds and custom ones alike.
 import { fitsScalar } from "../../kube/decode.ts";
-import { isList, isObject, own, type Path } from "../../kube/json.ts";
+import { isList, isObject, own, type Path } from "../../util/json.ts";
 import { apiSchema, type TypeName } from "../../kube/schema.ts";
 
 export interface Shape {

@@ -1,14 +1,14 @@
 // Problems for fields that the API does not have.
-import { groupBy } from "../../kube/collections.ts";
+import { groupBy } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { formatPath, type Path } from "../../kube/json.ts";
+import { formatPath, type Path } from "../../util/json.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import { spelling } from "../../kube/snippet.ts";
-import { listOf } from "../../kube/wording.ts";
+import { listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { isProviderBlock } from "./appliers.ts";
 import type { Intent, Stray } from "./intent.ts";
-import { safeKeyAt, shownKey, shownPath, stableName } from "./secrecy.ts";
+import { safeKeyAt, shownKey, shownPath, stableName } from "../../redact/fields.ts";
 
 export interface ReadStray extends Stray {
   readonly intent: Intent | undefined;

@@ -1,12 +1,12 @@
 // Problems for values that cannot be decoded as their field's type.
 import type { DecodeProblem } from "../../kube/decode.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { isList, isObject } from "../../kube/json.ts";
+import { isList, isObject } from "../../util/json.ts";
 import { isQuantity } from "../../kube/quantity.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import type { Problem } from "../../model/problem.ts";
-import { shortName, shownValue, stableName } from "./secrecy.ts";
+import { shortName, shownValue, stableName } from "../../redact/fields.ts";
 
 const EXPECTED = new Map([
   ["string", "a string"],

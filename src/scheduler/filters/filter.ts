@@ -1,7 +1,7 @@
 import type { PoolTaint } from "../../pools/pool.ts";
 import type { Claim } from "../claims.ts";
 import type { Host } from "../host.ts";
-import type { Path } from "../../kube/json.ts";
+import type { Path } from "../../util/json.ts";
 import type { Term } from "../node-terms.ts";
 import type { PodTerm, Spread } from "../pod-terms.ts";
 import type { Pod } from "../pod.ts";

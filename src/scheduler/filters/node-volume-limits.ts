@@ -1,6 +1,6 @@
 import type { Cluster } from "../../cluster/cluster.ts";
-import { groupBy } from "../../kube/collections.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { groupBy } from "../../util/collections.ts";
+import { memoize } from "../../util/memoize.ts";
 import { fieldOf } from "../../kube/resource.ts";
 import type { Resident } from "../residents.ts";
 import { type Supply, supplyOf, type Volume } from "../supply.ts";

@@ -1,6 +1,6 @@
 // Not one of the scheduler's filters: whether a pool would give the node at all.
 import { formatAmount } from "../../kube/quantity.ts";
-import { count } from "../../kube/wording.ts";
+import { count } from "../../util/wording.ts";
 import { HOSTNAME } from "../../pools/labels.ts";
 import type { NodePool } from "../../pools/pool.ts";
 import { isOffer } from "../host.ts";

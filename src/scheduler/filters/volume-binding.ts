@@ -1,7 +1,7 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import type { StorageClass } from "../../kube/api.ts";
-import { unique } from "../../kube/collections.ts";
-import { memoize } from "../../kube/memoize.ts";
+import { unique } from "../../util/collections.ts";
+import { memoize } from "../../util/memoize.ts";
 import { amountOf } from "../../kube/quantity.ts";
 import { fieldOf, labelsOf, type Resource } from "../../kube/resource.ts";
 import { selects } from "../../kube/selector.ts";

@@ -1,4 +1,4 @@
-import { own } from "../../kube/json.ts";
+import { own } from "../../util/json.ts";
 import { fieldOf, labelsOf } from "../../kube/resource.ts";
 import { REGION, standardKey, ZONE } from "../../pools/labels.ts";
 import { matchesTerms, termOf } from "../node-terms.ts";

@@ -2,7 +2,7 @@
 import type { Cluster } from "../../../cluster/cluster.ts";
 import { withResourceDefaults } from "../../../cluster/limit-ranges.ts";
 import { replicasOf } from "../../../cluster/replicas.ts";
-import { numberAt } from "../../../kube/json.ts";
+import { numberAt } from "../../../util/json.ts";
 import { addAmounts, type Amounts } from "../../../kube/requests.ts";
 import type { Resource } from "../../../kube/resource.ts";
 import { builtInWorkload, type Workload } from "../../../kube/workload.ts";

@@ -2,14 +2,14 @@
 import type { Cluster } from "../../../cluster/cluster.ts";
 import { withResourceDefaults } from "../../../cluster/limit-ranges.ts";
 import { rollingUpdateOf } from "../../../cluster/replicas.ts";
-import { compareText, unique } from "../../../kube/collections.ts";
+import { compareText, unique } from "../../../util/collections.ts";
 import { nameOf } from "../../../kube/identity.ts";
-import { own, valueAt } from "../../../kube/json.ts";
+import { own, valueAt } from "../../../util/json.ts";
 import { formatAmount } from "../../../kube/quantity.ts";
 import type { Amounts } from "../../../kube/requests.ts";
 import { type Field, fieldOf, isUnknownAt, type Resource } from "../../../kube/resource.ts";
 import { snippet } from "../../../kube/snippet.ts";
-import { listOf } from "../../../kube/wording.ts";
+import { listOf } from "../../../util/wording.ts";
 import { containersOf, type Workload } from "../../../kube/workload.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { podsOf, startsRollout } from "../subjects.ts";

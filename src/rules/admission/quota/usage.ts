@@ -8,7 +8,7 @@ import type {
   ResourceQuota,
   ScopedResourceSelectorRequirement,
 } from "../../../kube/api.ts";
-import { own } from "../../../kube/json.ts";
+import { own } from "../../../util/json.ts";
 import { amountOf } from "../../../kube/quantity.ts";
 import { type Amounts, podLimits, podRequests } from "../../../kube/requests.ts";
 import { is, type Resource } from "../../../kube/resource.ts";

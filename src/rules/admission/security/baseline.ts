@@ -1,5 +1,5 @@
 // The baseline Pod Security Standard, in the order in which the API server lists breaches.
-import { textAt } from "../../../kube/json.ts";
+import { textAt } from "../../../util/json.ts";
 import type { Workload } from "../../../kube/workload.ts";
 import {
   allContexts,

@@ -1,6 +1,6 @@
 // The shape of a Pod Security control, and what the controls share.
 import type { Container, PodSecurityContext, SecurityContext } from "../../../kube/api.ts";
-import type { JsonObject, Path } from "../../../kube/json.ts";
+import type { JsonObject, Path } from "../../../util/json.ts";
 import { containersOf, type Workload } from "../../../kube/workload.ts";
 
 /** One field that breaks a control. */

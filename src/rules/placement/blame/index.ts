@@ -1,7 +1,7 @@
 // From the verdicts of all hosts to the one field at fault.
 import { keyAt } from "../../../kube/resource.ts";
 import { snippet } from "../../../kube/snippet.ts";
-import { nearestSpelling } from "../../../kube/wording.ts";
+import { nearestSpelling } from "../../../util/wording.ts";
 import { HOSTNAME } from "../../../pools/labels.ts";
 import { describe, formatHolder } from "../../../scheduler/describe.ts";
 import { distanceOf, nearest } from "../../../scheduler/distance.ts";

@@ -1,9 +1,9 @@
-import { unique } from "../../../kube/collections.ts";
-import { own } from "../../../kube/json.ts";
+import { unique } from "../../../util/collections.ts";
+import { own } from "../../../util/json.ts";
 import { childOf, type Field, keyAt, labelsOf } from "../../../kube/resource.ts";
 import { snippet } from "../../../kube/snippet.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
-import { listOf, nearestSpelling } from "../../../kube/wording.ts";
+import { listOf, nearestSpelling } from "../../../util/wording.ts";
 import { HOSTNAME, isWellKnown } from "../../../pools/labels.ts";
 import { formatClause, unmetClauses } from "../../../scheduler/describe.ts";
 import type { Host } from "../../../scheduler/host.ts";

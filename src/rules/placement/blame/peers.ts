@@ -1,11 +1,11 @@
 // Faults that lie between a pod and other pods.
-import { unique } from "../../../kube/collections.ts";
+import { unique } from "../../../util/collections.ts";
 import { nameOf } from "../../../kube/identity.ts";
-import { valueAt } from "../../../kube/json.ts";
+import { valueAt } from "../../../util/json.ts";
 import { labelsOf } from "../../../kube/resource.ts";
 import { selects } from "../../../kube/selector.ts";
 import { snippet } from "../../../kube/snippet.ts";
-import { count, listOf, nearestSpelling } from "../../../kube/wording.ts";
+import { count, listOf, nearestSpelling } from "../../../util/wording.ts";
 import { domainWord, formatHolder, formatPeers } from "../../../scheduler/describe.ts";
 import { domainOf } from "../../../scheduler/host.ts";
 import { eligibleFor } from "../../../scheduler/judge.ts";

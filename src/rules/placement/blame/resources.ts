@@ -1,10 +1,10 @@
 import { limitsIn } from "../../../cluster/limit-ranges.ts";
 import type { ResourceRequirements } from "../../../kube/api.ts";
-import { own } from "../../../kube/json.ts";
+import { own } from "../../../util/json.ts";
 import { amountOf, formatAmount } from "../../../kube/quantity.ts";
 import { type Field, keyAt } from "../../../kube/resource.ts";
 import { snippet } from "../../../kube/snippet.ts";
-import { count, listOf } from "../../../kube/wording.ts";
+import { count, listOf } from "../../../util/wording.ts";
 import { containersOf } from "../../../kube/workload.ts";
 import { COMPUTE_TYPE } from "../../../pools/eks.ts";
 import { daemonsBefore } from "../../../scheduler/daemons.ts";

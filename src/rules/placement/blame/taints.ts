@@ -1,7 +1,7 @@
 import type { Toleration } from "../../../kube/api.ts";
 import { keyAt } from "../../../kube/resource.ts";
 import { snippet, spelling } from "../../../kube/snippet.ts";
-import { listOf, nearestSpelling } from "../../../kube/wording.ts";
+import { listOf, nearestSpelling } from "../../../util/wording.ts";
 import type { PoolTaint } from "../../../pools/pool.ts";
 import { conditionBehind } from "../../../scheduler/describe.ts";
 import { formatTaint, isTransient, tolerationFor } from "../../../scheduler/taints.ts";

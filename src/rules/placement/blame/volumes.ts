@@ -1,7 +1,7 @@
-import { unique } from "../../../kube/collections.ts";
+import { unique } from "../../../util/collections.ts";
 import { identityOf } from "../../../kube/identity.ts";
 import { childOf } from "../../../kube/resource.ts";
-import { count, listOf } from "../../../kube/wording.ts";
+import { count, listOf } from "../../../util/wording.ts";
 import type { Claim } from "../../../scheduler/claims.ts";
 import { formatHolder } from "../../../scheduler/describe.ts";
 import { volumeTerms } from "../../../scheduler/filters/volume-binding.ts";

@@ -1,11 +1,11 @@
 import type { Cluster } from "../../../cluster/cluster.ts";
 import { supplyOf } from "../../../cluster/providers/supply.ts";
-import { unique } from "../../../kube/collections.ts";
+import { unique } from "../../../util/collections.ts";
 import { keyOf, nameOf } from "../../../kube/identity.ts";
-import { memoize } from "../../../kube/memoize.ts";
+import { memoize } from "../../../util/memoize.ts";
 import { fieldOf, is, isUnknownAt, type Resource } from "../../../kube/resource.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
-import { listOf } from "../../../kube/wording.ts";
+import { listOf } from "../../../util/wording.ts";
 import type { Problem } from "../../../model/problem.ts";
 import type { Rule } from "../../rule.ts";
 import { isRefused } from "../../validation/refused.ts";

@@ -4,14 +4,14 @@ import { operandsIn, unseenInstall } from "../../../cluster/providers/doubts.ts"
 import { isExternal } from "../../../cluster/providers/supply.ts";
 import { appliedWorkloads } from "../../../cluster/workloads.ts";
 import type { LabelSelector } from "../../../kube/api.ts";
-import { getOrCreate } from "../../../kube/collections.ts";
+import { getOrCreate } from "../../../util/collections.ts";
 import { identityOf, nameOf } from "../../../kube/identity.ts";
-import { own } from "../../../kube/json.ts";
-import { memoize } from "../../../kube/memoize.ts";
+import { own } from "../../../util/json.ts";
+import { memoize } from "../../../util/memoize.ts";
 import { fieldOf, is, isUnknownAt, keyAt, type Resource, type ResourceOf } from "../../../kube/resource.ts";
 import { formatSelector, requirementsOf, satisfies } from "../../../kube/selector.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
-import { listOf } from "../../../kube/wording.ts";
+import { listOf } from "../../../util/wording.ts";
 import { builtInWorkload, containersOf, type Workload, WORKLOAD_KINDS } from "../../../kube/workload.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { whyUnlisted } from "../../../model/snapshot.ts";

@@ -1,4 +1,4 @@
-import { type JsonObject, listAt, numberAt, textAt, textsAt } from "../../../kube/json.ts";
+import { type JsonObject, listAt, numberAt, textAt, textsAt } from "../../../util/json.ts";
 import type { Site } from "../server/site.ts";
 
 export function checkScalar(site: Site<unknown>, schema: Readonly<JsonObject>): void {

@@ -9,7 +9,7 @@ import {
   type Path,
   textAt,
   textsAt,
-} from "../../../kube/json.ts";
+} from "../../../util/json.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
 import type { Stray } from "../intent.ts";
 import type { Site } from "../server/site.ts";

@@ -1,6 +1,6 @@
 // Environment variables and the downward API.
 import type { Container, EnvVar, ObjectFieldSelector, ResourceFieldSelector } from "../../../kube/api.ts";
-import { listOf, nearestSpelling } from "../../../kube/wording.ts";
+import { listOf, nearestSpelling } from "../../../util/wording.ts";
 import { CONFIG_KEY, DNS_SUBDOMAIN, type Format } from "./formats.ts";
 import { setAmong, type Site } from "./site.ts";
 

@@ -1,5 +1,5 @@
 // The forms that names, labels and keys must have, with the API server's words for a miss.
-import { memoizeText } from "../../../kube/memoize.ts";
+import { memoizeText } from "../../../util/memoize.ts";
 
 export interface Format {
   /** In plain words, to follow "must be". */

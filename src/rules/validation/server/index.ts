@@ -1,6 +1,6 @@
 // The checks that the API server makes on an object by itself, once it has decoded it.
 import type { BuiltInKinds } from "../../../kube/api.ts";
-import { own } from "../../../kube/json.ts";
+import { own } from "../../../util/json.ts";
 import type { KubeObject, Resource } from "../../../kube/resource.ts";
 import { isBuiltInGroup, groupOf, servedKind } from "../../../kube/schema.ts";
 import { checkCronJob, checkJob } from "./batch.ts";

@@ -8,7 +8,7 @@ import type {
   ResourceQuota,
   RuntimeClass,
 } from "../../../kube/api.ts";
-import { nearestSpelling } from "../../../kube/wording.ts";
+import { nearestSpelling } from "../../../util/wording.ts";
 import { DNS_LABEL, LABEL_VALUE, QUALIFIED_NAME } from "./formats.ts";
 import { checkLabels } from "./metadata.ts";
 import { canonical, checkNotNegative, milliOf } from "./resources.ts";

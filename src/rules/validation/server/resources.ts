@@ -2,7 +2,7 @@
 import type { PodSpec, ResourceRequirements } from "../../../kube/api.ts";
 import { amountOf, formatAmount, type Quantity, scaledValue } from "../../../kube/quantity.ts";
 import { podRequests } from "../../../kube/requests.ts";
-import { nearestSpelling } from "../../../kube/wording.ts";
+import { nearestSpelling } from "../../../util/wording.ts";
 import { QUALIFIED_NAME } from "./formats.ts";
 import type { Site } from "./site.ts";
 

@@ -1,8 +1,8 @@
 // A typed cursor into an object, with the vocabulary in which the API server words its refusals.
 import { MOST_PROBLEMS } from "../../../kube/decode.ts";
-import type { Path } from "../../../kube/json.ts";
+import type { Path } from "../../../util/json.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
-import { listOf, nearestSpelling } from "../../../kube/wording.ts";
+import { listOf, nearestSpelling } from "../../../util/wording.ts";
 import type { Format } from "./formats.ts";
 
 type FaultKind =

@@ -1,7 +1,7 @@
 // A pod's volumes, and the mounts that name them.
 import type { Container, DownwardAPIVolumeFile, KeyToPath, ProjectedVolumeSource, Volume } from "../../../kube/api.ts";
 import { mayEqual } from "../../../kube/unknown.ts";
-import { listOf, nearestSpelling } from "../../../kube/wording.ts";
+import { listOf, nearestSpelling } from "../../../util/wording.ts";
 import { checkFieldRef, checkResourceFieldRef, VOLUME_FIELDS } from "./env.ts";
 import { DNS_LABEL, DRIVER_NAME, FILE_PATH, NO_BACKSTEPS, RELATIVE_PATH } from "./formats.ts";
 import { requireDistinct, setAmong, type Site } from "./site.ts";

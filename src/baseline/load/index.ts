@@ -1,0 +1,3 @@
+export { withBaseline } from "./baseline.ts";
+export { resolveBase } from "../../workspace/git/revision.ts";
+export { withoutUntracked } from "./tracked.ts";

@@ -1,0 +1,27 @@
+import { resolve } from "node:path";
+import { getOrCreate } from "../../util/collections.ts";
+import type { Report, SourcePosition } from "../../model/report.ts";
+import { displayPath, isWithin, realPath, repositoryOf } from "../../workspace/files.ts";
+
+/** GitHub and GitLab find a file by its path from the top of the repository, with links resolved. */
+export function withRepositoryPaths(report: Report, cwd: string): Report {
+  const start = realPath(cwd);
+  const known = new Map<string, string>();
+
+  function fromRepository(file: string): string {
+    if (file === "<stdin>") return file;
+    const path = realPath(resolve(start, file));
+    const repository = repositoryOf(start) ?? repositoryOf(path);
+    return repository !== undefined && isWithin(repository, path) ? displayPath(repository, path) : file;
+  }
+
+  const moved = <T extends SourcePosition>(position: T): T => ({
+    ...position,
+    file: getOrCreate(known, position.file, () => fromRepository(position.file)),
+  });
+  const findings = report.findings.map((finding) => ({
+    ...moved(finding),
+    ...(finding.related && { related: finding.related.map(moved) }),
+  }));
+  return { ...report, findings };
+}

@@ -1,0 +1,71 @@
+// Gives each cluster its counterpart in the base revision.
+import { Cluster, type ClusterInput } from "../cluster/cluster.ts";
+import { groupRoots } from "../cluster/grouping.ts";
+import { lastingKeyOf } from "../findings/locate.ts";
+import { memoizeLocally } from "../util/memoize.ts";
+import type { Resource } from "../kube/resource.ts";
+import type { Root } from "../model/root.ts";
+import { withRedeclaredNodes } from "./nodes.ts";
+import { removalsOf } from "./removals.ts";
+
+/** The same cluster if the applier leaves in place what it does not prune, where that differs. */
+const unprunedInputs = new WeakMap<Cluster, () => Cluster>();
+
+export function withoutPruning(cluster: Cluster): Cluster | undefined {
+  return unprunedInputs.get(cluster)?.();
+}
+
+/** The clusters of `head`, each with its `before`. Both sides judge the running workloads, so old faults cancel. */
+export function changedClusters(head: ClusterInput, base: ClusterInput): Cluster[] {
+  const groups = groupRoots(head);
+  const counterparts = counterpartsOf(groups, groupRoots(base));
+  const current = new Set(head.roots.map(({ name }) => name));
+  return groups.map((roots) => {
+    const names = new Set(roots.map(({ name }) => name));
+    const counterpart = counterparts.get(roots) ?? [];
+    // A root that has only moved to another group has not been deleted.
+    const earlier = base.roots.filter(
+      (root) => names.has(root.name) || (!current.has(root.name) && counterpart.includes(root)),
+    );
+    const before = new Cluster({ ...base, roots: earlier, judgesRunning: true });
+    const input = { ...head, roots, before, judgesRunning: true };
+    const removals = removalsOf(before, new Cluster(input));
+    const without = (removed: readonly Resource[]): Cluster => withRedeclaredNodes({ ...input, removed }, before);
+    const cluster = without(removals.map(({ resource }) => resource));
+    const gone = removals.filter(({ lingers }) => !lingers).map(({ resource }) => resource);
+    if (gone.length < removals.length) unprunedInputs.set(cluster, () => without(gone));
+    return cluster;
+  });
+}
+
+type Group = readonly Root[];
+
+/** One to one, the most alike first: a renamed overlay is the old one, and a copied one is new. */
+function counterpartsOf(groups: readonly Group[], earlier: readonly Group[]): Map<Group, Group> {
+  const [[only], [onlyEarlier]] = [groups, earlier];
+  if (only && onlyEarlier && groups.length + earlier.length === 2) return new Map([[only, onlyEarlier]]);
+  const namesOf = memoizeLocally((group: Group) => new Set(group.map(({ name }) => name)));
+  const objectsOf = memoizeLocally(
+    (group: Group) => new Set(group.flatMap(({ resources }) => resources.map(lastingKeyOf))),
+  );
+  const pairs = groups.flatMap((group) =>
+    earlier.map((other) => {
+      const names = likeness(namesOf(group), namesOf(other));
+      return { group, other, score: names === 1 ? 3 : names + likeness(objectsOf(group), objectsOf(other)) };
+    }),
+  );
+  const counterparts = new Map<Group, Group>();
+  const taken = new Set<Group>();
+  for (const { group, other, score } of pairs.sort((a, b) => b.score - a.score)) {
+    if (score === 0 || counterparts.has(group) || taken.has(other)) continue;
+    counterparts.set(group, other);
+    taken.add(other);
+  }
+  return counterparts;
+}
+
+/** From 0, nothing in common, to 1, equal. */
+function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  const shared = [...a].filter((item) => b.has(item)).length;
+  return shared / Math.max(1, a.size + b.size - shared);
+}

@@ -1,0 +1,91 @@
+// What a change deletes, and whether the applier then deletes it from the cluster.
+import type { Cluster } from "../cluster/cluster.ts";
+import { productsNamed, productsOf } from "../cluster/producers/index.ts";
+import { own, textsAt, valueAt } from "../util/json.ts";
+import { memoize } from "../util/memoize.ts";
+import { annotationOf, labelsOf, type Resource } from "../kube/resource.ts";
+import { HELM_HOOK } from "../model/applications.ts";
+import type { Root } from "../model/root.ts";
+
+export interface Removal {
+  readonly resource: Resource;
+  /** The snapshot has it and the applier leaves it there, so nothing breaks until the cluster is rebuilt. */
+  readonly lingers: boolean;
+}
+
+export function removalsOf(before: Cluster, after: Cluster): Removal[] {
+  const isPruned = new Map<Resource, boolean>();
+  for (const root of before.roots) {
+    const successor = after.roots.find(({ name }) => name === root.name);
+    for (const resource of root.resources) {
+      if (after.manifests.find(resource) || isUnread(resource, before, after)) continue;
+      isPruned.set(resource, prunes(successor ?? root) && !isKept(resource, root));
+    }
+  }
+  const live = after.snapshot?.objects;
+  const deleted = [...isPruned].map(([resource, pruned]) => ({ resource, lingers: !pruned && !!live?.find(resource) }));
+  const orphaned = productsOf(before).flatMap(({ by, type, namespace, name, fills }): Removal | [] => {
+    const made = typeof namespace === "function" || fills ? undefined : live?.get(type, namespace, name);
+    if (!made || after.manifests.find(made) || isUnread(by, before, after) || isStillMade(made, after)) return [];
+    return { resource: made, lingers: isPruned.get(by) === false || outlives(made, by) };
+  });
+  return [...deleted, ...orphaned];
+}
+
+function isStillMade({ type, namespace, name }: Resource, after: Cluster): boolean {
+  return productsNamed(after, type, name).some(
+    (product) =>
+      product.by.source === "manifest" && (typeof product.namespace === "function" || product.namespace === namespace),
+  );
+}
+
+/** Most operators own what they make, so that it is collected with its maker. */
+function outlives(made: Resource, maker: Resource): boolean {
+  const leavesIt = maker.kind === "Certificate" || valueAt(maker.body, "spec", "target", "creationPolicy") === "Orphan";
+  return leavesIt && !made.body.metadata?.ownerReferences?.length;
+}
+
+/** Whether an object of the base is absent now only because its file or root can no longer be read. */
+export function isUnread(resource: Resource, before: Cluster, after: Cluster): boolean {
+  const unread = unreadIn(after);
+  return unread.has(resource.origin.file) || unread.has(`root ${before.rootOf(resource)?.name ?? ""}`);
+}
+
+const unreadIn = memoize(({ roots }: Cluster): Set<string> => {
+  const places = roots.flatMap(({ name, problems, resources, declarations }) => {
+    const broken = problems.filter(({ rule, at }) => rule !== "duplicate-key" && !at.resource);
+    const hasFailed = broken.length > 0 && resources.length + declarations.length === 0;
+    return [...broken.map(({ at }) => at.origin.file), ...(hasFailed ? [`root ${name}`] : [])];
+  });
+  return new Set(places);
+});
+
+function prunes({ applier, declaredBy }: Root): boolean {
+  const spec = valueAt(declaredBy?.body, "spec");
+  switch (applier) {
+    case "helm":
+    case "terraform":
+      return true;
+    case "flux":
+      // With no Kustomization in sight it is the one that `flux bootstrap` writes, which prunes.
+      return declaredBy?.kind !== "Kustomization" || valueAt(spec, "prune") === true;
+    case "argocd": {
+      const policy = valueAt(spec, "syncPolicy") ?? valueAt(spec, "template", "spec", "syncPolicy");
+      const isOff =
+        valueAt(policy, "automated", "enabled") === false || textsAt(policy, "syncOptions").some(stopsPruning);
+      return valueAt(policy, "automated", "prune") === true && !isOff;
+    }
+    default:
+      return false;
+  }
+}
+
+const stopsPruning = (option: string): boolean => /Prune=(false|confirm)/.test(option);
+
+function isKept(resource: Resource, { applier, chart }: Root): boolean {
+  const marked = (key: string): string | undefined => annotationOf(resource, key) ?? own(labelsOf(resource), key);
+  if (applier === "argocd") return stopsPruning(marked("argocd.argoproj.io/sync-options") ?? "");
+  if (applier === "flux" && marked("kustomize.toolkit.fluxcd.io/prune") === "disabled") return true;
+  const isOutsideRelease = marked(HELM_HOOK) !== undefined || !!chart?.crds.has(resource);
+  return (applier === "helm" || !!chart) && (marked("helm.sh/resource-policy") === "keep" || isOutsideRelease);
+}

@@ -1,0 +1,179 @@
+// Options and the config file, merged into the settings of each environment.
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { LabelSelector } from "../kube/api.ts";
+import type { Path } from "../util/json.ts";
+import { parseSelector } from "../kube/selector.ts";
+import { listOf } from "../util/wording.ts";
+import { APPLIERS, type InputOptions, UsageError } from "../model/options.ts";
+import { DEFAULT_SETTINGS, type Located, type Settings } from "../model/settings.ts";
+import {
+  ancestorsOf,
+  displayPath,
+  isWithin,
+  readText,
+  ReadError,
+  realPath,
+  repositoryOf,
+  withForwardSlashes,
+} from "../workspace/files.ts";
+import { SourceText } from "../yaml/source-text.ts";
+import type { ConfigFile, ConfigSection } from "./file.ts";
+
+export const CONFIG_FILE = ".k8s-placement-lint.yaml";
+
+/** One for each entry of `clusters:`, or a single one. */
+export async function resolveSettings(
+  options: InputOptions,
+  cwd: string,
+  ruleIds: readonly string[],
+): Promise<Settings[]> {
+  const configFile = findConfig(options, cwd);
+  const config = configFile === undefined ? undefined : await readConfig(configFile, cwd, ruleIds);
+  const clusters = Object.entries(config?.content.clusters ?? {});
+  const { cluster: only } = options;
+  if (only !== undefined && !clusters.some(([name]) => name === only)) {
+    const known =
+      clusters.length > 0
+        ? `it has ${listOf(
+            clusters.map(([name]) => name),
+            10,
+          )}`
+        : "it has none";
+    throw new UsageError(`no cluster "${only}" in the config file; ${known}`);
+  }
+  if (!config || configFile === undefined) return [withOptions(DEFAULT_SETTINGS, options, cwd)];
+  const top = withSection({ ...DEFAULT_SETTINGS, configFile }, config.content, [], config, configFile);
+  const sections = clusters
+    .filter(([name]) => only === undefined || name === only)
+    .map(([name, section]) => withSection({ ...top, name }, section, ["clusters", name], config, configFile));
+  const chosen =
+    only === undefined
+      ? sections.flatMap((section) => narrowed(section, options, cwd))
+      : sections.map((section) => withOptions(section, options, cwd));
+  return chosen.length > 0 ? chosen : [withOptions(top, options, cwd)];
+}
+
+/** A cluster's share of the paths on the command line; none if they are all another's. */
+function narrowed(section: Settings, options: InputOptions, cwd: string): Settings[] {
+  const settings = withOptions(section, options, cwd);
+  if (!options.paths?.length || section.paths.length === 0) return [settings];
+  const paths = settings.paths
+    .filter((given) => given !== "-")
+    .flatMap((given) =>
+      section.paths.some((own) => isWithin(own, given)) ? [given] : section.paths.filter((own) => isWithin(given, own)),
+    );
+  return paths.length > 0 ? [{ ...settings, paths }] : [];
+}
+
+function findConfig({ config }: InputOptions, cwd: string): string | undefined {
+  if (config !== undefined) return config === false ? undefined : resolve(cwd, config);
+  const names = [CONFIG_FILE, CONFIG_FILE.replace(/yaml$/, "yml")];
+  return [...ancestorsOf(cwd)].flatMap((directory) => names.map((name) => join(directory, name))).find(existsSync);
+}
+
+async function readConfig(path: string, cwd: string, ruleIds: readonly string[]): Promise<ConfigFile> {
+  const file = displayPath(cwd, path);
+  try {
+    if (leavesRepository(path, path)) throw new ReadError("it links to a file outside the repository");
+    const source = new SourceText(file, readText(path));
+    const { parseConfig } = await import("./file.ts");
+    return parseConfig(source, ruleIds);
+  } catch (error) {
+    throw error instanceof ReadError ? new UsageError(`cannot read config file ${file}: ${error.message}`) : error;
+  }
+}
+
+/** A pull request can edit the config file, so it must not lead to files elsewhere on the machine. */
+function leavesRepository(configFile: string, path: string): boolean {
+  const repository = repositoryOf(realPath(dirname(configFile)));
+  return repository !== undefined && !isWithin(repository, realPath(path));
+}
+
+function withSection(
+  base: Settings,
+  section: ConfigSection,
+  at: Path,
+  { origin }: ConfigFile,
+  configFile: string,
+): Settings {
+  const directory = dirname(configFile);
+  const glob = (pattern: string): string =>
+    `${withForwardSlashes(directory).replace(/[()[\]{}*?!+@]/g, "\\$&")}/${pattern.replace(/^\.?\/|\/$/g, "")}`;
+  const located = <T extends object>(key: string, entries: readonly T[] | undefined): Located<T>[] | undefined =>
+    entries?.map((entry, i) => ({ ...entry, at: { origin, path: [...at, key, i] } }));
+
+  function file(written: string, ...path: Path): string {
+    const absolute = resolve(directory, written.replaceAll("\\", "/"));
+    if (!leavesRepository(configFile, existsSync(absolute) ? absolute : resolve(realPath(directory), written)))
+      return absolute;
+    const { line } = origin.locate([...at, ...path]);
+    throw new UsageError(
+      `${origin.file}:${line}: ${written} is outside the repository; name it on the command line instead`,
+    );
+  }
+  const files = (written: readonly string[] | undefined, ...path: Path): string[] | undefined =>
+    written?.map((entry, i) => file(entry, ...path, i));
+
+  const charts = section.helm?.map((entry, i) => ({
+    ...entry,
+    chart: entry.chart === undefined ? undefined : file(entry.chart, "helm", i, "chart"),
+    values: files(entry.values, "helm", i, "values"),
+  }));
+  const suppressions = section.suppress?.map((entry) => ({ ...entry, file: entry.file && glob(entry.file) }));
+  return {
+    ...base,
+    paths: files(section.paths, "paths") ?? base.paths,
+    snapshot: files(section.snapshot, "snapshot") ?? base.snapshot,
+    varFiles: files(section.varFiles, "varFiles") ?? base.varFiles,
+    namespace: section.namespace ?? base.namespace,
+    applier: section.applier ?? base.applier,
+    kubernetesVersion: section.kubernetesVersion ?? base.kubernetesVersion,
+    nodePools: located("nodePools", section.nodePools) ?? base.nodePools,
+    helm: charts ?? base.helm,
+    ignore: [...base.ignore, ...(section.ignore ?? []).map((entry) => glob(/\/./.test(entry) ? entry : `**/${entry}`))],
+    external: [...base.external, ...(section.external ?? [])],
+    producers: [...base.producers, ...(section.producers ?? [])],
+    workloads: [...base.workloads, ...(section.workloads ?? [])],
+    rules: { ...base.rules, ...section.rules },
+    suppress: [...base.suppress, ...(located("suppress", suppressions) ?? [])],
+  };
+}
+
+function withOptions(base: Settings, options: InputOptions, cwd: string): Settings {
+  const files = (given: readonly string[] | undefined): string[] | undefined =>
+    given?.length ? given.map((path) => (path === "-" ? path : resolve(cwd, path))) : undefined;
+  const { applier = base.applier, namespace = base.namespace, kubernetesVersion = base.kubernetesVersion } = options;
+  if (!APPLIERS.includes(applier))
+    throw new UsageError(`unknown applier "${applier}"; use ${listOf(APPLIERS, 10, "or")}`);
+  if (!/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/.test(namespace))
+    throw new UsageError(`"${namespace}" is not a namespace name`);
+  if (kubernetesVersion !== undefined && !/^v?1\.\d+(\..*)?$/.test(kubernetesVersion)) {
+    throw new UsageError(`"${kubernetesVersion}" is not a Kubernetes version; write it like 1.34`);
+  }
+  const [values, set, releaseName] = [
+    files(options.values),
+    options.set?.length ? options.set : undefined,
+    options.releaseName,
+  ];
+  return {
+    ...base,
+    paths: files(options.paths) ?? (base.paths.length > 0 ? base.paths : [cwd]),
+    snapshot: files(options.snapshot) ?? base.snapshot,
+    varFiles: files(options.varFile) ?? base.varFiles,
+    helm: (values ?? set ?? releaseName) === undefined ? base.helm : [...base.helm, { values, set, releaseName }],
+    namespace,
+    applier,
+    kubernetesVersion,
+    without: (options.without ?? []).map(nodeSelector),
+    allowRemote: options.allowRemote ?? false,
+  };
+}
+
+function nodeSelector(text: string): LabelSelector {
+  const selector = parseSelector(text);
+  if (selector) return selector;
+  throw new UsageError(
+    `--without: "${text}" is not a label selector; write it like topology.kubernetes.io/zone=us-east-1a`,
+  );
+}

@@ -1,0 +1,59 @@
+// What was not seen, what was guessed, and why a fault may not stop anything. findings/evidence weighs these.
+import type { Field } from "../kube/resource.ts";
+
+export type GapCause =
+  | "remote-chart"
+  | "remote-base"
+  | "unfetched-dependency"
+  | "missing-renderer"
+  | "not-run"
+  | "failed-render"
+  | "encrypted-file"
+  | "absent-file"
+  | "unreadable-file"
+  | "submodule"
+  | "unknown-format"
+  | "not-modelled";
+
+/** A part of the deployment that was not read. */
+export interface Gap {
+  readonly cause: GapCause;
+  /** For people: "chart redis 19.0.1 (release cache)". */
+  readonly name: string;
+  /** Where the part is named. */
+  readonly at: Field;
+  /** The namespaces that its objects may go into. Absent if they are not known. */
+  readonly namespaces?: readonly string[];
+}
+
+/** Something that the input does not say, and that the linter chose in order to go on. */
+export interface Guess {
+  readonly subject: "release-name" | "namespace" | "chart-values" | "one-apply" | "applier";
+  /** What was chosen. */
+  readonly value: string;
+  /** The flag or config key that would settle it. */
+  readonly setting: string;
+}
+
+/** A reason why a fault may not fail the apply or leave a pod stuck. */
+export interface Caveat {
+  readonly kind: CaveatKind;
+  /** A line for the finding's details. Left out where the message already says it. */
+  readonly detail?: string;
+  /** With the kind "guess". */
+  readonly guess?: Guess;
+}
+
+export type CaveatKind =
+  /** A retry, a preemption or a later step gets past it. */
+  | "heals"
+  /** Nothing fails now: it does at the next rollout, drain or scale-up, or on a fresh cluster. */
+  | "later"
+  /** The object is accepted and the pod starts, though not as its author meant. */
+  | "not-blocking"
+  /** Something that the linter cannot see into may provide what is missing. */
+  | "doubt"
+  /** It holds only under a guess. */
+  | "guess"
+  /** The input does not settle it. */
+  | "uncertain";

@@ -1,0 +1,37 @@
+// How fields and values are named in a finding, with a Secret's values kept out.
+import { formatPath, type Path } from "../util/json.ts";
+import { type Field, isSensitive, keyAt } from "../kube/resource.ts";
+
+/** `{password:hunter2}` and `password=hunter2:` are keys, so a Secret's key is shown only as far as it is one. */
+export function shownKey(field: Field): string {
+  const key = String(field.path.at(-1) ?? "");
+  const [start = ""] = /^[\w./-]*/.exec(key) ?? [];
+  return isSensitive(field) && start !== key ? `${start}…` : key;
+}
+
+export function shownPath(field: Field): Path {
+  return typeof field.path.at(-1) === "string" ? [...field.path.slice(0, -1), shownKey(field)] : field.path;
+}
+
+/** The key of the field, or of its parent if the code frame would show too much. */
+export function safeKeyAt(field: Field): Field {
+  return keyAt(shownKey(field) === field.path.at(-1) ? field : { ...field, path: field.path.slice(0, -1) });
+}
+
+/** A scalar as JSON, shortened; undefined for anything else, and for what must not be printed. */
+export function shownValue(field: Field, value: unknown): string | undefined {
+  if (typeof value === "object" || value === undefined || isSensitive(field)) return undefined;
+  return JSON.stringify(typeof value === "string" && value.length > 80 ? `${value.slice(0, 77)}…` : value);
+}
+
+/** The end of a path, which is enough beside a code frame: `ports[0].containerPort`. */
+export function shortName(field: Field): string {
+  const path = shownPath(field);
+  const named = path.flatMap((step, i) => (typeof step === "string" ? [i] : []));
+  return formatPath(path.slice(named.at(-2) ?? 0));
+}
+
+/** For `Problem.key`, which holds no list index. */
+export function stableName(field: Field): string {
+  return formatPath(shownPath(field).filter((step) => typeof step === "string"));
+}

@@ -1,0 +1,144 @@
+// Lists every kind of the keep-list, for the `snapshot` command.
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import { compareText } from "../../util/collections.ts";
+import { textAt } from "../../util/json.ts";
+import { count } from "../../util/wording.ts";
+import { UsageError } from "../../model/options.ts";
+import { SNAPSHOT_FORMAT, SNAPSHOT_VERSION, type SnapshotHeader } from "../../model/snapshot.ts";
+import { Api, ApiError, hasStatus, messageOf } from "./api.ts";
+import { Collection, serverVersionOf } from "./collection.ts";
+import { KEPT_KINDS, type KeptKind } from "./kinds.ts";
+import type { Connection } from "./kubeconfig.ts";
+
+const PARALLEL_LISTS = 4;
+const ATTEMPTS = 4;
+
+export interface Capture {
+  readonly header: SnapshotHeader;
+  /** Each as JSON, by kind, namespace and name. */
+  readonly items: readonly string[];
+}
+
+interface Item {
+  readonly namespace: string;
+  readonly name: string;
+  readonly json: string;
+}
+
+interface Listing {
+  readonly type: string;
+  readonly items: readonly Item[];
+  /** Set if listing across the cluster was forbidden: the namespaces in which it was not. */
+  readonly listedIn?: readonly string[];
+}
+
+/** Throws UsageError. */
+export async function capture(connection: Connection, onProgress: (message: string) => void): Promise<Capture> {
+  const capturedAt = new Date().toISOString().replace(/\.\d+Z$/, "Z");
+  const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
+  const api = new Api(connection, stop.signal);
+  try {
+    onProgress(`connecting to ${connection.server}`);
+    const serverVersion = await serverVersionOf(api);
+    const listings = await new Lister(api, connection.namespace ?? "default", onProgress).listAll();
+    if (listings.every(({ listedIn }) => listedIn?.length === 0)) {
+      throw new Error("these credentials may list nothing; deploy/snapshot/rbac.yaml in the package grants enough");
+    }
+    listings.sort((a, b) => compareText(a.type, b.type));
+    const listed = listings.filter(({ listedIn }) => !listedIn).map(({ type }) => type);
+    const forbidden = listings.flatMap(({ type, listedIn }) => (listedIn ? [{ type, listedIn }] : []));
+    return {
+      header: { format: SNAPSHOT_FORMAT, version: SNAPSHOT_VERSION, capturedAt, serverVersion, listed, forbidden },
+      items: listings.flatMap(({ items }) => items.toSorted(byName).map(({ json }) => json)),
+    };
+  } catch (error) {
+    stop.abort();
+    const advice = hasStatus(error, 401) ? "; the credentials are wrong or have expired" : "";
+    throw new UsageError(`cannot take a snapshot of ${connection.server}: ${messageOf(error)}${advice}`);
+  }
+}
+
+const byName = (a: Item, b: Item): number => compareText(a.namespace, b.namespace) || compareText(a.name, b.name);
+
+class Lister {
+  private readonly limit = pLimit(PARALLEL_LISTS);
+  private total = 0;
+
+  constructor(
+    private readonly api: Api,
+    private readonly ownNamespace: string,
+    private readonly onProgress: (message: string) => void,
+  ) {}
+
+  async listAll(): Promise<Listing[]> {
+    const listEach = async (kinds: readonly KeptKind[], namespaces: readonly string[]): Promise<Listing[]> =>
+      (await Promise.all(kinds.map((kind) => this.listKind(kind, namespaces)))).filter((listing) => !!listing);
+    const isNamespace = ({ type }: KeptKind): boolean => type === "Namespace";
+    const first = await listEach(KEPT_KINDS.filter(isNamespace), []);
+    const names = first.flatMap(({ items }) => items.map(({ name }) => name)).sort(compareText);
+    const others = KEPT_KINDS.filter((kind) => !isNamespace(kind));
+    return [...first, ...(await listEach(others, names.length > 0 ? names : [this.ownNamespace]))];
+  }
+
+  /** Undefined if the server does not have the kind. */
+  private async listKind(kind: KeptKind, namespaces: readonly string[]): Promise<Listing | undefined> {
+    const { type } = kind;
+    try {
+      const collection = await this.request(() => Collection.find(this.api, kind));
+      if (!collection) return undefined;
+      const items = await this.list(collection);
+      if (items) return { type, items };
+      // A Role may allow in some namespaces what no ClusterRole does.
+      const tried = collection.isNamespaced ? namespaces : [];
+      const lists = await Promise.all(tried.map((namespace) => this.list(collection, namespace)));
+      return { type, items: lists.flatMap((list) => list ?? []), listedIn: tried.filter((_, i) => lists[i]) };
+    } catch (error) {
+      if (hasStatus(error, 404)) return undefined;
+      if (hasStatus(error, 403)) return { type, items: [], listedIn: [] };
+      throw hasStatus(error, 401) ? error : new Error(`listing ${kind.plural}: ${messageOf(error)}`);
+    }
+  }
+
+  /** Undefined if it is forbidden. */
+  private async list(collection: Collection, namespace?: string): Promise<Item[] | undefined> {
+    try {
+      return await this.request(async () => {
+        const items: Item[] = [];
+        for await (const { objects } of collection.pages(namespace)) {
+          for (const object of objects) {
+            const [name = "", namespace = ""] = ["name", "namespace"].map((key) => textAt(object, "metadata", key));
+            items.push({ namespace, name, json: JSON.stringify(object) });
+          }
+          this.total += objects.length;
+          this.onProgress(`listing ${collection.kind.plural}; ${count(this.total, "object")} so far`);
+        }
+        return items;
+      });
+    } catch (error) {
+      if (hasStatus(error, 403)) return undefined;
+      throw error;
+    }
+  }
+
+  /** Starts again after a lost connection, a busy server, or a list that expired between two pages. */
+  private request<T>(send: () => Promise<T>): Promise<T> {
+    return this.limit(async () => {
+      for (let attempt = 1; ; attempt++) {
+        try {
+          return await send();
+        } catch (error) {
+          if (attempt === ATTEMPTS || !mayPass(error)) throw error;
+          await sleep(250 * 2 ** attempt);
+        }
+      }
+    });
+  }
+}
+
+function mayPass(error: unknown): boolean {
+  if (error instanceof ApiError) return error.status === 410 || error.status === 429 || error.status >= 500;
+  return ["ECONNRESET", "ECONNREFUSED", "EPIPE"].includes(textAt(error, "code") ?? "");
+}

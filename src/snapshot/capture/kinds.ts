@@ -1,0 +1,41 @@
+// The keep-list: the kinds and fields that rules read. `snapshot` writes, and `serve` holds, nothing else.
+import type { ResourceType } from "../../kube/identity.ts";
+import type { JsonObject } from "../../util/json.ts";
+import { groupOf, preferredKind, versionsOf } from "../../kube/schema.ts";
+import { BUILT_IN } from "../keep/built-in.ts";
+import { POOL_KINDS } from "../keep/pools.ts";
+import { PRODUCER_KINDS } from "../keep/producers.ts";
+import type { Shape } from "../keep/shape.ts";
+
+export interface KeptKind {
+  readonly type: ResourceType;
+  readonly kind: string;
+  readonly group: string;
+  readonly plural: string;
+  /** Of a built-in kind. That of a custom kind is asked of the server. */
+  readonly apiVersion?: string;
+  readonly shape: Shape;
+}
+
+export const KEPT_KINDS: readonly KeptKind[] = [
+  ...Object.entries(BUILT_IN).map(([kind, shape]) => {
+    const [apiVersion = ""] = versionsOf(kind);
+    return {
+      type: kind,
+      kind,
+      group: groupOf(apiVersion),
+      plural: preferredKind(kind)?.plural ?? "",
+      apiVersion,
+      shape,
+    };
+  }),
+  ...[...POOL_KINDS, ...PRODUCER_KINDS].map(([type, plural, shape]) => {
+    const dot = type.indexOf(".");
+    return { type, kind: type.slice(0, dot), group: type.slice(dot + 1), plural, shape };
+  }),
+];
+
+/** A copy of an API object with only the fields to keep. */
+export function strip({ kind, shape }: KeptKind, apiVersion: string, object: unknown): JsonObject {
+  return Object.assign({ apiVersion, kind }, shape(object));
+}

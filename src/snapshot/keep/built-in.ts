@@ -1,0 +1,137 @@
+// The built-in kinds that a snapshot holds, and what it holds of each.
+import { listAt, numberAt, textAt, textsAt, valueAt } from "../../util/json.ts";
+import { metadata } from "./metadata.ts";
+import { claimTemplate, podSpec, podTemplate, VOLUME_SOURCES } from "./pod.ts";
+import { each, entries, fields, keysOnly, only, type Shape, unlessEmpty, whole } from "./shape.ts";
+
+/** An object with its usual metadata. */
+export function object(names = "", parts: Readonly<Record<string, Shape>> = {}): Shape {
+  const [head, rest] = [fields("", { metadata: parts.metadata ?? metadata() }), fields(names, parts)];
+  return (value) => Object.assign(head(value) ?? {}, rest(value));
+}
+
+export const conditions: Shape = fields("type status reason");
+
+const [healthy, unhealthy] = [fields("type status"), fields("type status reason message")];
+
+/** The kubelet's words are kept only where a finding would quote them. */
+const nodeConditions: Shape = (value) =>
+  listAt(value).map((condition) => {
+    const isTrue = textAt(condition, "status") === "True";
+    return (textAt(condition, "type") === "Ready") === isTrue ? healthy(condition) : unhealthy(condition);
+  });
+
+const settledPod = fields("phase nominatedNodeName");
+const resizingPod = fields("phase nominatedNodeName", {
+  conditions,
+  ...each("initContainerStatuses containerStatuses", fields("name resources allocatedResources")),
+});
+
+/** What a pod holds differs from what its spec asks for only while it is being resized. */
+const podStatus: Shape = (value) => {
+  const isResizing = listAt(value, "conditions").some((it) => textAt(it, "type")?.startsWith("PodResize"));
+  return isResizing || valueAt(value, "resize") ? resizingPod(value) : settledPod(value);
+};
+
+function controller(names: string, parts: Readonly<Record<string, Shape>> = {}): Shape {
+  return object("", {
+    spec: fields(`replicas selector ${names}`, { template: podTemplate, ...parts }),
+    status: unlessEmpty(fields("replicas")),
+  });
+}
+
+const [liveReplicaSet, retiredReplicaSet] = [controller(""), object("", { spec: fields("replicas") })];
+
+/** A Deployment keeps ten old ReplicaSets, whose templates no pod uses. */
+const replicaSet: Shape = (value) => {
+  const hasPods = numberAt(value, "spec", "replicas") !== 0 || !!numberAt(value, "status", "replicas");
+  return hasPods || !valueAt(value, "metadata", "ownerReferences") ? liveReplicaSet(value) : retiredReplicaSet(value);
+};
+
+const jobSpec = fields("parallelism completions completionMode suspend selector manualSelector backoffLimitPerIndex", {
+  template: podTemplate,
+});
+
+/** Enough to tell whether a workload may write a Secret at run time. The names of people and groups are left out. */
+const role = object("", {
+  rules: only((rule) => textsAt(rule, "resources").some((name) => WRITTEN_AT_RUN_TIME.has(name)), whole),
+});
+const binding = object("roleRef", { subjects: only((subject) => textAt(subject, "kind") === "ServiceAccount", whole) });
+const WRITTEN_AT_RUN_TIME = new Set(["*", "configmaps", "persistentvolumeclaims", "secrets", "serviceaccounts"]);
+
+/** What validates a custom resource, without the descriptions that are most of a CRD. */
+const openApiSchema: Shape = fields(
+  `type format enum default required nullable pattern minimum maximum exclusiveMinimum exclusiveMaximum multipleOf
+   minLength maxLength minItems maxItems uniqueItems minProperties maxProperties x-kubernetes-int-or-string
+   x-kubernetes-preserve-unknown-fields x-kubernetes-embedded-resource x-kubernetes-list-type
+   x-kubernetes-list-map-keys`,
+  {
+    properties: entries(() => openApiSchema),
+    ...each("items additionalProperties allOf anyOf oneOf not", (value) =>
+      typeof value === "boolean" ? value : openApiSchema(value),
+    ),
+  },
+);
+
+export const BUILT_IN: Readonly<Record<string, Shape>> = {
+  Namespace: object("", { status: fields("phase") }),
+  Node: object("", {
+    spec: fields("unschedulable", { taints: fields("key value effect") }),
+    status: fields("allocatable capacity", { conditions: nodeConditions, nodeInfo: fields("kubeletVersion") }),
+  }),
+  PriorityClass: object("value globalDefault preemptionPolicy"),
+  RuntimeClass: object("handler overhead scheduling"),
+  CustomResourceDefinition: object("", {
+    spec: fields("group names scope", {
+      versions: fields("name served storage", { schema: fields("", { openAPIV3Schema: openApiSchema }) }),
+    }),
+  }),
+
+  Pod: object("", { spec: podSpec, status: podStatus }),
+  Deployment: controller("strategy paused"),
+  ReplicaSet: replicaSet,
+  ReplicationController: controller(""),
+  DaemonSet: controller("updateStrategy"),
+  StatefulSet: controller("serviceName podManagementPolicy updateStrategy ordinals", {
+    volumeClaimTemplates: claimTemplate,
+  }),
+  Job: object("", { spec: jobSpec, status: unlessEmpty(fields("completionTime", { conditions })) }),
+  CronJob: object("", { spec: fields("suspend concurrencyPolicy", { jobTemplate: fields("", { spec: jobSpec }) }) }),
+  HorizontalPodAutoscaler: object("", { spec: fields("scaleTargetRef minReplicas maxReplicas") }),
+  PodDisruptionBudget: object("spec", { status: fields("disruptionsAllowed expectedPods") }),
+
+  ConfigMap: object("immutable", { data: keysOnly, binaryData: keysOnly }),
+  Secret: object("type immutable", { data: keysOnly }),
+  ServiceAccount: object("imagePullSecrets automountServiceAccountToken"),
+  Service: object("", {
+    spec: fields("type selector ports clusterIP clusterIPs loadBalancerClass allocateLoadBalancerNodePorts"),
+  }),
+
+  Ingress: object("", { spec: fields("tls") }),
+  IngressClass: object("", { spec: fields("controller") }),
+  Role: role,
+  ClusterRole: role,
+  RoleBinding: binding,
+  ClusterRoleBinding: binding,
+
+  StorageClass: object("provisioner reclaimPolicy volumeBindingMode allowVolumeExpansion allowedTopologies", {
+    // Of several default classes, the newest counts.
+    metadata: metadata("creationTimestamp"),
+    parameters: keysOnly,
+  }),
+  PersistentVolumeClaim: object("spec", { metadata: metadata("uid"), status: fields("phase capacity accessModes") }),
+  PersistentVolume: object("", {
+    spec: fields("accessModes capacity storageClassName volumeMode volumeAttributesClassName nodeAffinity local", {
+      claimRef: fields("namespace name uid"),
+      ...VOLUME_SOURCES,
+    }),
+    status: fields("phase"),
+  }),
+  CSINode: object("", { spec: fields("", { drivers: fields("name topologyKeys allocatable") }) }),
+  CSIDriver: object("", { spec: fields("attachRequired storageCapacity volumeLifecycleModes") }),
+  CSIStorageCapacity: object("storageClassName nodeTopology capacity maximumVolumeSize"),
+  VolumeAttachment: object("", { spec: fields("attacher nodeName", { source: fields("persistentVolumeName") }) }),
+
+  ResourceQuota: object("spec", { status: fields("hard used") }),
+  LimitRange: object("spec"),
+};

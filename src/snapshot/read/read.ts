@@ -1,0 +1,150 @@
+// Snapshot files to a Snapshot: the output of `snapshot`, `kubectl get -o yaml|json` and `kubectl cluster-info dump`.
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { groupBy } from "../../util/collections.ts";
+import { type ResourceType, typeOf } from "../../kube/identity.ts";
+import { isList, isObject, type JsonObject, textAt } from "../../util/json.ts";
+import type { Origin } from "../../kube/origin.ts";
+import { createResource } from "../../kube/resource.ts";
+import { versionsOf } from "../../kube/schema.ts";
+import { UsageError } from "../../model/options.ts";
+import type { Snapshot, SnapshotHeader } from "../../model/snapshot.ts";
+import { ObjectStore } from "../../model/store.ts";
+import { causeOf, displayPath, readText, ReadError } from "../../workspace/files.ts";
+import { LIMITS } from "../../workspace/limits.ts";
+import { SourceText } from "../../yaml/source-text.ts";
+import { documentsOf, type SnapshotDocument } from "./documents.ts";
+import { gapsOfDump, withoutLogs } from "./dump.ts";
+import type { Gap } from "./gap.ts";
+import { headerOf } from "./header.ts";
+
+/** What the files read so far hold. */
+interface Reading {
+  readonly objects: ObjectStore;
+  readonly headers: { readonly header: SnapshotHeader; readonly origin: Origin }[];
+  /** The type of each NodeList, PodList and so on. */
+  readonly typedLists: ResourceType[];
+}
+
+/** Of an object that several files have, the last counts. Throws UsageError. */
+export function readSnapshot(paths: readonly string[], cwd: string): Snapshot | undefined {
+  if (paths.length === 0) return undefined;
+  const reading: Reading = { objects: new ObjectStore(), headers: [], typedLists: [] };
+  for (const path of paths.flatMap((given) => snapshotFiles(given, cwd))) {
+    const file = displayPath(cwd, path);
+    const documents = documentsOf(new SourceText(file, withoutLogs(textOf(path, file))));
+    if (documents.length === 0) throw new UsageError(`snapshot ${file} is empty; did the command that wrote it fail?`);
+    for (const document of documents) addDocument(document, reading);
+  }
+  return snapshotOf(reading);
+}
+
+/** A directory is what `cluster-info dump --output-directory` writes. */
+function snapshotFiles(path: string, cwd: string): string[] {
+  let names: string[];
+  try {
+    if (!statSync(path).isDirectory()) return [path];
+    const entries = readdirSync(path, { recursive: true, withFileTypes: true });
+    names = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+  } catch (error) {
+    throw new UsageError(`cannot read snapshot ${displayPath(cwd, path)}: ${causeOf(error)}`);
+  }
+  const files = names.filter((name) => /\.(json|ya?ml)$/.test(name)).sort();
+  if (files.length === 0) throw new UsageError(`snapshot ${displayPath(cwd, path)} holds no .json or .yaml file`);
+  return files;
+}
+
+function textOf(path: string, file: string): string {
+  try {
+    return readText(path, LIMITS.snapshotBytes);
+  } catch (error) {
+    if (!(error instanceof ReadError)) throw error;
+    const isTooLarge = /above the limit|string longer than/.test(error.message);
+    const advice = isTooLarge ? "; `k8s-placement-lint snapshot` writes a much smaller one" : "";
+    throw new UsageError(`cannot read snapshot ${file}: ${error.message}${advice}`);
+  }
+}
+
+function addDocument(document: SnapshotDocument, { objects, headers, typedLists }: Reading): void {
+  const { value, origin } = document;
+  const header = isObject(value) && headerOf(value, origin);
+  if (header) headers.push({ header, origin });
+  const items = isObject(value) ? itemsOfList(value) : undefined;
+  if (!items) {
+    addObject(value, origin, objects);
+    return;
+  }
+  const [apiVersion = "", listKind] = [textAt(value, "apiVersion"), textAt(value, "kind")];
+  // kubectl prints YAML keys in order, so a file that was cut short still parses, but has lost its `kind`.
+  if (!header && listKind === undefined && apiVersion !== "") {
+    throw notAnObject(origin, "this list has no kind; was the file cut short?");
+  }
+  if (textAt(value, "metadata", "continue")) throw notAnObject(origin, "this is only the first page of a list");
+  const kind = listKind?.replace(/List$/, "");
+  if (kind) typedLists.push(typeOf(apiVersion, kind));
+  for (const [index, item] of items.entries()) {
+    if (kind && isObject(item)) {
+      item.kind ??= kind;
+      item.apiVersion ??= apiVersion;
+    }
+    addObject(item, document.originOfItem(index, item), objects);
+  }
+}
+
+/** Go writes an empty list's items as null. */
+function itemsOfList({ kind, items }: JsonObject): unknown[] | undefined {
+  if (isList(items)) return items;
+  return items === null && typeof kind === "string" && kind.endsWith("List") ? [] : undefined;
+}
+
+function addObject(value: unknown, origin: Origin, objects: ObjectStore): void {
+  if (!isObject(value) || typeof value.kind !== "string" || typeof value.apiVersion !== "string") {
+    throw notAnObject(origin, "this is not a Kubernetes object");
+  }
+  if (value.kind === "Event") return;
+  if (!isObject(value.metadata) || !(value.metadata.name ?? value.metadata.generateName)) {
+    throw notAnObject(origin, value.kind === "Status" ? "this is an error from the API server" : "this has no name");
+  }
+  if (value.apiVersion === "v1" && versionsOf(value.kind).length === 0) {
+    throw notAnObject(origin, `Kubernetes has no kind "${value.kind}"`);
+  }
+  // No rule reads it, and in a raw dump it is most of an object.
+  if (value.metadata.managedFields) value.metadata.managedFields = [];
+  objects.set(createResource(value, { origin, source: "snapshot", namespace: "default" }));
+}
+
+function notAnObject(origin: Origin, reason: string): UsageError {
+  return new UsageError(
+    `snapshot ${origin.file}:${origin.locate([]).line}: ${reason}\n` +
+      "give the output of `k8s-placement-lint snapshot`, `kubectl get … -o yaml` or `kubectl cluster-info dump`",
+  );
+}
+
+function snapshotOf({ objects, headers, typedLists }: Reading): Snapshot {
+  const complete = new Set(headers.flatMap(({ header }) => header.listed));
+  const forbidden = headers.flatMap(({ header }) => header.forbidden).map((entry): Gap => forbiddenGap(entry, objects));
+  const open = [...forbidden, ...gapsOfDump(typedLists, objects)].filter(({ type }) => !complete.has(type));
+  const gaps = [...groupBy(open, ({ type }) => type)];
+  const captures = headers.map(({ header, origin }) => ({
+    time: new Date(header.capturedAt),
+    at: { origin, path: ["capturedAt"] },
+  }));
+  return {
+    objects,
+    listed: new Set([...complete, ...typedLists.filter((type) => !open.some((gap) => gap.type === type))]),
+    unlisted: new Map(gaps.map(([type, [{ reason }]]) => [type, reason])),
+    listedIn: new Map(gaps.map(([type, ofType]) => [type, new Set(ofType.flatMap(({ listedIn }) => listedIn))])),
+    serverVersion: headers.findLast(({ header }) => header.serverVersion)?.header.serverVersion,
+    captured: captures.sort((a, b) => a.time.getTime() - b.time.getTime())[0],
+  };
+}
+
+/** Another file may have the objects of some namespaces. */
+function forbiddenGap({ type, listedIn }: SnapshotHeader["forbidden"][number], objects: ObjectStore): Gap {
+  const where = listedIn.length > 0 ? " in every namespace" : "";
+  return {
+    type,
+    reason: `the snapshot was not allowed to list ${type} objects${where}`,
+    listedIn: [...listedIn, ...objects.namespacesOf(type)],
+  };
+}

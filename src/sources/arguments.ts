@@ -1,0 +1,75 @@
+// Path arguments to applies.
+import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { count } from "../util/wording.ts";
+import { UsageError } from "../model/options.ts";
+import type { LoadContext } from "./context.ts";
+import { causeOf, withForwardSlashes } from "../workspace/files.ts";
+import { ignoreMatcher } from "../workspace/walk.ts";
+
+/** One run of the applier. Paths are absolute. */
+export type Apply = { readonly name: string } & (
+  | { readonly kind: "directory"; readonly path: string }
+  | { readonly kind: "files"; readonly paths: readonly string[] }
+  | { readonly kind: "stdin" }
+);
+
+/** Each directory is an apply of its own; consecutive files, as a shell glob gives them, are one. */
+export async function appliesOf(context: LoadContext): Promise<Apply[]> {
+  const applies: Apply[] = [];
+  const isIgnored = ignoreMatcher(context);
+  let files: string[] = [];
+  const endFiles = (): void => {
+    const [first] = files;
+    if (first === undefined) return;
+    const name = context.display(first) + (files.length > 1 ? ` and ${count(files.length - 1, "more file")}` : "");
+    applies.push({ kind: "files", name, paths: files });
+    files = [];
+  };
+  for (const argument of context.settings.paths) {
+    if (argument === "-") {
+      endFiles();
+      applies.push({ kind: "stdin", name: "<stdin>" });
+      continue;
+    }
+    for (const path of await expand(argument, context)) {
+      if (isIgnored(path)) context.skip(path, "matches ignore in the config");
+      else if (!isDirectory(path, context)) files.push(path);
+      else {
+        endFiles();
+        applies.push({ kind: "directory", name: context.display(path), path });
+      }
+    }
+  }
+  endFiles();
+  return applies;
+}
+
+function isDirectory(path: string, context: LoadContext): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch (error) {
+    throw new UsageError(`cannot read ${context.display(path)}: ${causeOf(error)}`);
+  }
+}
+
+async function expand(argument: string, context: LoadContext): Promise<string[]> {
+  const pattern = context.display(argument);
+  if (!/[*?[{]/.test(pattern) || existsSync(argument)) return [argument];
+  const { globby } = await import("globby");
+  const options = { cwd: context.cwd, onlyFiles: false, expandDirectories: false, followSymbolicLinks: false };
+  const matches = await globby(withForwardSlashes(pattern), {
+    ...options,
+    gitignore: true,
+    ignore: ["**/node_modules"],
+  });
+  if (matches.length === 0) throw new UsageError(`nothing matches ${pattern}`);
+  // Segment by segment, which is the order in which kubectl would walk them.
+  const sortKey = (match: string): string => match.replaceAll("/", "\0");
+  const paths = matches.sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1)).map((match) => resolve(context.cwd, match));
+  return paths.filter((path) => {
+    const mayRead = context.mayRead(path);
+    if (!mayRead) context.skip(path, "it links outside the repository");
+    return mayRead;
+  });
+}

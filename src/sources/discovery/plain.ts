@@ -1,0 +1,111 @@
+// The files of an apply that no renderer takes: one root, unless sibling directories define the same workload.
+import { basename, dirname, sep } from "node:path";
+import { getOrCreate, groupBy } from "../../util/collections.ts";
+import { memoize } from "../../util/memoize.ts";
+import { workloadKeys } from "../../model/applications.ts";
+import type { Contents } from "../../model/root.ts";
+import type { LoadContext } from "../context.ts";
+import { joinContents, NO_CONTENTS, readManifestFile } from "../manifests/read.ts";
+import { hasManifestExtension } from "../../workspace/walk.ts";
+import type { Draft } from "./draft.ts";
+import type { Survey } from "./survey.ts";
+
+interface PlainFile {
+  readonly path: string;
+  readonly contents: Contents;
+}
+
+const readFiles = memoize<LoadContext, Map<string, Contents>>(() => new Map());
+
+export function readPlainFile(path: string, named: boolean, context: LoadContext): Contents {
+  return getOrCreate(readFiles(context), path, () => {
+    const contents = readManifestFile(path, context, { namespace: context.settings.namespace, named });
+    const declarations = contents.declarations.filter(({ apiVersion }) => named || !apiVersion.startsWith("kind."));
+    if (declarations.length === contents.declarations.length) return contents;
+    if (contents.resources.length + declarations.length === 0)
+      leaveOut(path, "a kind config counts only when it is named as a path", context);
+    return { ...contents, declarations };
+  });
+}
+
+/** Records a file as skipped, even if it was read before it turned out not to be applied. */
+export function leaveOut(path: string, reason: string, context: LoadContext): void {
+  context.examined.delete(context.display(path));
+  context.skip(path, reason);
+}
+
+/** `environments` are the names of overlays that are rendered, which directories here may be named after. */
+export function plainRoots(
+  { apply, sequence, problems }: Survey,
+  paths: readonly string[],
+  context: LoadContext,
+  environments: readonly string[] = [],
+): Draft[] {
+  const named = apply.kind === "files";
+  const files = paths
+    .filter((path) => named || hasManifestExtension(path))
+    .map((path) => ({ path, contents: readPlainFile(path, named, context) }));
+  const apart = alternativeDirectories(files, environments);
+  const groups = groupBy(files, ({ path }) => apart.find((directory) => path.startsWith(directory + sep)));
+  const rootOf = (name: string, directory: string | undefined, parts: readonly Contents[]): Draft => {
+    return { ...joinContents(parts), name, directory, applier: "kubectl", sequence };
+  };
+  const shared = (groups.get(undefined) ?? []).map((file) => file.contents);
+  const [first] = paths;
+  const home = !named
+    ? apply.name
+    : first !== undefined && paths.every((it) => dirname(it) === dirname(first))
+      ? context.display(dirname(first))
+      : undefined;
+  return [
+    rootOf(apply.name, home, [...shared, { ...NO_CONTENTS, problems }]),
+    ...[...groups].flatMap(([directory, group]) => {
+      if (directory === undefined) return [];
+      return rootOf(
+        context.display(directory),
+        context.display(directory),
+        group.map((file) => file.contents),
+      );
+    }),
+  ];
+}
+
+/** Deepest first. */
+function alternativeDirectories(files: readonly PlainFile[], environments: readonly string[]): string[] {
+  const directories = new Set(files.map(({ path }) => dirname(path)));
+  if (directories.size < 2) return [];
+  const homes = new Map<string, Set<string>>();
+  for (const { path, contents } of files) {
+    for (const key of workloadKeys(contents.resources)) getOrCreate(homes, key, () => new Set()).add(dirname(path));
+  }
+  const apart = new Set(
+    [...homes.values()].flatMap((places) =>
+      places.size > 1
+        ? forks(
+            [...places].map((it) => it.split(sep)),
+            0,
+          )
+        : [],
+    ),
+  );
+  // config/dev goes with apps/dev, though it holds no workload to tell it from config/prod.
+  const names = new Set([...environments, ...[...apart].map((directory) => basename(directory))]);
+  const namesakes = [...directories].flatMap((directory) => {
+    const steps = directory.split(sep);
+    return steps.flatMap((step, i) => (names.has(step) ? steps.slice(0, i + 1).join(sep) : []));
+  });
+  const rivalled = [...groupBy(new Set(namesakes), dirname).values()].filter((siblings) => siblings.length > 1);
+  return [...new Set([...apart, ...rivalled.flat()])].sort((a, b) => b.length - a.length);
+}
+
+/** The sibling directories at which these paths part. */
+function forks(paths: readonly (readonly string[])[], depth: number): string[] {
+  const branches = [
+    ...groupBy(
+      paths.filter((steps) => steps.length > depth),
+      (steps) => steps[depth],
+    ).values(),
+  ];
+  const here = branches.length > 1 ? branches.map(([steps]) => steps.slice(0, depth + 1).join(sep)) : [];
+  return [...here, ...branches.flatMap((branch) => (branch.length > 1 ? forks(branch, depth + 1) : []))];
+}

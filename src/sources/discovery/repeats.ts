@@ -1,0 +1,53 @@
+// An application whose path shows only once it is rendered may name what was already linted on its own.
+import { resolve } from "node:path";
+import { getOrCreate } from "../../util/collections.ts";
+import type { Origin } from "../../kube/origin.ts";
+import { lineageOf } from "../../model/root.ts";
+import type { LoadContext } from "../context.ts";
+import { reachOf } from "../../workspace/reach.ts";
+import type { Draft } from "./draft.ts";
+
+/** Leaves such a kustomization, chart or file to the application. */
+export function withoutRepeats(drafts: readonly Draft[], context: LoadContext): Draft[] {
+  const users = new Map<string, Draft[]>();
+  for (const draft of drafts.filter(({ declaredBy }) => declaredBy)) {
+    for (const path of new Set(draft.uses)) getOrCreate(users, path, () => []).push(draft);
+  }
+  const dropped = new Set<Draft>();
+  const isLive = (draft: Draft): boolean => !lineageOf(draft).some((it) => dropped.has(it));
+  const usersOf = (shown: string): Draft[] =>
+    (users.get(reachOf(context).settle(resolve(context.cwd, shown))) ?? []).filter(isLive);
+  const childrenOf = (parent: Draft): Draft[] => drafts.filter((draft) => draft.parent === parent);
+
+  function leaveUnit(top: Draft): void {
+    const takers = usersOf(top.directory ?? "");
+    if (takers.length === 0) return;
+    // One of its own applications applies it again, and so takes its place.
+    const heir = takers.find((taker) => lineageOf(taker).includes(top));
+    if (heir) {
+      for (const child of childrenOf(top)) child.parent = heir;
+      heir.parent = undefined;
+    }
+    dropped.add(top);
+  }
+
+  function leaveFiles(top: Draft): void {
+    for (const child of childrenOf(top)) {
+      const takers = usersOf(child.declaredBy?.origin.file ?? "");
+      if (takers.some((taker) => !lineageOf(taker).includes(top))) dropped.add(child);
+    }
+    const verdicts = new Map<string, boolean>();
+    const isKept = ({ origin: { file } }: { origin: Origin }): boolean =>
+      getOrCreate(verdicts, file, () => usersOf(file).length === 0);
+    top.resources = top.resources.filter(isKept);
+    top.declarations = top.declarations.filter(isKept);
+    top.problems = top.problems.filter(({ at }) => isKept(at));
+    top.releases = top.releases?.filter(({ resource }) => isKept(resource));
+  }
+
+  for (const top of users.size > 0 ? drafts.filter(({ declaredBy }) => !declaredBy) : []) {
+    if (top.applier === "kubectl") leaveFiles(top);
+    else leaveUnit(top);
+  }
+  return drafts.filter(isLive);
+}

@@ -1,0 +1,135 @@
+// Whether the source of a Flux or Argo CD application is in this repository, and where.
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, posix, resolve } from "node:path";
+import { getOrCreate } from "../../util/collections.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { memoize } from "../../util/memoize.ts";
+import type { Field, Resource } from "../../kube/resource.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import type { InputProblem } from "../../model/problem.ts";
+import type { LoadContext } from "../context.ts";
+import { ancestorsOf, isWithin, repositoryOf } from "../../workspace/files.ts";
+import { didYouMeanPath, kindOfPath, reachOf } from "../../workspace/reach.ts";
+import { ignoreMatcher } from "../../workspace/walk.ts";
+
+export interface SourceReference {
+  readonly declarer: Resource;
+  readonly path: string;
+  readonly at: Field;
+  /** Its URL, or else a name that is equal for equal sources. */
+  readonly repository: string;
+  /** The same for the application that applied the declarer. */
+  readonly parentRepository?: string | undefined;
+  /** It names a tag or commit, or an artifact, so the working tree need not have the path. */
+  readonly isPinned?: boolean;
+  /** It is the source that Flux was bootstrapped from, whatever its URL says by now. */
+  readonly isBootstrap?: boolean;
+}
+
+export type Source =
+  | { readonly path: string; readonly top: string; readonly problem?: undefined }
+  | { readonly path?: undefined; readonly problem: InputProblem };
+
+const URL = /:\/\/|^[\w.-]+@/;
+const stepsOf = (url: string): string[] =>
+  url
+    .toLowerCase()
+    .replace(/(\.git)?\/*$/, "")
+    .split(/[/:]/);
+
+const remotesOf = memoize<LoadContext, Map<string, string[]>>(() => new Map());
+
+/** The names that this repository has on its remotes. A fork keeps the name and changes the owner. */
+function remoteNames(repository: string, context: LoadContext): string[] {
+  return getOrCreate(remotesOf(context), repository, () => {
+    try {
+      const urls = [...readFileSync(join(repository, ".git", "config"), "utf8").matchAll(/^\s*url = (.*)/gm)];
+      return urls.flatMap(([, url = ""]) => (URL.test(url) && !url.startsWith("file:") ? stepsOf(url).slice(-1) : []));
+    } catch {
+      return [];
+    }
+  });
+}
+
+function declaringFile({ origin }: Resource, context: LoadContext): string {
+  return resolve(context.cwd, origin.file);
+}
+
+/** The directories from which a path in this file may be meant, nearest first. */
+function topsAbove(file: string, url: string, context: LoadContext): string[] {
+  const repository = repositoryOf(file);
+  const above = [...ancestorsOf(dirname(file))];
+  if (repository === undefined) return above.filter((it) => !isWithin(it, homedir()) || it === dirname(file));
+  // Where a remote shows that the source is this checkout, the controller starts at its top.
+  const first = isNamedBy(url, remoteNames(repository, context)) ? [repository] : [];
+  return [...first, ...above.filter((it) => isWithin(repository, it))];
+}
+
+function isNamedBy(url: string, names: readonly string[]): boolean {
+  const steps = stepsOf(url).slice(-2);
+  return names.some((name) => steps.includes(name));
+}
+
+/** Whether the source is the linted repository; undefined if nothing tells. A mirror's remotes tell nothing. */
+function isThisRepository(reference: SourceReference, context: LoadContext): boolean | undefined {
+  const { declarer, repository: url, parentRepository: parent, isBootstrap } = reference;
+  if (parent !== undefined && stepsOf(parent).slice(-2).join() === stepsOf(url).slice(-2).join()) return true;
+  if (!URL.test(url) || isUnknown(url)) return undefined;
+  const repository = repositoryOf(declaringFile(declarer, context));
+  const remotes = repository === undefined ? [] : remoteNames(repository, context);
+  if (isNamedBy(url, remotes.length > 0 ? remotes : [basename(repository ?? context.cwd).toLowerCase()])) return true;
+  return !isBootstrap && parent !== undefined && URL.test(parent) ? false : undefined;
+}
+
+export function locateSource(
+  reference: SourceReference,
+  context: LoadContext,
+  kind: "directory" | "file" = "directory",
+): Source {
+  const { declarer, at, repository, isPinned } = reference;
+  const reach = reachOf(context);
+  const file = declaringFile(declarer, context);
+  // Neither controller lets a path climb out of its source.
+  const path = posix.normalize(`/${reference.path}`).replace(/^\/|\/$/g, "");
+  const notChecked = (why: string, help: string): Source => {
+    const message = `what ${nameOf(declarer)} applies was not checked, because ${why}`;
+    return { problem: { rule: "unchecked", at, message, help, key: reference.path } };
+  };
+  const shown = repository.replace(/\/\/[^/@]*@/, "//");
+  const elsewhere = notChecked(
+    `its source, ${shown}, is not this repository`,
+    "lint that source on its own, or suppress this finding",
+  );
+  if (isUnknown(path)) return notChecked(`its path, ${reference.path}, is not known`, "lint that directory on its own");
+
+  const outermost = [context.cwd, ...context.settings.paths].find((it) => isWithin(it, dirname(file)));
+  const tops = path === "" ? [repositoryOf(file) ?? outermost ?? dirname(file)] : topsAbove(file, repository, context);
+  const top = tops.find((it) => kindOfPath(join(it, path)) === kind);
+  const isOurs = isThisRepository(reference, context);
+  // Every repository has a top, so finding one proves nothing.
+  if (isOurs === false || (path === "" && !isOurs && !reference.isBootstrap)) return elsewhere;
+  if (top === undefined) {
+    const [meant] = tops.flatMap((it) => didYouMeanPath(it, path, context) ?? []);
+    const orElsewhere = meant ?? `correct the path, or lint ${shown} on its own`;
+    if (!isOurs) return notChecked(`${reference.path} is not in this repository`, orElsewhere);
+    if (isPinned) return notChecked(`${reference.path} is not in the working tree`, "lint the revision that it names");
+    const message = `${nameOf(declarer)} names the path ${reference.path}, which does not exist`;
+    return {
+      problem: {
+        rule: "parse-error",
+        at,
+        message,
+        help: meant ?? "correct the path; it starts at the top of the repository",
+        key: path,
+      },
+    };
+  }
+  const found = reach.settle(join(top, path));
+  if (!isWithin(reach.settle(top), found) || !reach.admit(found, file)) {
+    return notChecked(`${reference.path} links outside the repository`, "replace the link with a copy");
+  }
+  if (ignoreMatcher(context)(found))
+    return notChecked(`${reference.path} matches ignore in the config`, `also ignore ${declarer.origin.file}`);
+  return { path: found, top: reach.settle(top) };
+}

@@ -1,0 +1,51 @@
+// A Flux source reference, as a path in a repository.
+import { posix } from "node:path";
+import { listAt, objectAt, textAt, valueAt } from "../../util/json.ts";
+import type { Field, Resource } from "../../kube/resource.ts";
+import type { Scope } from "../discovery/scope.ts";
+import type { SourceReference } from "../discovery/sources.ts";
+
+export function sourceObject(declarer: Resource, ref: unknown, scope: Scope): Resource | undefined {
+  const type = `${textAt(ref, "kind") ?? "GitRepository"}.source.toolkit.fluxcd.io`;
+  return scope.find(type, textAt(ref, "name") ?? "", declarer, textAt(ref, "namespace"));
+}
+
+/** `ref` is a `sourceRef`, and `path` a path into that source. */
+export function fluxSource(declarer: Resource, ref: unknown, path: string, at: Field, scope: Scope): SourceReference {
+  const [kind = "GitRepository", name = ""] = [textAt(ref, "kind"), textAt(ref, "name")];
+  const copied = kind === "ExternalArtifact" ? copiedFrom(declarer, name, path, scope) : undefined;
+  if (copied) return { ...fluxSource(declarer, copied.ref, copied.path, at, scope), isPinned: true };
+  const spec = objectAt(sourceObject(declarer, ref, scope)?.body, "spec");
+  const isPinned =
+    kind !== "GitRepository" ||
+    listAt(spec, "include").length > 0 ||
+    ["tag", "semver", "commit", "name"].some((key) => valueAt(spec, "ref", key) !== undefined);
+  return {
+    declarer,
+    path,
+    at,
+    repository: textAt(spec, "url") ?? `${kind} ${name}`,
+    isPinned,
+    isBootstrap: name === "flux-system",
+  };
+}
+
+/** Where an ArtifactGenerator takes this path of its artifact from. */
+function copiedFrom(
+  declarer: Resource,
+  name: string,
+  path: string,
+  scope: Scope,
+): { ref: unknown; path: string } | undefined {
+  for (const { body } of scope.all("ArtifactGenerator.source.extensions.fluxcd.io", declarer)) {
+    const artifact = listAt(body, "spec", "artifacts").find((it) => textAt(it, "name") === name);
+    for (const copy of listAt(artifact, "copy")) {
+      const [, alias, from] = /^@([\w-]+)\/([^*]*)\*\*$/.exec(textAt(copy, "from") ?? "") ?? [];
+      const rest = posix.relative(`/${(textAt(copy, "to") ?? "").replace(/^@artifact/, "")}`, `/${path}`);
+      const ref = listAt(body, "spec", "sources").find((it) => textAt(it, "alias") === alias);
+      if (from === undefined || rest.startsWith("..") || textAt(ref, "kind") === "ExternalArtifact") continue;
+      return { ref, path: posix.join(from, rest) };
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,144 @@
+// What a chart is made of, looked at before helm runs: helm would follow any link and fetch any schema.
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { isObject, listAt, textAt } from "../../util/json.ts";
+import { fixedOrigin, type Origin } from "../../kube/origin.ts";
+import type { Field } from "../../kube/resource.ts";
+import type { LoadContext } from "../context.ts";
+import { CHART_FILE } from "../discovery/names.ts";
+import { LIMITS } from "../../workspace/limits.ts";
+import { kindOfPath, reachOf } from "../../workspace/reach.ts";
+
+export interface Chart {
+  readonly directory: string;
+  readonly name: string;
+  readonly isLibrary: boolean;
+  /** Of its Chart.yaml. */
+  readonly origin: Origin;
+  readonly dependencies: readonly Dependency[];
+}
+
+export interface Dependency {
+  readonly name: string;
+  /** The key of its values, and its name in `# Source:` lines. */
+  readonly alias: string;
+  readonly at: Field;
+  /** Vendored in `charts/`, beside the chart under a `file://` address, or still to be fetched. */
+  readonly state: "vendored" | "linked" | "unfetched";
+  /** Absent for an archive. */
+  readonly chart?: Chart;
+}
+
+export function isChart(directory: string): boolean {
+  return kindOfPath(join(directory, CHART_FILE)) === "file";
+}
+
+export function readChart(directory: string, context: LoadContext, above: readonly string[] = []): Chart {
+  const reach = reachOf(context);
+  const file = join(directory, CHART_FILE);
+  const manifest = reach.parse(file).documents[0]?.document;
+  const requirements = reach.parse(join(directory, "requirements.yaml")).documents[0]?.document ?? manifest;
+  const below = [...above, directory];
+  const vendored = entriesOf(join(directory, "charts"));
+  const subcharts = vendored
+    .map((path) => reach.settle(path))
+    .filter((path) => isChart(path) && reach.allows(path) && !below.includes(path))
+    .map((path) => readChart(path, context, below));
+
+  const dependencies = listAt(requirements?.value, "dependencies").map((entry, i): Dependency => {
+    const name = textAt(entry, "name") ?? "";
+    const at = { origin: requirements ?? topOf(file, context), path: ["dependencies", i, "name"] };
+    const declared = { name, alias: textAt(entry, "alias") ?? name, at };
+    const chart = subcharts.find((it) => it.name === name);
+    const isArchived = vendored.some((path) => basename(path).replace(/(-v?\d.*)?\.tgz$/, "/") === `${name}/`);
+    if (chart || isArchived) return { ...declared, state: "vendored", chart };
+    const way = /^file:\/\/(.*)/.exec(textAt(entry, "repository") ?? "")?.[1];
+    const beside = way === undefined ? undefined : reach.resolve(directory, way);
+    const isLinked =
+      beside !== undefined && isChart(beside) && !below.includes(beside) && reach.admit(beside, directory);
+    return isLinked
+      ? { ...declared, state: "linked", chart: readChart(beside, context, below) }
+      : { ...declared, state: "unfetched" };
+  });
+  const undeclared = subcharts
+    .filter((chart) => !dependencies.some(({ name }) => name === chart.name))
+    .map((chart): Dependency => ({
+      name: chart.name,
+      alias: chart.name,
+      at: { origin: chart.origin, path: [] },
+      state: "vendored",
+      chart,
+    }));
+
+  return {
+    directory,
+    name: textAt(manifest?.value, "name") ?? basename(directory),
+    isLibrary: textAt(manifest?.value, "type") === "library",
+    origin: manifest ?? topOf(file, context),
+    dependencies: [...dependencies, ...undeclared],
+  };
+}
+
+function topOf(file: string, context: LoadContext): Origin {
+  return fixedOrigin({ file: context.display(file), line: 1, column: 1 });
+}
+
+function entriesOf(directory: string): string[] {
+  try {
+    return readdirSync(directory).map((name) => join(directory, name));
+  } catch {
+    return [];
+  }
+}
+
+/** The chart and each one below it that is a directory. */
+export function chartsIn(chart: Chart): Chart[] {
+  return [chart, ...chart.dependencies.flatMap((dependency) => (dependency.chart ? chartsIn(dependency.chart) : []))];
+}
+
+/** Every file that helm would load, through links too. A link that leaves the repository is listed and not entered. */
+export function filesOfChart({ directory }: Chart, context: LoadContext): string[] {
+  const reach = reachOf(context);
+  const visit = (path: string, above: readonly string[]): string[] => {
+    if (kindOfPath(path) !== "directory" || !reach.allows(path)) return [path];
+    const real = reach.settle(path);
+    if (above.includes(real) || basename(path) === ".git") return [];
+    return entriesOf(path).flatMap((entry) => visit(entry, [...above, real]));
+  };
+  return visit(directory, []);
+}
+
+/** Whether validating values against this file, or a schema in this archive, could fetch or open something else. */
+export function mayReferOutside(path: string, context: LoadContext): boolean {
+  try {
+    if (path.endsWith(".tgz")) {
+      const archive = gunzipSync(readFileSync(path), { maxOutputLength: LIMITS.manifestBytes });
+      return archive.includes("values.schema.json") || archive.includes(".tgz");
+    }
+    return basename(path) === "values.schema.json" && refersOutside(JSON.parse(reachOf(context).read(path).text));
+  } catch {
+    return true;
+  }
+}
+
+function refersOutside(schema: unknown): boolean {
+  if (!isObject(schema)) return Array.isArray(schema) && schema.some(refersOutside);
+  return Object.entries(schema).some(([key, value]) => {
+    if (typeof value !== "string") return refersOutside(value);
+    if (key === "$schema")
+      return !/^https?:\/\/json-schema\.org\/(draft-0[467]\/|draft\/20(19-09|20-12)\/)?schema#?$/.test(value);
+    return /^\$(ref|dynamicRef|recursiveRef)$/.test(key) && !value.startsWith("#");
+  });
+}
+
+/** The file behind a `# Source:` path, and the key under which its chart has its values. */
+export function templateOf(chart: Chart, source: string): { file?: string; chart: Chart; scope: string[] } {
+  const within = (current: Chart, steps: readonly string[], scope: string[]): ReturnType<typeof templateOf> => {
+    const [first, alias = "", ...rest] = steps;
+    if (first !== "charts") return { file: join(current.directory, ...steps), chart: current, scope };
+    const next = current.dependencies.find((dependency) => dependency.alias === alias)?.chart;
+    return next ? within(next, rest, [...scope, alias]) : { chart: current, scope: [...scope, alias] };
+  };
+  return within(chart, source.split("/").slice(1), []);
+}

@@ -1,0 +1,39 @@
+// `helm template … | k8s-placement-lint -`: findings name the templates, and their lines where the chart is at hand.
+import { join } from "node:path";
+import { getOrCreate } from "../../util/collections.ts";
+import type { Contents } from "../../model/root.ts";
+import type { LoadContext } from "../context.ts";
+import { isTestHook } from "../discovery/hooks.ts";
+import { joinContents, readManifests } from "../manifests/read.ts";
+import { reachOf } from "../../workspace/reach.ts";
+import { SourceText } from "../../yaml/source-text.ts";
+import { type Chart, isChart, readChart, templateOf } from "./chart.ts";
+import { readSection, sectionsOf } from "./output.ts";
+
+export function readPipedChart({ file, text }: SourceText, context: LoadContext): Contents {
+  const { namespace } = context.settings;
+  const charts = new Map<string, Chart[]>();
+  const chartsNamed = (name: string): Chart[] =>
+    [".", name, join("charts", name), join("helm", name), "chart", "helm"]
+      .map((place) => join(context.cwd, place))
+      .filter((directory) => isChart(directory) && context.mayRead(directory))
+      .map((directory) => readChart(directory, context))
+      .filter((chart) => chart.name === name);
+
+  const contents = joinContents(
+    sectionsOf(text).map(({ source, text: section }) => {
+      if (source === undefined) return readManifests(new SourceText(file, section), { namespace });
+      const [name = ""] = source.split("/");
+      const [chart] = source.includes("..") ? [] : getOrCreate(charts, name, () => chartsNamed(name));
+      const path = chart && templateOf(chart, source).file;
+      const template = path === undefined ? undefined : reachOf(context).tryRead(path);
+      // Which values were used is not known, so none is blamed.
+      return readSection(
+        section,
+        { file: template?.file ?? source, read: () => template, values: () => [] },
+        namespace,
+      );
+    }),
+  );
+  return { ...contents, resources: contents.resources.filter((resource) => !isTestHook(resource)) };
+}

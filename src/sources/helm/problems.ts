@@ -1,0 +1,115 @@
+// What helm said, as findings at the template line.
+import { sep } from "node:path";
+import { unique } from "../../util/collections.ts";
+import type { Location } from "../../kube/origin.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
+import { servedKind } from "../../kube/schema.ts";
+import type { InputProblem } from "../../model/problem.ts";
+import type { LoadContext } from "../context.ts";
+import { HELM_HOOKS, hookAdvice } from "../discovery/hooks.ts";
+import { fieldAt } from "../manifests/read.ts";
+import { reachOf } from "../../workspace/reach.ts";
+import { safeToQuote, scalarsBelow, withoutExcerpt } from "../../redact/quoting.ts";
+import type { SourceText } from "../../yaml/source-text.ts";
+import { mayHoldSecret } from "../../redact/mask.ts";
+import { type Chart, templateOf } from "./chart.ts";
+import type { ValuesLayer } from "./values.ts";
+
+const SECRET_KEY = /pass|secret|token|key$|credential|private|auth|dsn|cert/i;
+const TEMPLATE = /([\w.-]+(?:\/charts\/[\w.-]+)*\/templates\/[\w./-]*\w)(?::(\d+)(?::(\d+))?)?/g;
+
+export interface Failure {
+  readonly stderr: string;
+  readonly chart: Chart;
+  readonly values: readonly ValuesLayer[];
+  /** Where it is reported if helm names no template. */
+  readonly at: Field;
+}
+
+export function renderFailure(subject: string, cause: string, at: Field, help: string): InputProblem {
+  return { rule: "parse-error", at, message: `helm cannot render ${subject}: ${cause}`, help, key: "render" };
+}
+
+export function explainFailure({ stderr, chart, values, at }: Failure, context: LoadContext): InputProblem {
+  const error = stderr.slice(Math.max(0, stderr.search(/^Error: /m))).replace(/^Error: |\s*Use --debug flag.*/g, "");
+  const templates = [...error.matchAll(TEMPLATE)].flatMap(([, source = "", line, column]) => {
+    const { file } = templateOf(chart, source);
+    const template = file === undefined || source.includes("..") ? undefined : reachOf(context).tryRead(file);
+    return template ? { source, template, line, column } : [];
+  });
+  // A value that is also part of a template's path, as a chart's name often is, is no secret.
+  const secrets = values
+    .flatMap((layer) => [...scalarsBelow(layer.values, SECRET_KEY)])
+    .filter((secret) => !templates.some(({ source }) => source.includes(secret)));
+  const said = safeToQuote(error.replaceAll(context.cwd + sep, ""), secrets);
+  const named = templates.findLast(({ line }) => line !== undefined) ?? templates.at(-1);
+  const place = named && lineOf(named.template, Number(named.line ?? 1), Number(named.column ?? 0));
+  const value = /at <(\.Values[\w.]*)\.\w+>:\s+nil pointer/.exec(error)?.[1];
+  const orValues = "give the chart the values that it is installed with: --values FILE, or helm: in the config file";
+  const help = /execution error|nil pointer|schema/.test(error)
+    ? `${value === undefined ? "" : `${value} is not set: add it to values.yaml, or `}${orValues}`
+    : "correct what helm names; helm template --debug shows the text that it made";
+  return renderFailure(context.display(chart.directory), said, place ? fieldAt(place) : at, help);
+}
+
+function lineOf(source: SourceText, line: number, column: number, length = Infinity): Location {
+  const start = source.text.split("\n", line - 1).reduce((offset, text) => offset + text.length + 1, 0) + column;
+  const location = source.locate(Math.min(start, source.text.length), start + length);
+  return mayHoldSecret(source.text) && length === Infinity ? withoutExcerpt(location) : location;
+}
+
+/** Without a cluster, helm tells a chart that every API version it has ever known is served. No flag takes one away. */
+export function guessedVersion(
+  resource: Resource,
+  files: readonly string[],
+  context: LoadContext,
+): InputProblem | undefined {
+  const { apiVersion, kind, type } = resource;
+  if (type !== kind || !/(alpha|beta)\d$/.test(apiVersion) || servedKind(apiVersion, kind)) return undefined;
+  const asks = (file: string): boolean =>
+    file.includes(`${sep}templates${sep}`) &&
+    !!reachOf(context).tryRead(file)?.text.includes(`APIVersions.Has "${apiVersion}"`);
+  if (!files.some(asks)) return undefined;
+  return {
+    rule: "unchecked",
+    at: fieldOf(resource, "apiVersion"),
+    message: `${nameOf(resource)} was not checked: its chart asks whether ${apiVersion} is served, and helm template always says yes`,
+    help: `ask for the kind instead:\n.Capabilities.APIVersions.Has "${apiVersion}/${kind}"`,
+    key: apiVersion,
+  };
+}
+
+/** Helm leaves out an object whose hook it does not know, and only logs that. */
+export function droppedHooks(
+  stderr: string,
+  files: readonly string[],
+  at: Field,
+  context: LoadContext,
+): InputProblem[] {
+  const logged = [...stderr.matchAll(/skipping unknown hook(?::|s" hookTypes=) ?"?([^"\n]*)/g)].map(
+    ([, hooks = ""]) => hooks,
+  );
+  return unique(logged).flatMap((hooks) => {
+    const unknown = hooks
+      .split(",")
+      .map((it) => it.trim())
+      .find((it) => !HELM_HOOKS.includes(it) && !it.startsWith("test"));
+    // Helm 2's, which charts keep beside crds/ on purpose.
+    if (unknown === undefined || unknown === "crd-install") return [];
+    const places = files.flatMap((file) => {
+      const source = file.includes(`${sep}templates${sep}`) ? reachOf(context).tryRead(file) : undefined;
+      const lines = source?.text.split("\n") ?? [];
+      const row = lines.findIndex((line) => /helm\.sh\/hook["']?:/.test(line) && line.includes(hooks));
+      return source && row >= 0 ? lineOf(source, row + 1, lines[row]?.lastIndexOf(unknown) ?? 0, unknown.length) : [];
+    });
+    return (places.length > 0 ? places.map((place) => fieldAt(place)) : [at]).map((field) => ({
+      rule: "invalid-manifest",
+      severity: "warning",
+      at: field,
+      message: `Helm silently leaves out an object, because "${unknown}" is not a hook that it knows`,
+      help: hookAdvice(unknown, [...HELM_HOOKS, "test"]),
+      key: unknown,
+    }));
+  });
+}

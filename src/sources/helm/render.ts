@@ -1,0 +1,184 @@
+// Renders a chart that is in the repository, with the user's helm.
+import { join } from "node:path";
+import { objectAt } from "../../util/json.ts";
+import type { Field } from "../../kube/resource.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import { listOf } from "../../util/wording.ts";
+import type { InputProblem } from "../../model/problem.ts";
+import type { ChartInstall, Contents } from "../../model/root.ts";
+import type { LoadContext } from "../context.ts";
+import { isTestHook } from "../discovery/hooks.ts";
+import { CHART_FILE } from "../discovery/names.ts";
+import { fieldAt, joinContents } from "../manifests/read.ts";
+import { reachOf } from "../../workspace/reach.ts";
+import { missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
+import { renderersOf } from "../../workspace/renderers.ts";
+import { type Chart, chartsIn, filesOfChart, mayReferOutside, readChart, templateOf } from "./chart.ts";
+import { helmTemplate } from "./command.ts";
+import type { Template } from "./origin.ts";
+import { readSection, sectionsOf } from "./output.ts";
+import { droppedHooks, explainFailure, guessedVersion, renderFailure } from "./problems.ts";
+import { inlineValues, type ValuesLayer } from "./values.ts";
+
+/** The name that `helm template` uses when it is given none. */
+export const DEFAULT_RELEASE_NAME = "release-name";
+
+export interface ChartRequest extends Omit<ChartInstall, "crds"> {
+  readonly directory: string;
+  /** Over the chart's own. A later one wins. */
+  readonly values: readonly ValuesLayer[];
+  /** The user's own `--set` expressions. */
+  readonly set?: readonly string[];
+  readonly skipCrds?: boolean;
+  /** Where a failure is reported if helm names no template. */
+  readonly at: Field;
+}
+
+/** Never rejects: a failure is among the problems. */
+export async function renderChart(
+  request: ChartRequest,
+  context: LoadContext,
+): Promise<Rendered & { chart: ChartInstall }> {
+  const { releaseName, namespace, wait, createNamespace, at } = request;
+  const reach = reachOf(context);
+  const chart = readChart(reach.settle(request.directory), context);
+  const subject = context.display(chart.directory);
+  const uses = chartsIn(chart).map(({ directory }) => directory);
+  const install = { releaseName, namespace, wait, createNamespace };
+  const unrendered = (problem: InputProblem): Rendered & { chart: ChartInstall } => {
+    return { ...unseen(namespace, problem), uses, chart: { ...install, crds: new Set() } };
+  };
+
+  const files = chartsIn(chart).flatMap((it) => filesOfChart(it, context));
+  const obstacle = obstacleTo(chart, files, request, context);
+  if (obstacle) return unrendered(obstacle);
+  const { helm } = renderersOf(context);
+  if (!helm) return unrendered(missingRenderer("helm", subject, at));
+
+  const schemas = files.filter((file) => mayReferOutside(file, context));
+  for (const schema of schemas)
+    context.skip(schema, "values are not validated, because a schema may refer to a URL or another file");
+  const command = { ...request, skipSchema: schemas.length > 0 };
+  const result = await helmTemplate(helm, chart, command, context);
+  if (result.stopped !== undefined) {
+    return unrendered(renderFailure(subject, result.stopped, at, `see what holds it up: helm template ${subject}`));
+  }
+  if (result.stderr.includes("unknown flag: --skip-schema-validation")) {
+    return unrendered(
+      notRendered(
+        subject,
+        "this helm cannot be kept from fetching what a schema refers to",
+        at,
+        "install Helm 3.16 or later",
+      ),
+    );
+  }
+  if (!result.ok) {
+    const values = [...defaultsOf(chart, context), ...request.values];
+    const failure = explainFailure({ stderr: result.stderr, chart, values, at }, context);
+    const source = /YAML parse error on (\S+):/.exec(result.stderr)?.[1];
+    if (source === undefined) return unrendered(failure);
+    // Helm counts the lines of what it made, and shows that only with --debug.
+    const { stdout } = await helmTemplate(helm, chart, { ...command, debug: true }, context);
+    const { text = "" } = sectionsOf(stdout.toString()).find((section) => section.source === source) ?? {};
+    const { problems } = readSection(text, templateFor(source, chart, request.values, context), namespace);
+    const fault = problems.find(({ rule }) => rule === "parse-error");
+    if (!fault?.key) return unrendered(failure);
+    const cause = `this template makes text that is not valid YAML: ${fault.key}`;
+    return unrendered(renderFailure(subject, cause, fault.at, fault.help));
+  }
+
+  const sections = sectionsOf(result.stdout.toString()).map(({ source = "", text }) => {
+    const template = templateFor(source, chart, request.values, context);
+    context.examined.add(template.file);
+    return { isCrd: /^[^/]+(\/charts\/[^/]+)*\/crds\//.test(source), contents: readSection(text, template, namespace) };
+  });
+  if (sections.length === 0)
+    context.skip(join(chart.directory, CHART_FILE), "a chart that renders nothing with these values");
+  const contents: Contents = joinContents(sections.map((section) => section.contents));
+  const installed = contents.resources.filter((resource) => !isTestHook(resource));
+  const guessed = new Map(installed.map((resource) => [resource, guessedVersion(resource, files, context)]));
+  return {
+    ...contents,
+    resources: installed.filter((resource) => !guessed.get(resource)),
+    problems: [
+      ...contents.problems,
+      ...[...guessed.values()].flatMap((problem) => problem ?? []),
+      ...droppedHooks(result.stderr, files, at, context),
+    ],
+    chart: { ...install, crds: new Set(sections.flatMap(({ isCrd, contents }) => (isCrd ? contents.resources : []))) },
+    uses,
+  };
+}
+
+function notRendered(subject: string, why: string, at: Field, help: string): InputProblem {
+  return { rule: "unchecked", at, message: `${subject} was not checked, because ${why}`, help, key: subject };
+}
+
+function obstacleTo(
+  chart: Chart,
+  files: readonly string[],
+  request: ChartRequest,
+  context: LoadContext,
+): InputProblem | undefined {
+  const subject = context.display(chart.directory);
+  const outside = files.find((file) => !reachOf(context).allows(file));
+  if (outside !== undefined) {
+    const file = context.display(outside);
+    return notRendered(subject, `${file} links outside the repository`, fieldAt(file), "replace the link with a copy");
+  }
+  const unfetched = chartsIn(chart).flatMap(({ dependencies }) =>
+    dependencies.filter(({ state }) => state === "unfetched"),
+  );
+  const [first] = unfetched;
+  if (first && !context.settings.allowRemote) {
+    const names = listOf(unfetched.map(({ name }) => name));
+    const why =
+      unfetched.length > 1 ? `its dependencies ${names} are not fetched` : `its dependency ${names} is not fetched`;
+    return notRendered(
+      subject,
+      why,
+      first.at,
+      `pass --allow-remote, or fetch first:\nhelm dependency build ${subject}`,
+    );
+  }
+  // Only what is plainly a name goes on helm's command line.
+  const odd = [request.releaseName, request.namespace].find((name) => !/^[a-z0-9][a-z0-9.-]*$/.test(name));
+  if (odd === undefined) return undefined;
+  if (isUnknown(odd))
+    return notRendered(
+      subject,
+      `its release name or namespace, ${odd}, is not known`,
+      request.at,
+      "write the name out",
+    );
+  return renderFailure(
+    subject,
+    `"${odd}" is not a valid release name or namespace`,
+    request.at,
+    'use lower-case letters, digits and "-"',
+  );
+}
+
+function defaultsOf({ directory }: Chart, context: LoadContext): ValuesLayer[] {
+  return reachOf(context)
+    .parse(join(directory, "values.yaml"))
+    .documents.flatMap(({ document }) => inlineValues(objectAt(document.value), { origin: document, path: [] }).layers);
+}
+
+function templateFor(source: string, top: Chart, given: readonly ValuesLayer[], context: LoadContext): Template {
+  const { file, chart, scope } = templateOf(top, source);
+  const scoped = (layer: ValuesLayer): ValuesLayer => ({
+    values: objectAt(layer.values, ...scope),
+    at: (...path) => layer.at(...scope, ...path),
+  });
+  return {
+    // A template inside an archive is named as helm names it.
+    file: context.display(file ?? join(top.directory, source.slice(source.indexOf("/") + 1))),
+    read: () => (file === undefined ? undefined : reachOf(context).tryRead(file)),
+    values: () => [
+      ...(chart === top || file === undefined ? [] : defaultsOf(chart, context)),
+      ...[...defaultsOf(top, context), ...given].map(scoped),
+    ],
+  };
+}

@@ -1,0 +1,182 @@
+// Builds a kustomization with the user's kustomize, and reads the output back to its sources.
+import { basename, dirname, join, resolve } from "node:path";
+import { isObject, type JsonObject, objectAt, textAt } from "../../util/json.ts";
+import type { Origin } from "../../kube/origin.ts";
+import type { Resource } from "../../kube/resource.ts";
+import type { InputProblem } from "../../model/problem.ts";
+import type { Stray } from "../../model/root.ts";
+import type { LoadContext } from "../context.ts";
+import { NO_CONTENTS, readManifests } from "../manifests/read.ts";
+import { withTemporaryDirectory } from "../../workspace/process.ts";
+import { reachOf } from "../../workspace/reach.ts";
+import { joinRendered, missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
+import { renderersOf, runRenderer } from "../../workspace/renderers.ts";
+import { straysIn } from "../rendering/strays.ts";
+import { SourceText } from "../../yaml/source-text.ts";
+import type { Document } from "../../yaml/document.ts";
+import { parseText } from "../../yaml/parse.ts";
+import { chartsOf, withGeneratedNames } from "./charts.ts";
+import { explainFailure } from "./failure.ts";
+import { fieldIn, isComponent } from "./file.ts";
+import { type Layer, layersIn, usedBy } from "./layers.ts";
+import { builtOrigin, type Source } from "./origin.ts";
+import { brokenKustomization, buildFailure, refusals } from "./problems.ts";
+import { stage, type Staged } from "./stage.ts";
+
+export interface BuildOptions {
+  /** For objects that name none. */
+  readonly namespace: string;
+  /** Lets a kustomization name files outside its own directory, as Flux does. */
+  readonly unrestricted?: boolean;
+  /** Objects to build as if the top kustomization listed them. */
+  readonly objects?: readonly Resource[];
+}
+
+/** Kustomize's output, still as text, because Flux substitutes variables in it. */
+export interface Build {
+  readonly text: string;
+  /** Reads `text`, or what has been made of it. */
+  read(text: string): Rendered;
+}
+
+export async function renderKustomization(top: Layer, options: BuildOptions, context: LoadContext): Promise<Rendered> {
+  const build = await buildKustomization(top, options, context);
+  return build.read(build.text);
+}
+
+export async function buildKustomization(top: Layer, options: BuildOptions, context: LoadContext): Promise<Build> {
+  const { kustomization } = top;
+  const layers = layersIn(top);
+  const subject = context.display(kustomization.directory);
+  const forced = textAt(kustomization.value, "namespace");
+  const provenance: Rendered = {
+    ...NO_CONTENTS,
+    uses: usedBy(top),
+    strays: () => unlistedIn(top, context),
+    bases: layers
+      .filter((it) => !isComponent(it.kustomization))
+      .map((it) => context.display(it.kustomization.directory)),
+  };
+  const unbuilt = (...problems: InputProblem[]): Build => ({
+    text: "",
+    read: () => joinRendered([provenance, unseen(forced, ...problems)]),
+  });
+
+  const broken = brokenKustomization(top);
+  if (broken) return unbuilt(broken);
+  const { kustomize } = renderersOf(context);
+  if (!kustomize) return unbuilt(missingRenderer("kustomize", subject, fieldIn(kustomization)));
+
+  const charts = await Promise.all(layers.map((layer) => chartsOf(layer, forced, options.namespace, context)));
+  const added = new Map(layers.map((layer, i) => [layer, charts[i]?.resources ?? []]));
+  added.set(top, [...(added.get(top) ?? []), ...(options.objects ?? [])]);
+  const refused = refusals(top);
+  const beside = joinRendered([
+    provenance,
+    ...charts.map((chart) => ({ ...chart, resources: [], chart: undefined })),
+    ...(refused.length > 0 ? [unseen(forced, ...refused)] : []),
+  ]);
+
+  return withTemporaryDirectory(async (temporary) => {
+    const staged = stage(top, added, temporary);
+    const lifted = staged.hasCopies || options.unrestricted ? ["--load-restrictor=LoadRestrictionsNone"] : [];
+    const result = await runRenderer(kustomize, [staged.directory, ...lifted], { subject }, context);
+    if (result.ok) {
+      for (const file of filesOf(layers)) context.examined.add(context.display(file));
+      const read = (text: string): Rendered => {
+        const output = readOutput(text, top, staged, options, context);
+        const releases = beside.releases?.map((release) => withGeneratedNames(release, layers, output.resources));
+        return joinRendered([output, { ...beside, releases }]);
+      };
+      return { text: result.stdout.toString(), read };
+    }
+    if (result.stopped !== undefined) {
+      return unbuilt(
+        buildFailure(result.stopped, fieldIn(kustomization), `see what holds it up: kustomize build ${subject}`),
+      );
+    }
+    const failure = explainFailure(result.stderr, top, temporary, context);
+    // With a part left out, the fault may be no more than a patch that has lost its object.
+    const isExcused = beside.problems.length > 0 && !/ does not exist$| is not valid YAML/.test(failure.message);
+    const excused = beside.problems.map((it) => ({
+      ...it,
+      details: [`the rest of ${subject} does not build without it`],
+    }));
+    return unbuilt(...(isExcused ? excused : [failure, ...beside.problems]));
+  });
+}
+
+function unlistedIn(top: Layer, context: LoadContext): Stray[] {
+  const used = new Set(usedBy(top));
+  return layersIn(top).flatMap(({ kustomization: { directory, file } }) => {
+    if (file === undefined) return [];
+    const shown = context.display(file);
+    const paths = reachOf(context)
+      .list(directory)
+      .map((name) => join(directory, name));
+    return straysIn(
+      paths.filter((path) => !used.has(path)),
+      (path) => ({
+        reason: `${shown} does not list that file`,
+        help: `add this under resources in ${shown}:\n- ${basename(path)}`,
+      }),
+      context,
+    );
+  });
+}
+
+function filesOf(layers: readonly Layer[]): string[] {
+  return layers.flatMap(({ kustomization, links }) => [
+    ...(kustomization.file === undefined ? [] : [kustomization.file]),
+    ...links.flatMap((link) => (link.kind === "file" ? link.target : [])),
+  ]);
+}
+
+const ORIGIN = "config.kubernetes.io/origin";
+
+function readOutput(
+  text: string,
+  top: Layer,
+  staged: Staged,
+  { namespace }: BuildOptions,
+  context: LoadContext,
+): Rendered {
+  const reach = reachOf(context);
+
+  function sourceOf(annotation: string): Source {
+    const [, key, way] = /^(path|configuredIn): ['"]?(.*?)['"]?$/m.exec(annotation) ?? [];
+    if (way === undefined || /^repo: /m.test(annotation) || way.includes(":/")) return { generator: top };
+    const path = resolve(staged.directory, way);
+    const resource = staged.objects.get(path);
+    if (key === "path") return resource ? { resource } : { file: reach.settle(path) };
+    const directory = reach.settle(dirname(path));
+    const layer =
+      staged.copies.get(dirname(path)) ?? layersIn(top).find((it) => it.kustomization.directory === directory);
+    return { generator: layer ?? top };
+  }
+
+  function originOf(object: JsonObject, _written: Origin, document: Document): Origin {
+    const { [ORIGIN]: annotation, ...others } = objectAt(object, "metadata", "annotations");
+    if (isObject(object.metadata)) {
+      if (Object.keys(others).length > 0) object.metadata.annotations = others;
+      else delete object.metadata.annotations;
+    }
+    // Parsed again, because decoding changes `object`.
+    const built = (): unknown => parseText(new SourceText("", document.text)).documents[0]?.document.value;
+    return builtOrigin(built, sourceOf(typeof annotation === "string" ? annotation : ""), top, context);
+  }
+
+  const { origin } = top.kustomization;
+  const contents = readManifests(new SourceText(origin.file, text), { namespace, originOf });
+  // The output is valid YAML until variables are put into it, and its lines are in no file.
+  const problems = contents.problems.map((problem) =>
+    problem.rule === "invalid-manifest"
+      ? problem
+      : buildFailure(
+          "its output is not valid YAML once the variables are put in",
+          { origin, path: [] },
+          "put quotes around a variable whose value YAML would misread, or inside the value",
+        ),
+  );
+  return { ...contents, problems };
+}

@@ -1,0 +1,102 @@
+// A kustomization's helmCharts. Kustomize would pull them into the linted tree and pass their fields to helm as
+// flags, so those that are there already are rendered here, and the others are read as remote releases.
+import { join } from "node:path";
+import type { RemoteRelease } from "../../model/root.ts";
+import { isList, isObject, objectAt, textAt, textsAt, valueAt } from "../../util/json.ts";
+import { originWithin } from "../../kube/origin.ts";
+import { childOf, createResource, type Field, type Resource } from "../../kube/resource.ts";
+import type { LoadContext } from "../context.ts";
+import { isChart } from "../helm/chart.ts";
+import { DEFAULT_RELEASE_NAME, renderChart } from "../helm/render.ts";
+import { remoteRelease } from "../helm/release.ts";
+import { inlineValues, joinValues, readValues, type Values } from "../helm/values.ts";
+import { NO_CONTENTS } from "../manifests/read.ts";
+import { reachOf } from "../../workspace/reach.ts";
+import { joinRendered, type Rendered } from "../rendering/rendered.ts";
+import { fieldIn, matchesOf } from "./file.ts";
+import { chartEntriesOf, type Layer } from "./layers.ts";
+
+/** The directory of each entry's chart, where it is in the repository. */
+export function localChartsOf(layer: Layer, context: LoadContext): (string | undefined)[] {
+  const { directory, value } = layer.kustomization;
+  const reach = reachOf(context);
+  const home = textAt(value, "helmGlobals", "chartHome") ?? "charts";
+  return chartEntriesOf(layer).map(({ value: entry }) => {
+    const [name = "", version = ""] = [textAt(entry, "name"), textAt(entry, "version")];
+    const places = [join(home, `${name}-${version}`, name), join(home, name)].map((it) => reach.resolve(directory, it));
+    return places.find((place) => isChart(place) && reach.admit(place, directory));
+  });
+}
+
+/** `forced` is the namespace that the top kustomization gives everything. */
+export async function chartsOf(
+  layer: Layer,
+  forced: string | undefined,
+  fallback: string,
+  context: LoadContext,
+): Promise<Rendered> {
+  const { kustomization } = layer;
+  const directories = localChartsOf(layer, context);
+  const charts = chartEntriesOf(layer).map(async ({ path, value: entry }, i): Promise<Rendered> => {
+    const at = fieldIn(kustomization, ...path);
+    const own = textAt(entry, "namespace") ?? textAt(kustomization.value, "namespace");
+    const install = {
+      releaseName: textAt(entry, "releaseName") ?? DEFAULT_RELEASE_NAME,
+      namespace: own ?? forced ?? fallback,
+      createNamespace: false,
+    };
+    const values = valuesOf(entry, at, kustomization.directory, context);
+    const directory = directories[i];
+    const read = { ...NO_CONTENTS, problems: values.problems, uses: values.uses };
+    if (directory !== undefined) {
+      const skipCrds = valueAt(entry, "includeCRDs") !== true;
+      const request = { ...install, directory, values: values.layers, wait: false, skipCrds, at };
+      return joinRendered([read, await renderChart(request, context)]);
+    }
+    const chart = textAt(entry, "name") ?? textAt(entry, "chartName") ?? "";
+    const namespace = forced ?? install.namespace;
+    const origin = originWithin(at.origin, ...at.path);
+    const body = { apiVersion: "kustomize.config.k8s.io/v1beta1", kind: "HelmChart", metadata: { name: chart } };
+    const resource = createResource(body, { origin, source: "manifest", namespace });
+    return { ...read, releases: [remoteRelease({ ...install, namespace, resource, chart }, values)] };
+  });
+  return joinRendered(await Promise.all(charts));
+}
+
+/** Kustomize would give the chart's references to a generated ConfigMap or Secret the hash that its name gets. */
+export function withGeneratedNames(
+  release: RemoteRelease,
+  layers: readonly Layer[],
+  built: readonly Resource[],
+): RemoteRelease {
+  const written = layers.flatMap(({ kustomization: { value } }) =>
+    ["configMapGenerator.*.name", "secretGenerator.*.name"].flatMap((it) => matchesOf(value, it)),
+  );
+  const names = new Map(
+    written.map(({ value }) => {
+      const generated = built.find(
+        ({ type, name }) => /^(ConfigMap|Secret)$/.test(type) && name.replace(/-\w{10}$/, "").endsWith(String(value)),
+      );
+      return [value, generated?.name];
+    }),
+  );
+  const rename = (value: unknown, isReference: boolean): unknown => {
+    if (isList(value)) return value.map((item) => rename(item, isReference));
+    if (!isObject(value)) return (isReference ? names.get(value) : undefined) ?? value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, child]) => [key, rename(child, isReference || /config|secret/i.test(key))]),
+    );
+  };
+  return { ...release, values: objectAt(rename(release.values, false)) };
+}
+
+function valuesOf(entry: unknown, at: Field, directory: string, context: LoadContext): Values {
+  const file = (written: string, field: Field): Values =>
+    readValues(written.includes("://") ? undefined : reachOf(context).resolve(directory, written), field, context);
+  const main = textAt(entry, "valuesFile");
+  return joinValues([
+    ...(main === undefined ? [] : [file(main, childOf(at, "valuesFile"))]),
+    inlineValues(objectAt(entry, "valuesInline"), childOf(at, "valuesInline")),
+    ...textsAt(entry, "additionalValuesFiles").map((it, i) => file(it, childOf(at, "additionalValuesFiles", i))),
+  ]);
+}

@@ -1,0 +1,67 @@
+// Tells manifests from the other YAML and JSON that a repository holds.
+import { isList, isObject, type JsonObject, textAt, valueAt } from "../../util/json.ts";
+import { groupOf, isBuiltInGroup } from "../../kube/schema.ts";
+import { SourceText } from "../../yaml/source-text.ts";
+import { type ParsedText, parseText } from "../../yaml/parse.ts";
+
+const IDENTITY_KEYS = ["apiVersion", "kind", "metadata"];
+
+/** A quick test that spares parsing most other files. */
+export function mentionsIdentity(text: string): boolean {
+  return IDENTITY_KEYS.filter((key) => text.includes(key)).length >= 2;
+}
+
+/** Whether some document has two of `apiVersion`, `kind` and `metadata` at its top level, even if it is broken. */
+export function isManifest({ documents, faults }: ParsedText): boolean {
+  const hasTwo = (has: (key: string) => boolean): boolean => IDENTITY_KEYS.filter(has).length >= 2;
+  return (
+    documents.some(({ document: { value } }) => isObject(value) && hasTwo((key) => key in value)) ||
+    faults.some(({ text }) => hasTwo((key) => hasTopLevelKey(text, key)))
+  );
+}
+
+/** Objects in an array with no List around them, which kubectl refuses. */
+export function isBareList({ documents }: ParsedText): boolean {
+  return documents.some(
+    ({ document: { value } }) => isList(value) && IDENTITY_KEYS.every((key) => valueAt(value, 0, key) !== undefined),
+  );
+}
+
+function hasTopLevelKey(text: string, key: string): boolean {
+  const firstJsonKey = /^\s*\{\s*?([ \t]*)"/.exec(text);
+  if (!firstJsonKey) return new RegExp(`^["']?${key}["']?[ \\t]*:`, "m").test(text);
+  const lead = text.trim().includes("\n") ? `(^\\s*\\{\\s*|\\n${firstJsonKey[1] ?? ""})` : "";
+  return new RegExp(`${lead}"${key}"\\s*:`).test(text);
+}
+
+const TEMPLATE_ACTION = /\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|[%$]\{[^{}\n]*\}|<%[^<>\n]*%>/g;
+const SURELY_TEMPLATE = /^(\{\{|\{%|%\{)|\{\{[^{}\n]*\.(Values|Release|Chart)\b/m;
+
+/** Whether a document fails to parse only because it has not been rendered. */
+export function isUnrenderedTemplate(text: string): boolean {
+  if (SURELY_TEMPLATE.test(text)) return true;
+  const filled = text.replace(TEMPLATE_ACTION, "x").replace(/^[ \t]*x[ \t\r]*$/gm, "");
+  return filled !== text && parseText(new SourceText("", filled)).faults.length === 0;
+}
+
+/** Groups whose objects describe a cluster's nodes and are never applied to it. */
+const DECLARATION_GROUPS = new Set(["eksctl.io", "kops.k8s.io", "kops", "kind.x-k8s.io", "kind.sigs.k8s.io"]);
+
+/** Groups of files that look like manifests and configure a tool. */
+const TOOL_GROUPS =
+  /^(skaffold|k3d\.io|kpt\.dev|backstage\.io|(.+\.)?config\.k8s\.io|kubeadm\.k8s\.io|apiserver\.k8s\.io|audit\.k8s\.io|k0s(ctl)?\.k0sproject\.io|ctlptl\.dev|kuttl\.dev|chainsaw\.kyverno\.io|cli\.kyverno\.io|deploy\.cloud\.google\.com|kbld\.k14s\.io|vendir\.k14s\.io)$/;
+
+export type Purpose = "applied" | "declaration" | "tool";
+
+/** What an object with an `apiVersion` and a `kind` is for. */
+export function purposeOf(object: JsonObject): Purpose {
+  const apiVersion = textAt(object, "apiVersion") ?? "";
+  const group = groupOf(apiVersion);
+  if (DECLARATION_GROUPS.has(group)) return "declaration";
+  const isLocal = textAt(object, "metadata", "annotations", "config.kubernetes.io/local-config") === "true";
+  const isKubeconfig = apiVersion === "v1" && object.kind === "Config";
+  const isForeign = group === "" ? !/^v\d$/i.test(apiVersion) && !("spec" in object) : !isBuiltInGroup(group);
+  return TOOL_GROUPS.test(group) || isLocal || isKubeconfig || (isForeign && !("metadata" in object))
+    ? "tool"
+    : "applied";
+}

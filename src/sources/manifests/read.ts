@@ -1,0 +1,120 @@
+// Manifest text to resources that know their origin, and to the problems met on the way.
+import { isObject, type JsonObject, textAt } from "../../util/json.ts";
+import { type Origin, originWithin } from "../../kube/origin.ts";
+import { createResource, type Resource } from "../../kube/resource.ts";
+import { versionsOf } from "../../kube/schema.ts";
+import type { InputProblem } from "../../model/problem.ts";
+import type { Contents } from "../../model/root.ts";
+import { isBareList, isManifest, mentionsIdentity, purposeOf } from "./classify.ts";
+import type { LoadContext } from "../context.ts";
+import { ReadError } from "../../workspace/files.ts";
+import { isKubeList, type Item, itemsOf } from "../../yaml/lists.ts";
+import { droppedProblem, faultProblems, likelyIdentity, repeatedKeyProblems, unreadable } from "./problems.ts";
+import type { SourceText } from "../../yaml/source-text.ts";
+import type { Document } from "../../yaml/document.ts";
+import { type ParsedText, parseText } from "../../yaml/parse.ts";
+
+export { fieldAt, unreadable } from "./problems.ts";
+
+export interface ManifestOptions {
+  /** For objects that name none. */
+  readonly namespace: string;
+  /** For rendered text: where an object was really written. `written` is its place in this text. */
+  readonly originOf?: (object: JsonObject, written: Origin, document: Document) => Origin;
+}
+
+export const NO_CONTENTS: Contents = { resources: [], declarations: [], problems: [] };
+
+export function joinContents(parts: readonly Contents[]): Contents {
+  return {
+    resources: parts.flatMap((part) => part.resources),
+    declarations: parts.flatMap((part) => part.declarations),
+    problems: parts.flatMap((part) => part.problems),
+  };
+}
+
+/** Reads a file as kubectl would. One that is no manifest is recorded as skipped, unless `named` and broken. */
+export function readManifestFile(
+  path: string,
+  context: LoadContext,
+  options: ManifestOptions & { named?: boolean },
+): Contents {
+  let source: SourceText;
+  try {
+    source = context.read(path);
+  } catch (error) {
+    if (!(error instanceof ReadError)) throw error;
+    return { ...NO_CONTENTS, problems: [unreadable(context.display(path), error.message)] };
+  }
+  const parsed = options.named || mentionsIdentity(source.text) ? parseText(source) : undefined;
+  if (parsed && (isManifest(parsed) || (options.named && (parsed.faults.length > 0 || isBareList(parsed))))) {
+    const contents = contentsOf(parsed, options);
+    if (contents.resources.length + contents.declarations.length + contents.problems.length > 0) {
+      context.examined.add(source.file);
+      return contents;
+    }
+  }
+  context.skip(path, "not a Kubernetes manifest");
+  return NO_CONTENTS;
+}
+
+/** Reads text that is known to be manifests, such as standard input or a renderer's output. */
+export function readManifests(source: SourceText, options: ManifestOptions): Contents {
+  return contentsOf(parseText(source), options);
+}
+
+function contentsOf({ documents, faults }: ParsedText, options: ManifestOptions): Contents {
+  const resources: Resource[] = [];
+  const declarations: Resource[] = [];
+  const problems = faultProblems(faults, options.namespace);
+  for (const parsed of documents) {
+    const { document, droppedAt } = parsed;
+    for (const item of itemsOf(document.value)) {
+      const written = item.path.length > 0 ? originWithin(document, ...item.path) : document;
+      const { value } = item;
+      const origin = (isObject(value) ? options.originOf?.(value, written, document) : undefined) ?? written;
+      const refusal = refusalOf(item, origin, options.namespace);
+      if (refusal) problems.push(refusal);
+      if (refusal || !isObject(value)) continue;
+      const purpose = purposeOf(value);
+      if (purpose === "tool") continue;
+      const resource = createResource(value, { origin, source: "manifest", namespace: options.namespace });
+      (purpose === "applied" ? resources : declarations).push(resource);
+      if (parsed.repeatedKeys.length > 0) problems.push(...repeatedKeyProblems(parsed, item, resource));
+    }
+    if (droppedAt) problems.push(droppedProblem(droppedAt));
+  }
+  return { resources, declarations, problems };
+}
+
+/** Why kubectl would not take this for an object at all. */
+function refusalOf({ value, path }: Item, origin: Origin, namespace: string): InputProblem | undefined {
+  const refuse = (message: string, help: string): InputProblem => {
+    return { rule: "invalid-manifest", at: { origin, path: [] }, message, help, key: message };
+  };
+  if (!isObject(value)) {
+    const found = Array.isArray(value) ? "a bare list" : "a bare value";
+    return refuse(
+      `this document is ${found}, not a Kubernetes object`,
+      'separate objects with "---", or wrap them in a List',
+    );
+  }
+  if (path.length > 0 && isKubeList(value))
+    return refuse("a List cannot hold another List", "move its items into the outer List");
+  const missing = ["apiVersion", "kind"].filter((key) => typeof value[key] !== "string" || value[key] === "");
+  if (missing.length === 0) return undefined;
+  const kind = textAt(value, "kind") ?? "";
+  const [version] = versionsOf(kind);
+  const help = version
+    ? `add this line:\napiVersion: ${version}`
+    : `set ${missing.join(" and ")}, or remove a stray "---" above`;
+  return {
+    ...refuse(`this ${version ? kind : "document"} has no ${missing.join(" and no ")}`, help),
+    target: likelyIdentity(
+      kind,
+      textAt(value, "metadata", "namespace") ?? namespace,
+      textAt(value, "metadata", "name"),
+    ),
+    kubernetes: `error validating data: ${missing.map((key) => `${key} not set`).join(", ")}`,
+  };
+}

@@ -1,0 +1,18 @@
+// Manifests that lie beside what is applied and are left out of it: the usual reason why an object is missing.
+import type { Stray } from "../../model/root.ts";
+import type { LoadContext } from "../context.ts";
+import { readManifests } from "../manifests/read.ts";
+import { hasManifestExtension } from "../../workspace/walk.ts";
+import { reachOf } from "../../workspace/reach.ts";
+
+export function straysIn(
+  paths: readonly string[],
+  explain: (path: string) => Omit<Stray, "resource">,
+  context: LoadContext,
+): Stray[] {
+  return paths.filter(hasManifestExtension).flatMap((path) => {
+    const source = reachOf(context).tryRead(path);
+    const resources = source ? readManifests(source, { namespace: context.settings.namespace }).resources : [];
+    return resources.map((resource) => ({ resource, ...explain(path) }));
+  });
+}

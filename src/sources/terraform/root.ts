@@ -1,0 +1,67 @@
+// Blocks to a root: objects, declarations, releases and the graph.
+import { unique } from "../../util/collections.ts";
+import type { InputProblem } from "../../model/problem.ts";
+import type { GraphNode, Root } from "../../model/root.ts";
+import type { AppliedBlock, BlockInstance, Yield } from "./objects/block.ts";
+import { declarationOf, unreadModule } from "./objects/declarations.ts";
+import { releaseYield } from "./objects/helm.ts";
+import { kubernetesYield } from "./objects/kubernetes.ts";
+import { fieldAtSite } from "./site.ts";
+
+/** What was read of a root module or a plan. */
+export interface Applied {
+  readonly name: string;
+  readonly directory: string;
+  readonly blocks: readonly AppliedBlock[];
+  /** Each stands for something that could not be read, and that may apply anything. */
+  readonly problems: readonly InputProblem[];
+  readonly edgesComplete: boolean;
+  readonly destroyed?: Root["destroyed"];
+  /** Whether it has a provider that can write to a cluster. */
+  readonly reachesCluster: boolean;
+  /** Replaces a release of a chart that is on disk with its objects. */
+  readonly render?: (release: Yield, instance: BlockInstance) => Promise<Yield>;
+}
+
+export async function rootOf(applied: Applied, sequence: number): Promise<Root> {
+  const { name, blocks, problems, edgesComplete } = applied;
+  const yields: Yield[] = [{ problems, unseenNamespaces: problems.length > 0 ? ["*"] : [] }];
+  const graph: GraphNode[] = [];
+  for (const block of blocks) {
+    const mine: Yield[] = [];
+    for (const instance of block.instances) mine.push(await yieldOf(block, instance, applied));
+    for (const part of mine) yields.push(part);
+    const resources = mine.flatMap((part) => part.resources ?? []);
+    const after = [...block.after].map(([address, at]) => ({ address, at: fieldAtSite(at, "site", resources[0]) }));
+    // The instances of a block may differ. A deadlock is certain only if each of them waits.
+    const waitsBy = mine.every((part) => part.waitsBy) ? mine[0]?.waitsBy : undefined;
+    graph.push({ address: block.address, resources, after, edgesComplete, ...(waitsBy && { waitsBy }) });
+  }
+  return {
+    name,
+    directory: applied.directory,
+    applier: "terraform",
+    sequence,
+    graph,
+    resources: graph.flatMap((node) => node.resources),
+    declarations: yields.flatMap((part) => part.declarations ?? []),
+    problems: yields.flatMap((part) => part.problems ?? []),
+    releases: yields.flatMap((part) => part.releases ?? []),
+    expected: yields.flatMap((part) => part.expected ?? []),
+    amendments: yields.flatMap((part) => part.amendments ?? []),
+    destroyed: applied.destroyed,
+    unseenNamespaces: unique(yields.flatMap((part) => part.unseenNamespaces ?? [])),
+  };
+}
+
+function yieldOf(block: AppliedBlock, instance: BlockInstance, applied: Applied): Yield | Promise<Yield> {
+  const { mode, type } = block;
+  if (mode === "resource" && type === "helm_release") {
+    const release = releaseYield(block, instance);
+    return applied.render?.(release, instance) ?? release;
+  }
+  const known = kubernetesYield(block, instance);
+  if (known ?? mode === "data") return known ?? {};
+  const unread = mode === "module" ? unreadModule(block, instance, applied.reachesCluster) : {};
+  return { ...unread, declarations: [declarationOf(block, instance)] };
+}

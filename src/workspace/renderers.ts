@@ -1,0 +1,42 @@
+// Runs kustomize and helm, a few at a time.
+import { availableParallelism } from "node:os";
+import pLimit from "p-limit";
+import { memoize } from "../util/memoize.ts";
+import type { LoadContext } from "../sources/context.ts";
+import { findProgram, run, type RunOptions, type RunResult } from "./process.ts";
+
+export interface Renderer {
+  readonly program: string;
+  /** The arguments that come before any other. */
+  readonly command: readonly string[];
+}
+
+function installed(name: string, ...command: string[]): Renderer | undefined {
+  const program = findProgram(name);
+  return program === undefined ? undefined : { program, command };
+}
+
+export const renderersOf = memoize<LoadContext, { kustomize?: Renderer; helm?: Renderer }>(() => ({
+  kustomize: installed("kustomize", "build") ?? installed("kubectl", "kustomize"),
+  helm: installed("helm"),
+}));
+
+// One more than there are cores, so that none idles while this process reads what the last one printed.
+const queueOf = memoize<LoadContext, { limit: ReturnType<typeof pLimit>; started: number }>(() => ({
+  limit: pLimit(availableParallelism() + 1),
+  started: 0,
+}));
+
+export function runRenderer(
+  { program, command }: Renderer,
+  args: readonly string[],
+  options: RunOptions & { readonly subject: string },
+  context: LoadContext,
+): Promise<RunResult> {
+  const queue = queueOf(context);
+  return queue.limit(() => {
+    queue.started++;
+    context.progress(`rendering ${options.subject} (${queue.started} of ${queue.started + queue.limit.pendingCount})`);
+    return run(program, [...command, ...args], options);
+  });
+}
