@@ -1,5 +1,5 @@
 import { Cluster, type ClusterInput } from "../cluster/cluster.ts";
-import { groupRoots } from "../cluster/grouping.ts";
+import { groupRoots } from "../sources/grouping/index.ts";
 import type { Resource } from "../kube/resource.ts";
 import { withRedeclaredNodes } from "./nodes.ts";
 

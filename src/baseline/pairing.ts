@@ -1,6 +1,6 @@
 // Gives each cluster its counterpart in the base revision.
 import { Cluster, type ClusterInput } from "../cluster/cluster.ts";
-import { groupRoots } from "../cluster/grouping.ts";
+import { groupRoots } from "../sources/grouping/index.ts";
 import { lastingKeyOf } from "../findings/locate.ts";
 import { memoizeLocally } from "../util/memoize.ts";
 import type { Resource } from "../kube/resource.ts";

@@ -3,10 +3,10 @@ import { isDeclarer } from "../model/applications.ts";
 import { UsageError } from "../model/options.ts";
 import type { Root } from "../model/root.ts";
 import type { LoadContext } from "./context.ts";
-import type { Draft } from "./discovery/draft.ts";
-import { appliedBy, isForArgoCd } from "./discovery/hooks.ts";
-import { plainRoots } from "./discovery/plain.ts";
-import { type Survey, survey } from "./discovery/survey.ts";
+import type { Draft } from "./root-builder.ts";
+import { appliedBy, isForArgoCd } from "./rendering/hooks.ts";
+import { plainRoots } from "./plain/roots.ts";
+import { type Survey, survey } from "./discovery/inventory.ts";
 import { terraformIn } from "./discovery/terraform.ts";
 import { readManifests } from "./manifests/read.ts";
 import { appliesOf } from "./arguments.ts";
@@ -42,7 +42,7 @@ async function manifestRoots(surveys: readonly Survey[], context: LoadContext): 
     const roots = [...piped, ...onDisk.flatMap((it) => plainRoots(it, it.files, context))];
     if (!roots.some((root) => root.resources.some(isDeclarer))) return roots;
   }
-  const { repositoryRoots } = await import("./discovery/repository.ts");
+  const { repositoryRoots } = await import("./discovery/worklist.ts");
   return repositoryRoots(onDisk, piped, context);
 }
 

@@ -9,7 +9,7 @@ import { selects } from "../../kube/selector.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
-import { locateSource } from "../discovery/sources.ts";
+import { locateSource } from "../applications/locate.ts";
 import { withForwardSlashes } from "../../workspace/files.ts";
 import { mergeValues } from "../helm/values.ts";
 import { reachOf } from "../../workspace/reach.ts";

@@ -7,7 +7,7 @@ import { childOf, type Field, fieldOf, type Resource } from "../../kube/resource
 import type { InputProblem } from "../../model/problem.ts";
 import type { Stray } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
-import { locateSource, type SourceReference } from "../discovery/sources.ts";
+import { locateSource, type SourceReference } from "../applications/locate.ts";
 import { withForwardSlashes } from "../../workspace/files.ts";
 import { isChart } from "../helm/chart.ts";
 import { type Release, remoteRelease, renderRelease } from "../helm/release.ts";
@@ -18,7 +18,7 @@ import { layerOf } from "../kustomize/layers.ts";
 import { joinContents, NO_CONTENTS, readManifestFile } from "../manifests/read.ts";
 import { reachOf } from "../../workspace/reach.ts";
 import { joinRendered, type Rendered, unseen } from "../rendering/rendered.ts";
-import { straysIn } from "../rendering/strays.ts";
+import { straysIn } from "../rendering/unlisted.ts";
 import { filesIn, hasManifestExtension, walk } from "../../workspace/walk.ts";
 import { valuesOf } from "./values.ts";
 

@@ -4,7 +4,7 @@ import { isObject, listAt, objectAt, textAt, textsAt, valueAt } from "../../util
 import { childOf, type Field } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { LoadContext } from "../context.ts";
-import { locateSource } from "../discovery/sources.ts";
+import { locateSource } from "../applications/locate.ts";
 import {
   embeddedValues,
   inlineValues,

@@ -5,7 +5,7 @@ import type { Origin } from "../../kube/origin.ts";
 import { lineageOf } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { reachOf } from "../../workspace/reach.ts";
-import type { Draft } from "./draft.ts";
+import type { Draft } from "../root-builder.ts";
 
 /** Leaves such a kustomization, chart or file to the application. */
 export function withoutRepeats(drafts: readonly Draft[], context: LoadContext): Draft[] {

@@ -16,9 +16,9 @@ import { type Layer, layerAt, layersIn, usedBy } from "../kustomize/layers.ts";
 import { fieldAt } from "../manifests/read.ts";
 import { reachOf } from "../../workspace/reach.ts";
 import { unseen } from "../rendering/rendered.ts";
-import type { Draft } from "./draft.ts";
+import type { Draft } from "../root-builder.ts";
 import { CHART_FILE, mayDeclare } from "./names.ts";
-import type { Survey } from "./survey.ts";
+import type { Survey } from "./inventory.ts";
 
 export interface Unit {
   readonly directory: string;

@@ -7,9 +7,9 @@ import { preferredKind } from "../../kube/schema.ts";
 import { count, listOf } from "../../util/wording.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
-import { readPlainFile } from "../discovery/plain.ts";
-import type { Scope } from "../discovery/scope.ts";
-import type { SourceReference } from "../discovery/sources.ts";
+import { readPlainFile } from "../plain/roots.ts";
+import type { Scope } from "../applications/scope.ts";
+import type { SourceReference } from "../applications/locate.ts";
 import { withForwardSlashes } from "../../workspace/files.ts";
 import { amend, type Amendment, amendmentsAt, generatedKustomization } from "../kustomize/amend.ts";
 import { type Build, buildKustomization } from "../kustomize/build.ts";
@@ -20,7 +20,7 @@ import { kindOfPath, reachOf } from "../../workspace/reach.ts";
 import type { Rendered } from "../rendering/rendered.ts";
 import { renderersOf } from "../../workspace/renderers.ts";
 import { entriesBelow } from "./generate.ts";
-import { fluxSource, sourceObject } from "./source.ts";
+import { fluxSource, sourceObject } from "./source-ref.ts";
 import { substitute, variablesOf } from "./substitute.ts";
 
 export function sourceOfKustomization(declarer: Resource, scope: Scope): SourceReference {

@@ -4,8 +4,8 @@ import { childOf, fieldOf, type Resource } from "../../kube/resource.ts";
 import { HELM_HOOK } from "../../model/applications.ts";
 import type { RemoteRelease } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
-import type { Scope } from "../discovery/scope.ts";
-import { locateSource, type SourceReference } from "../discovery/sources.ts";
+import type { Scope } from "../applications/scope.ts";
+import { locateSource, type SourceReference } from "../applications/locate.ts";
 import { type Release, remoteRelease, renderRelease } from "../helm/release.ts";
 import {
   embeddedValues,
@@ -22,7 +22,7 @@ import { amend, amendmentsAt, generatedKustomization } from "../kustomize/amend.
 import { renderKustomization } from "../kustomize/build.ts";
 import { layerOf } from "../kustomize/layers.ts";
 import { joinRendered, type Rendered } from "../rendering/rendered.ts";
-import { fluxSource, sourceObject } from "./source.ts";
+import { fluxSource, sourceObject } from "./source-ref.ts";
 
 const CHART = ["spec", "chart", "spec"];
 

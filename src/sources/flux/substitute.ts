@@ -2,7 +2,7 @@
 import { listAt, objectAt, textAt, textMapAt, valueAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
-import type { Scope } from "../discovery/scope.ts";
+import type { Scope } from "../applications/scope.ts";
 
 export interface Variables {
   /** A value that cannot be known, or is a Secret's, is its own placeholder. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { getOrCreate } from "../../util/collections.ts";
 import type { Contents } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
-import { isTestHook } from "../discovery/hooks.ts";
+import { isTestHook } from "../rendering/hooks.ts";
 import { joinContents, readManifests } from "../manifests/read.ts";
 import { reachOf } from "../../workspace/reach.ts";
 import { SourceText } from "../../yaml/source-text.ts";

@@ -7,7 +7,7 @@ import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import { servedKind } from "../../kube/schema.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
-import { HELM_HOOKS, hookAdvice } from "../discovery/hooks.ts";
+import { HELM_HOOKS, hookAdvice } from "../rendering/hooks.ts";
 import { fieldAt } from "../manifests/read.ts";
 import { reachOf } from "../../workspace/reach.ts";
 import { safeToQuote, scalarsBelow, withoutExcerpt } from "../../redact/quoting.ts";

@@ -7,7 +7,7 @@ import { listOf } from "../../util/wording.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { ChartInstall, Contents } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
-import { isTestHook } from "../discovery/hooks.ts";
+import { isTestHook } from "../rendering/hooks.ts";
 import { CHART_FILE } from "../discovery/names.ts";
 import { fieldAt, joinContents } from "../manifests/read.ts";
 import { reachOf } from "../../workspace/reach.ts";

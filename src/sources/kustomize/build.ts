@@ -11,7 +11,7 @@ import { withTemporaryDirectory } from "../../workspace/process.ts";
 import { reachOf } from "../../workspace/reach.ts";
 import { joinRendered, missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
 import { renderersOf, runRenderer } from "../../workspace/renderers.ts";
-import { straysIn } from "../rendering/strays.ts";
+import { straysIn } from "../rendering/unlisted.ts";
 import { SourceText } from "../../yaml/source-text.ts";
 import type { Document } from "../../yaml/document.ts";
 import { parseText } from "../../yaml/parse.ts";

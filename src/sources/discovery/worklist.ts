@@ -11,12 +11,12 @@ import { ancestorsOf } from "../../workspace/files.ts";
 import { NO_CONTENTS } from "../manifests/read.ts";
 import { reachOf } from "../../workspace/reach.ts";
 import { hasManifestExtension } from "../../workspace/walk.ts";
-import type { Draft } from "./draft.ts";
-import { followApplications } from "./follow.ts";
-import { leaveOut, plainRoots } from "./plain.ts";
-import { bootstrapsAmong, type Pointer, pointersIn } from "./pointers.ts";
+import type { Draft } from "../root-builder.ts";
+import { followApplications } from "../applications/follow.ts";
+import { leaveOut, plainRoots } from "../plain/roots.ts";
+import { bootstrapsAmong, type Pointer, pointersIn } from "../applications/pointers.ts";
 import { withoutRepeats } from "./repeats.ts";
-import type { Survey } from "./survey.ts";
+import type { Survey } from "./inventory.ts";
 import { type Unit, unitsIn } from "./units.ts";
 
 /** The entry for `path` or for the nearest directory above it. */

@@ -12,10 +12,10 @@ import { layerAt, usedBy } from "../kustomize/layers.ts";
 import { readManifests } from "../manifests/read.ts";
 import { reachOf } from "../../workspace/reach.ts";
 import { hasManifestExtension } from "../../workspace/walk.ts";
-import { mayDeclare } from "./names.ts";
+import { mayDeclare } from "../discovery/names.ts";
 import { Scope } from "./scope.ts";
-import { locateSource, type SourceReference } from "./sources.ts";
-import type { Survey } from "./survey.ts";
+import { locateSource, type SourceReference } from "./locate.ts";
+import type { Survey } from "../discovery/inventory.ts";
 
 export interface Pointer {
   readonly declarer: Resource;

@@ -22,9 +22,9 @@ import {
 import { remoteHelmRelease, renderHelmRelease, sourceOfRelease } from "../flux/release.ts";
 import { isChart } from "../helm/chart.ts";
 import { type Rendered, unseen } from "../rendering/rendered.ts";
-import type { Draft } from "./draft.ts";
+import type { Draft } from "../root-builder.ts";
 import { Scope } from "./scope.ts";
-import { locateSource } from "./sources.ts";
+import { locateSource } from "./locate.ts";
 
 const DEEPEST = 12;
 const MOST_APPLICATIONS = 5000;

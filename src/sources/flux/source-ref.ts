@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import { listAt, objectAt, textAt, valueAt } from "../../util/json.ts";
 import type { Field, Resource } from "../../kube/resource.ts";
-import type { Scope } from "../discovery/scope.ts";
-import type { SourceReference } from "../discovery/sources.ts";
+import type { Scope } from "../applications/scope.ts";
+import type { SourceReference } from "../applications/locate.ts";
 
 export function sourceObject(declarer: Resource, ref: unknown, scope: Scope): Resource | undefined {
   const type = `${textAt(ref, "kind") ?? "GitRepository"}.source.toolkit.fluxcd.io`;

@@ -1,9 +1,9 @@
 // Which roots cannot share a cluster.
-import { getOrCreate } from "../util/collections.ts";
-import { memoize } from "../util/memoize.ts";
-import { isUnknown } from "../kube/unknown.ts";
-import { isEnvironment, workloadKeys } from "../model/applications.ts";
-import { lineageOf, type Root } from "../model/root.ts";
+import { getOrCreate } from "../../util/collections.ts";
+import { memoize } from "../../util/memoize.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import { isEnvironment, workloadKeys } from "../../model/applications.ts";
+import { lineageOf, type Root } from "../../model/root.ts";
 
 const topOf = (root: Root): Root => lineageOf(root).at(-1) ?? root;
 const stepsOf = memoize(

@@ -7,8 +7,8 @@ import type { Contents } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { joinContents, NO_CONTENTS, readManifestFile } from "../manifests/read.ts";
 import { hasManifestExtension } from "../../workspace/walk.ts";
-import type { Draft } from "./draft.ts";
-import type { Survey } from "./survey.ts";
+import type { Draft } from "../root-builder.ts";
+import type { Survey } from "../discovery/inventory.ts";
 
 interface PlainFile {
   readonly path: string;

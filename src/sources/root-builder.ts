@@ -1,4 +1,4 @@
-import type { Root } from "../../model/root.ts";
+import type { Root } from "../model/root.ts";
 
 /** A root while discovery is under way. */
 export type Draft = { -readonly [Key in keyof Root as Exclude<Key, "parent">]: Root[Key] } & {
