@@ -1,12 +1,13 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import type { Problem } from "../model/problem.ts";
 import type { Severity } from "../model/report.ts";
+import type { RuleId } from "../model/rule-id.ts";
 import { RULES } from "../rules/index.ts";
 import type { Rule } from "../rules/rule.ts";
 
 /** A problem with its rule and final severity, not yet turned into lines. */
 export interface Detection {
-  readonly rule: string;
+  readonly rule: RuleId;
   readonly severity: Severity;
   readonly problem: Problem;
   readonly cluster: Cluster;

@@ -1,3 +1,4 @@
+import type { RuleId } from "../model/rule-id.ts";
 import { admissionRules } from "./admission/index.ts";
 import { changeRules } from "./changes/index.ts";
 import { inputRules } from "./input/index.ts";
@@ -20,3 +21,11 @@ export const RULES: readonly Rule[] = [
 ];
 
 export const RULE_IDS: readonly string[] = RULES.map((rule) => rule.id);
+
+const BY_ID = new Map(RULES.map((rule) => [rule.id, rule]));
+
+export function ruleById(id: RuleId): Rule {
+  const rule = BY_ID.get(id);
+  if (!rule) throw new Error(`the rule ${id} is not registered`);
+  return rule;
+}

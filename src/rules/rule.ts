@@ -1,11 +1,26 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import type { InputProblem, Problem } from "../model/problem.ts";
 import type { Severity } from "../model/report.ts";
+import type { RuleId } from "../model/rule-id.ts";
 
 export interface Rule {
-  readonly id: string;
-  /** Of a problem that sets none. */
+  readonly id: RuleId;
+  /** The severity of a problem that has no caveat. */
   readonly severity: Severity;
+  readonly admission: AdmissionRole;
+  readonly baseline?: BaselineTraits;
+  /** When the named rule reports an error at the same field, fixing that fixes this too, so only that one is shown. */
+  readonly coveredBy?: RuleId;
+  /** The rule whose `coverage` also tells whether this one could run. */
+  readonly coverageFrom?: RuleId;
+  /** The result depends on the nodes, so an edit to a node pool may be its cause. */
+  readonly dependsOnNodes?: true;
+  /** After an error no pod of the workload runs, so pods with affinity to it wait too. */
+  readonly meansNoPodRuns?: true;
+  /** Listing the problem's target under `external` in the config file settles it. */
+  readonly settledByExternal?: true;
+  /** The rule fires only in some runs on the same files, so a suppression of it never counts as unused. */
+  readonly firesOccasionally?: true;
   /** One sentence. */
   readonly summary: string;
   /** A short paragraph for `rules ID` and SARIF: when it fires, and the usual fix. */
@@ -13,6 +28,32 @@ export interface Rule {
   check(cluster: Cluster): Iterable<Problem>;
   /** For the summary: what the rule looked at, and what it had to leave, with the reason. */
   coverage?(cluster: Cluster): Coverage;
+}
+
+/** What the admission webhook does with a rule. */
+export type AdmissionRole =
+  /** The rule is about files, or the API server has checked the same before it calls a webhook. */
+  | "skip"
+  /** A new node, free room or a later object may fix it, so it never denies a request. */
+  | "warn"
+  /** An error denies the request, because a person has to edit the workload or a policy. */
+  | "deny"
+  /** An error denies the request only if no node that the cluster has or can add would ever take the pod. */
+  | "deny-if-never-schedulable";
+
+/** How `--base` treats a rule. By default it hides a finding that the base has too, and names the cause of a new one. */
+export interface BaselineTraits {
+  /** The finding says how far the result can be trusted, so it is shown even if the base has it. */
+  readonly alwaysShown?: true;
+  /** The finding is at the changed line or names it, so no cause is looked for. */
+  readonly needsNoCause?: true;
+  /**
+   * One fault breaks several objects and is reported on the first, so it is the same fault on any of them.
+   * A list limits this to the problems with those keys.
+   */
+  readonly reportedOnFirstObject?: true | readonly string[];
+  /** The finding belongs to no single cluster. */
+  readonly spansClusters?: true;
 }
 
 export interface Coverage {

@@ -115,6 +115,7 @@ function* problemsOf(workload: Workload, minor: number): Generator<Problem> {
 export const containerConfig: Rule = {
   id: "container-config",
   severity: "error",
+  admission: "deny",
   summary: "The kubelet would refuse the container.",
   description:
     "The API server accepts the pod and it never starts: runAsNonRoot with user 0, an image name that cannot be " +

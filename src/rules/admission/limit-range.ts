@@ -58,6 +58,7 @@ function judge(cluster: Cluster, workload: Workload): Problem | undefined {
 export const limitRange: Rule = {
   id: "limit-range",
   severity: "error",
+  admission: "deny",
   summary: "A LimitRange in the namespace refuses the pods or a claim.",
   description:
     "A request or a limit is outside the range's min, max or ratio, or a request is above the default limit that " +

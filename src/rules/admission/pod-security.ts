@@ -107,6 +107,7 @@ function problemOf(cluster: Cluster, workload: Workload): Problem | undefined {
 export const podSecurity: Rule = {
   id: "pod-security",
   severity: "error",
+  admission: "deny",
   summary: "The namespace's Pod Security level refuses the pods.",
   description:
     "The namespace has the label pod-security.kubernetes.io/enforce, and the pod breaks that level. A controller " +

@@ -102,6 +102,9 @@ function undecided(workload: Workload, quota: Quota): Problem | undefined {
 export const quotaExceeded: Rule = {
   id: "quota-exceeded",
   severity: "error",
+  admission: "warn",
+  baseline: { reportedOnFirstObject: ["total", "object"] },
+  coveredBy: "unschedulable",
   summary: "A ResourceQuota in the namespace refuses the pods or an object.",
   description:
     "All replicas, a rollout's surge pod, claims and object counts are added to what the snapshot says is used. A " +

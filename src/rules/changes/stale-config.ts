@@ -17,6 +17,9 @@ import { isReloaded } from "./reloaders.ts";
 export const staleConfig: Rule = {
   id: "stale-config",
   severity: "warning",
+  admission: "skip",
+  baseline: { needsNoCause: true },
+  firesOccasionally: true,
   summary: "With --base: config changed, and its running consumers will not see it.",
   description:
     "A container reads env and envFrom once, when it starts, and a subPath mount is never updated. If the ConfigMap " +

@@ -3,6 +3,9 @@ import type { Rule } from "../rule.ts";
 export const unusedSuppression: Rule = {
   id: "unused-suppression",
   severity: "warning",
+  admission: "skip",
+  baseline: { needsNoCause: true, spansClusters: true },
+  firesOccasionally: true,
   summary: "A suppression hides nothing, names no rule or gives no reason.",
   description:
     "An annotation, comment or config entry that outlives its finding would hide the next real fault in that " +

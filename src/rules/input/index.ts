@@ -3,6 +3,8 @@ import { inputProblems, type Rule } from "../rule.ts";
 const parseError: Rule = {
   id: "parse-error",
   severity: "error",
+  admission: "skip",
+  baseline: { needsNoCause: true },
   summary: "A manifest is not YAML or JSON, or a render fails.",
   description:
     "kubectl stops reading a file at its first syntax error, and Kustomize and Helm send nothing when they fail. " +
@@ -13,6 +15,8 @@ const parseError: Rule = {
 const unchecked: Rule = {
   id: "unchecked",
   severity: "warning",
+  admission: "warn",
+  baseline: { alwaysShown: true, needsNoCause: true },
   summary: "Part of the input could not be examined.",
   description:
     "A renderer is not installed, a base is remote, a file is an unrendered template, or a pod's fate depends on " +
@@ -23,6 +27,8 @@ const unchecked: Rule = {
 const duplicateKey: Rule = {
   id: "duplicate-key",
   severity: "warning",
+  admission: "skip",
+  baseline: { needsNoCause: true },
   summary: "A repeated key, or a forgotten ---, silently drops a value.",
   description:
     "kubectl keeps the last of two equal keys and says nothing. Two objects with no --- between them are one " +

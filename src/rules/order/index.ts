@@ -39,6 +39,8 @@ function* orderProblems(cluster: Cluster): Iterable<Problem> {
 const applyOrder: Rule = {
   id: "apply-order",
   severity: "error",
+  admission: "skip",
+  baseline: { reportedOnFirstObject: true },
   summary: "An object is needed before the applier sends it.",
   description:
     "It is an error if the apply fails, as with an object ahead of its Namespace, or deadlocks, as with a Helm hook or " +

@@ -18,6 +18,10 @@ import { headline, quotedMessage, reasonLines } from "./wording.ts";
 export const capacityExceeded: Rule = {
   id: "capacity-exceeded",
   severity: "error",
+  admission: "warn",
+  dependsOnNodes: true,
+  coverageFrom: "unschedulable",
+  baseline: { reportedOnFirstObject: true },
   summary: "Workloads fit one by one but not together.",
   description:
     "The pods of the apply are placed in order, each on the emptiest node, as the scheduler would. If some are left " +

@@ -12,6 +12,9 @@ const CHOOSING = new Set(["nodeName", "taints", "labels", "pool"]);
 export const daemonSetNoNodes: Rule = {
   id: "daemonset-no-nodes",
   severity: "warning",
+  admission: "warn",
+  dependsOnNodes: true,
+  coverageFrom: "unschedulable",
   summary: "A DaemonSet matches no node or pool, so it runs nowhere.",
   description:
     "Its controller makes a pod only for the nodes whose labels it matches and whose taints it tolerates. With no " +

@@ -28,6 +28,10 @@ const REFUSAL = "Cannot evict pod as it would violate the pod's disruption budge
 export const drainBlocked: Rule = {
   id: "drain-blocked",
   severity: "warning",
+  admission: "warn",
+  dependsOnNodes: true,
+  coverageFrom: "unschedulable",
+  firesOccasionally: true,
   summary: "With --without: a PodDisruptionBudget, or a pod with no controller, would stop the drain.",
   description:
     "A drain evicts pods one by one and waits for their replacements. It never ends if a budget allows no " +

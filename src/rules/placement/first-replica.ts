@@ -86,6 +86,9 @@ function fitsNone(verdicts: readonly Verdict[], { isBlind }: Fleet): string {
 export const unschedulable: Rule = {
   id: "unschedulable",
   severity: "error",
+  admission: "deny-if-never-schedulable",
+  dependsOnNodes: true,
+  meansNoPodRuns: true,
   summary: "No node and no pool can take a workload's first replica.",
   description:
     "The pod is put through the default scheduler's filters on every node of the snapshot and on every kind of node " +
@@ -102,6 +105,11 @@ export const unschedulable: Rule = {
 export const nodesUnavailable: Rule = {
   id: "nodes-unavailable",
   severity: "error",
+  admission: "warn",
+  dependsOnNodes: true,
+  coverageFrom: "unschedulable",
+  meansNoPodRuns: true,
+  firesOccasionally: true,
   summary: "The only nodes that would fit a workload are NotReady, under pressure or cordoned.",
   description:
     "The manifest is right and the pod will stay Pending all the same. The finding names the nodes and their " +

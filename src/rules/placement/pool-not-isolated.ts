@@ -20,6 +20,9 @@ import { hostsPhrase, nodesPhrase } from "./wording.ts";
 export const poolNotIsolated: Rule = {
   id: "pool-not-isolated",
   severity: "note",
+  admission: "warn",
+  dependsOnNodes: true,
+  coverageFrom: "unschedulable",
   summary: "A dedicated pool does not keep its workloads in, or others out.",
   description:
     "A dedicated pool needs both halves: a taint keeps other pods off, and a selector keeps its own pods on. This " +

@@ -18,6 +18,9 @@ import { harmlessness, headline, hostsPhrase, quotedMessage, reasonLines } from 
 export const replicasUnplaceable: Rule = {
   id: "replicas-unplaceable",
   severity: "error",
+  admission: "warn",
+  dependsOnNodes: true,
+  coverageFrom: "unschedulable",
   summary: "A workload's first replica fits and its last does not, or a DaemonSet fits only some of its nodes.",
   description:
     "Replicas are placed one after another on the nodes and on what the pools can add. An autoscaler's minimum " +

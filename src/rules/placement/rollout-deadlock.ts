@@ -22,6 +22,9 @@ import { headline, quotedMessage, reasonLines } from "./wording.ts";
 export const rolloutDeadlock: Rule = {
   id: "rollout-deadlock",
   severity: "warning",
+  admission: "warn",
+  dependsOnNodes: true,
+  coverageFrom: "unschedulable",
   summary: "A rolling update can never finish.",
   description:
     "No old pod may go until a new one runs, and the new one has no place until an old one goes. It is an error if " +

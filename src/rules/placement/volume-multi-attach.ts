@@ -31,6 +31,9 @@ const MOST_REPLICAS = 100;
 export const volumeMultiAttach: Rule = {
   id: "volume-multi-attach",
   severity: "error",
+  admission: "warn",
+  dependsOnNodes: true,
+  coverageFrom: "unschedulable",
   summary: "Pods that share a ReadWriteOnce volume must, or may, be on different nodes.",
   description:
     "The scheduler ignores ReadWriteOnce: it places the second pod, which then waits in ContainerCreating for a " +

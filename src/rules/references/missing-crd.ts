@@ -65,6 +65,9 @@ const unserved = memoize((cluster: Cluster) => {
 export const missingCrd: Rule = {
   id: "missing-crd",
   severity: "error",
+  admission: "skip",
+  baseline: { reportedOnFirstObject: true },
+  settledByExternal: true,
   summary: "A custom resource is of a kind or version that the cluster does not serve.",
   description:
     'The apply fails with "no matches for kind". A missing definition is judged only against a snapshot that covers ' +

@@ -64,6 +64,8 @@ const unmetKeys = memoize((cluster: Cluster): KeyUse[] => {
 export const missingKey: Rule = {
   id: "missing-key",
   severity: "error",
+  admission: "warn",
+  coveredBy: "invalid-manifest",
   summary: "A pod needs a key that its ConfigMap or Secret does not have.",
   description:
     "An env entry or a volume's items name a key that is not there, so the pod stays in CreateContainerConfigError " +

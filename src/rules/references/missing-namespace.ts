@@ -44,6 +44,9 @@ function* intoTerminating(cluster: Cluster): Iterable<Problem> {
 export const missingNamespace: Rule = {
   id: "missing-namespace",
   severity: "error",
+  admission: "skip",
+  baseline: { reportedOnFirstObject: true },
+  settledByExternal: true,
   summary: "An object goes into a namespace that the cluster does not have.",
   description:
     "The API server refuses every object in it. It is reported once for each namespace, and only against a snapshot " +

@@ -14,7 +14,7 @@ import { missingFluxInputs } from "./flux-inputs.ts";
 import { gravest, type Judged, judgedReferences } from "./judged.ts";
 import { platformCoverage } from "./platform.ts";
 
-interface Family extends Omit<Rule, "check" | "coverage" | "severity"> {
+interface Family extends Pick<Rule, "id" | "summary" | "description"> {
   readonly type: string;
   /** The platform provides it, so only a snapshot can show that it is missing. */
   readonly isPlatform?: true;
@@ -166,6 +166,9 @@ function unseenReleases(cluster: Cluster): string[] {
 export const missingObjectRules: readonly Rule[] = FAMILIES.map((family) => ({
   id: family.id,
   severity: family.isPullSecret ? "warning" : "error",
+  admission: "warn",
+  ...(!family.isPullSecret && { coveredBy: "invalid-manifest" }),
+  settledByExternal: true,
   summary: family.summary,
   description: family.description,
   check: (cluster) => problems(cluster, family),

@@ -70,6 +70,8 @@ const staticVolumes = memoize((cluster: Cluster) => {
 export const missingStorageClass: Rule = {
   id: "missing-storage-class",
   severity: "error",
+  admission: "warn",
+  settledByExternal: true,
   summary: "A claim names a StorageClass that the cluster does not have, or names none where there is no default.",
   description:
     "The claim stays Pending, and so does each pod that uses it. It is judged only against a snapshot that covers " +

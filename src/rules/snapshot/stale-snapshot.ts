@@ -7,6 +7,9 @@ const DAY = 24 * 60 * 60 * 1000;
 export const staleSnapshot: Rule = {
   id: "stale-snapshot",
   severity: "warning",
+  admission: "warn",
+  baseline: { alwaysShown: true },
+  firesOccasionally: true,
   summary: `The snapshot is more than ${FRESH_DAYS} days old.`,
   description:
     "Nodes, running pods and Secrets change, so an old snapshot gives false errors and misses real ones. Only a " +

@@ -28,6 +28,7 @@ function problemOf(later: Resource, earlier: Resource): Problem {
 export const duplicateResource: Rule = {
   id: "duplicate-resource",
   severity: "warning",
+  admission: "skip",
   summary: "One apply defines an object twice.",
   description:
     "kubectl applies both, so the later one silently replaces the earlier, and other appliers may stop with " +

@@ -31,6 +31,8 @@ function* problemsOf(cluster: Cluster, resource: Resource, minor: number): Gener
 export const invalidManifest: Rule = {
   id: "invalid-manifest",
   severity: "error",
+  admission: "skip",
+  baseline: { reportedOnFirstObject: ["namespace"] },
   summary: "The API server would refuse the object.",
   description:
     "A value has the wrong type or form, a required field is missing, two fields contradict each other, an " +

@@ -65,6 +65,7 @@ function problemOf(resource: Resource, version: ServerVersion): Problem | undefi
 export const removedApi: Rule = {
   id: "removed-api",
   severity: "error",
+  admission: "skip",
   summary: "An object uses an apiVersion that the cluster no longer serves.",
   description:
     "The version is --kubernetes-version, else the snapshot's, else its nodes', else the newest that the linter " +

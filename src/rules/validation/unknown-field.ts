@@ -5,6 +5,8 @@ import { examine } from "./examine.ts";
 export const unknownField: Rule = {
   id: "unknown-field",
   severity: "error",
+  admission: "skip",
+  baseline: { needsNoCause: true },
   summary: "An object has a field that its API does not.",
   description:
     "kubectl refuses the object, and an applier that does not validate drops the field. It is an error if the " +

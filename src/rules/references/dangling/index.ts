@@ -66,6 +66,7 @@ function missingPort({ from, target, port, effect }: Pointer, service: Resource 
 export const danglingReference: Rule = {
   id: "dangling-reference",
   severity: "warning",
+  admission: "warn",
   summary: "A Service, Ingress, HPA, PDB or role binding points at nothing.",
   description:
     "The apply succeeds, but the object has no effect: a selector matches no pod, or a name matches no Service, " +
