@@ -5,7 +5,6 @@ import { count } from "../util/wording.ts";
 import { UsageError } from "../model/options.ts";
 import type { LoadContext } from "./context.ts";
 import { causeOf, withForwardSlashes } from "../workspace/files.ts";
-import { ignoreMatcher } from "../workspace/walk.ts";
 
 /** One run of the applier. Paths are absolute. */
 export type Apply = { readonly name: string } & (
@@ -17,7 +16,7 @@ export type Apply = { readonly name: string } & (
 /** Each directory is an apply of its own; consecutive files, as a shell glob gives them, are one. */
 export async function appliesOf(context: LoadContext): Promise<Apply[]> {
   const applies: Apply[] = [];
-  const isIgnored = ignoreMatcher(context);
+  const isIgnored = context.workspace.isIgnored;
   let files: string[] = [];
   const endFiles = (): void => {
     const [first] = files;
@@ -68,7 +67,7 @@ async function expand(argument: string, context: LoadContext): Promise<string[]>
   const sortKey = (match: string): string => match.replaceAll("/", "\0");
   const paths = matches.sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1)).map((match) => resolve(context.cwd, match));
   return paths.filter((path) => {
-    const mayRead = context.mayRead(path);
+    const mayRead = context.workspace.contains(path);
     if (!mayRead) context.skip(path, "it links outside the repository");
     return mayRead;
   });

@@ -1,8 +1,7 @@
 import type { Skipped } from "../model/report.ts";
 import type { Settings } from "../model/settings.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { displayPath, isWithin, readText, ReadError, realPath, repositoryOf } from "../workspace/files.ts";
-import { SourceText } from "../yaml/source-text.ts";
+import { Workspace } from "../workspace/workspace.ts";
 
 export interface LoadOptions {
   readonly cwd: string;
@@ -18,22 +17,22 @@ export class LoadContext {
   readonly settings: Settings;
   readonly snapshot: Snapshot | undefined;
   readonly readStdin: () => Promise<string>;
-  readonly progress: (message: string) => void;
+  readonly workspace: Workspace;
   /** The files that gave objects, as they are shown. */
   readonly examined = new Set<string>();
   private readonly reasons = new Map<string, string>();
-  private boundaries: string[] | undefined;
 
   constructor({ cwd, settings, snapshot, readStdin, onProgress }: LoadOptions) {
     this.cwd = cwd;
     this.settings = settings;
     this.snapshot = snapshot;
     this.readStdin = readStdin;
-    this.progress = onProgress ?? (() => undefined);
+    const onSkip = (path: string, reason: string): void => this.skip(path, reason);
+    this.workspace = new Workspace({ cwd, paths: settings.paths, ignore: settings.ignore, onSkip, onProgress });
   }
 
   display(path: string): string {
-    return displayPath(this.cwd, path);
+    return this.workspace.display(path);
   }
 
   skip(path: string, reason: string): void {
@@ -42,27 +41,5 @@ export class LoadContext {
 
   get skipped(): Skipped[] {
     return [...this.reasons].filter(([file]) => !this.examined.has(file)).map(([file, reason]) => ({ file, reason }));
-  }
-
-  /**
-   * Whether a path that the input's content leads to (a link, a base, a module) may be read. It must lie in the
-   * repository of a linted path or, where there is none, below that path or the working directory.
-   */
-  mayRead(path: string): boolean {
-    const starts = (): string[] => [this.cwd, ...this.settings.paths].map(realPath);
-    this.boundaries ??= [...new Set(starts().map((start) => repositoryOf(start) ?? start))];
-    const real = realPath(path);
-    return this.boundaries.some((boundary) => isWithin(boundary, real));
-  }
-
-  /** Reads a file that the input's content names. Throws ReadError. */
-  readReferenced(path: string): SourceText {
-    if (!this.mayRead(path)) throw new ReadError("it is outside the repository");
-    return this.read(path);
-  }
-
-  /** Reads a file that the user named or `walk` found. Throws ReadError. */
-  read(path: string): SourceText {
-    return new SourceText(this.display(path), readText(path));
   }
 }

@@ -33,7 +33,7 @@ function readIfThere(path: string, context: LoadContext): SourceText | undefined
   // A snapshot is not written by hand, and may be huge.
   if (context.settings.snapshot.some((snapshot) => path.startsWith(snapshot))) return undefined;
   try {
-    return context.readReferenced(path);
+    return context.workspace.read(path);
   } catch (error) {
     if (error instanceof ReadError) return undefined;
     throw error;

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, fstatSync, openSync, readSync, realpathSync } from "node:fs";
+import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { formatBytes, LIMITS } from "./limits.ts";
 
@@ -62,6 +62,27 @@ function decodeBytes(bytes: Buffer): string {
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
   const hasMark = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
   return bytes.toString("utf8", hasMark ? 3 : 0);
+}
+
+export type PathKind = "file" | "directory" | "other" | "missing";
+
+/** What is at a path, following links. What cannot be looked at counts as missing. */
+export function kindOfPath(path: string): PathKind {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return !stats ? "missing" : stats.isFile() ? "file" : stats.isDirectory() ? "directory" : "other";
+  } catch {
+    return "missing";
+  }
+}
+
+/** Throws ReadError. */
+export function namesIn(directory: string): string[] {
+  try {
+    return readdirSync(directory);
+  } catch (error) {
+    throw new ReadError(causeOf(error));
+  }
 }
 
 export function withForwardSlashes(path: string): string {

@@ -2,8 +2,8 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { memoize } from "../util/memoize.ts";
-import type { LoadContext } from "../sources/context.ts";
 import { findProgram, run, type RunOptions, type RunResult } from "./process.ts";
+import type { Workspace } from "./workspace.ts";
 
 export interface Renderer {
   readonly program: string;
@@ -16,13 +16,13 @@ function installed(name: string, ...command: string[]): Renderer | undefined {
   return program === undefined ? undefined : { program, command };
 }
 
-export const renderersOf = memoize<LoadContext, { kustomize?: Renderer; helm?: Renderer }>(() => ({
+export const renderersOf = memoize<Workspace, { kustomize?: Renderer; helm?: Renderer }>(() => ({
   kustomize: installed("kustomize", "build") ?? installed("kubectl", "kustomize"),
   helm: installed("helm"),
 }));
 
 // One more than there are cores, so that none idles while this process reads what the last one printed.
-const queueOf = memoize<LoadContext, { limit: ReturnType<typeof pLimit>; started: number }>(() => ({
+const queueOf = memoize<Workspace, { limit: ReturnType<typeof pLimit>; started: number }>(() => ({
   limit: pLimit(availableParallelism() + 1),
   started: 0,
 }));
@@ -31,12 +31,14 @@ export function runRenderer(
   { program, command }: Renderer,
   args: readonly string[],
   options: RunOptions & { readonly subject: string },
-  context: LoadContext,
+  workspace: Workspace,
 ): Promise<RunResult> {
-  const queue = queueOf(context);
+  const queue = queueOf(workspace);
   return queue.limit(() => {
     queue.started++;
-    context.progress(`rendering ${options.subject} (${queue.started} of ${queue.started + queue.limit.pendingCount})`);
+    workspace.options.onProgress?.(
+      `rendering ${options.subject} (${queue.started} of ${queue.started + queue.limit.pendingCount})`,
+    );
     return run(program, [...command, ...args], options);
   });
 }

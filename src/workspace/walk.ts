@@ -1,9 +1,8 @@
 import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import picomatch from "picomatch";
-import type { LoadContext } from "../sources/context.ts";
 import { ancestorsOf, causeOf, isWithin, readText, ReadError, repositoryOf, withForwardSlashes } from "./files.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** A directory with what is ignored left out. Paths are absolute. */
 export interface Directory {
@@ -29,22 +28,11 @@ export function hasManifestExtension(path: string): boolean {
   return /\.(ya?ml|json)$/.test(path);
 }
 
-/** Tests an absolute path against the config's `ignore`. */
-export function ignoreMatcher({ settings }: LoadContext): (path: string) => boolean {
-  if (settings.ignore.length === 0) return () => false;
-  const matches = picomatch(
-    settings.ignore.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true },
-  );
-  return (path) => matches(withForwardSlashes(path));
-}
-
-export function walk(start: string, context: LoadContext): Directory {
-  const isIgnored = ignoreMatcher(context);
-  const isTop = (path: string): boolean => path === context.cwd || existsSync(join(path, ".git"));
+export function walk(start: string, workspace: Workspace): Directory {
+  const isTop = (path: string): boolean => path === workspace.cwd || existsSync(join(path, ".git"));
 
   function whyLeftOut(path: string, entry: Dirent, gitIgnores: readonly GitIgnore[]): string | undefined {
-    if (isIgnored(path)) return "matches ignore in the config";
+    if (workspace.isIgnored(path)) return "matches ignore in the config";
     // kubectl enters dot-directories, but nobody applies those of a repository's top, such as .archive.
     if (entry.name.startsWith(".") && entry.isDirectory() && isTop(dirname(path)))
       return "a dot-directory at the top, which is read only if it is named";
@@ -68,7 +56,7 @@ export function walk(start: string, context: LoadContext): Directory {
         const reason = whyLeftOut(child, entry, gitIgnores);
         if (reason === undefined)
           entries.push(entry.isDirectory() ? visit(child, gitIgnores) : checkedFile(child, entry));
-        else if (matters || entry.isSymbolicLink()) context.skip(child, reason);
+        else if (matters || entry.isSymbolicLink()) workspace.options.onSkip?.(child, reason);
       } catch (error) {
         if (matters) unreadable.push({ path: child, cause: causeOf(error) });
       }
@@ -78,7 +66,8 @@ export function walk(start: string, context: LoadContext): Directory {
 
   function checkedFile(path: string, entry: Dirent): string {
     if (entry.isFile()) return path;
-    if (entry.isSymbolicLink() && !context.mayRead(path)) throw new Error("it links to a file outside the repository");
+    if (entry.isSymbolicLink() && !workspace.contains(path))
+      throw new Error("it links to a file outside the repository");
     // Opening a pipe or a device could wait for ever.
     if (!statSync(path).isFile()) throw new Error("it is not a regular file");
     return path;

@@ -142,7 +142,7 @@ async function start(
   const source = reference && locateSource(reference, context);
   const place = { targets: source?.path === undefined ? [] : [source.path], repository: reference?.repository };
   if (declarer.type === HELM_RELEASE || !source) {
-    if (reference && source?.path !== undefined && isChart(source.path)) {
+    if (reference && source?.path !== undefined && isChart(source.path, context)) {
       return ready("helm", { ...(await renderHelmRelease(reference, source.path, scope, context)), ...place });
     }
     parent.releases = [...(parent.releases ?? []), remoteHelmRelease(declarer, scope, context)];

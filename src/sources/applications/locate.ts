@@ -1,17 +1,12 @@
 // Whether the source of a Flux or Argo CD application is in this repository, and where.
-import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, posix, resolve } from "node:path";
-import { getOrCreate } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { memoize } from "../../util/memoize.ts";
 import type { Field, Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
-import { ancestorsOf, isWithin, repositoryOf } from "../../workspace/files.ts";
-import { didYouMeanPath, kindOfPath, reachOf } from "../../workspace/reach.ts";
-import { ignoreMatcher } from "../../workspace/walk.ts";
+import { ancestorsOf, isWithin } from "../../workspace/files.ts";
 
 export interface SourceReference {
   readonly declarer: Resource;
@@ -38,18 +33,10 @@ const stepsOf = (url: string): string[] =>
     .replace(/(\.git)?\/*$/, "")
     .split(/[/:]/);
 
-const remotesOf = memoize<LoadContext, Map<string, string[]>>(() => new Map());
-
 /** The names that this repository has on its remotes. A fork keeps the name and changes the owner. */
 function remoteNames(repository: string, context: LoadContext): string[] {
-  return getOrCreate(remotesOf(context), repository, () => {
-    try {
-      const urls = [...readFileSync(join(repository, ".git", "config"), "utf8").matchAll(/^\s*url = (.*)/gm)];
-      return urls.flatMap(([, url = ""]) => (URL.test(url) && !url.startsWith("file:") ? stepsOf(url).slice(-1) : []));
-    } catch {
-      return [];
-    }
-  });
+  const urls = context.workspace.remoteUrls(repository);
+  return urls.flatMap((url) => (URL.test(url) && !url.startsWith("file:") ? stepsOf(url).slice(-1) : []));
 }
 
 function declaringFile({ origin }: Resource, context: LoadContext): string {
@@ -58,7 +45,7 @@ function declaringFile({ origin }: Resource, context: LoadContext): string {
 
 /** The directories from which a path in this file may be meant, nearest first. */
 function topsAbove(file: string, url: string, context: LoadContext): string[] {
-  const repository = repositoryOf(file);
+  const repository = context.workspace.repositoryOf(file);
   const above = [...ancestorsOf(dirname(file))];
   if (repository === undefined) return above.filter((it) => !isWithin(it, homedir()) || it === dirname(file));
   // Where a remote shows that the source is this checkout, the controller starts at its top.
@@ -76,7 +63,7 @@ function isThisRepository(reference: SourceReference, context: LoadContext): boo
   const { declarer, repository: url, parentRepository: parent, isBootstrap } = reference;
   if (parent !== undefined && stepsOf(parent).slice(-2).join() === stepsOf(url).slice(-2).join()) return true;
   if (!URL.test(url) || isUnknown(url)) return undefined;
-  const repository = repositoryOf(declaringFile(declarer, context));
+  const repository = context.workspace.repositoryOf(declaringFile(declarer, context));
   const remotes = repository === undefined ? [] : remoteNames(repository, context);
   if (isNamedBy(url, remotes.length > 0 ? remotes : [basename(repository ?? context.cwd).toLowerCase()])) return true;
   return !isBootstrap && parent !== undefined && URL.test(parent) ? false : undefined;
@@ -88,7 +75,7 @@ export function locateSource(
   kind: "directory" | "file" = "directory",
 ): Source {
   const { declarer, at, repository, isPinned } = reference;
-  const reach = reachOf(context);
+  const { workspace } = context;
   const file = declaringFile(declarer, context);
   // Neither controller lets a path climb out of its source.
   const path = posix.normalize(`/${reference.path}`).replace(/^\/|\/$/g, "");
@@ -104,13 +91,14 @@ export function locateSource(
   if (isUnknown(path)) return notChecked(`its path, ${reference.path}, is not known`, "lint that directory on its own");
 
   const outermost = [context.cwd, ...context.settings.paths].find((it) => isWithin(it, dirname(file)));
-  const tops = path === "" ? [repositoryOf(file) ?? outermost ?? dirname(file)] : topsAbove(file, repository, context);
-  const top = tops.find((it) => kindOfPath(join(it, path)) === kind);
+  const tops =
+    path === "" ? [workspace.repositoryOf(file) ?? outermost ?? dirname(file)] : topsAbove(file, repository, context);
+  const top = tops.find((it) => workspace.kindOf(join(it, path)) === kind);
   const isOurs = isThisRepository(reference, context);
   // Every repository has a top, so finding one proves nothing.
   if (isOurs === false || (path === "" && !isOurs && !reference.isBootstrap)) return elsewhere;
   if (top === undefined) {
-    const [meant] = tops.flatMap((it) => didYouMeanPath(it, path, context) ?? []);
+    const [meant] = tops.flatMap((it) => workspace.didYouMean(it, path) ?? []);
     const orElsewhere = meant ?? `correct the path, or lint ${shown} on its own`;
     if (!isOurs) return notChecked(`${reference.path} is not in this repository`, orElsewhere);
     if (isPinned) return notChecked(`${reference.path} is not in the working tree`, "lint the revision that it names");
@@ -125,11 +113,11 @@ export function locateSource(
       },
     };
   }
-  const found = reach.settle(join(top, path));
-  if (!isWithin(reach.settle(top), found) || !reach.admit(found, file)) {
+  const found = workspace.canonical(join(top, path));
+  if (!isWithin(workspace.canonical(top), found) || !workspace.admit(found, file)) {
     return notChecked(`${reference.path} links outside the repository`, "replace the link with a copy");
   }
-  if (ignoreMatcher(context)(found))
+  if (workspace.isIgnored(found))
     return notChecked(`${reference.path} matches ignore in the config`, `also ignore ${declarer.origin.file}`);
-  return { path: found, top: reach.settle(top) };
+  return { path: found, top: workspace.canonical(top) };
 }

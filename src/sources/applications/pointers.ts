@@ -10,7 +10,6 @@ import { sourceOfKustomization } from "../flux/kustomization.ts";
 import { sourceOfRelease } from "../flux/release.ts";
 import { layerAt, usedBy } from "../kustomize/layers.ts";
 import { readManifests } from "../manifests/read.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import { hasManifestExtension } from "../../workspace/walk.ts";
 import { mayDeclare } from "../discovery/names.ts";
 import { Scope } from "./scope.ts";
@@ -30,13 +29,13 @@ export function pointersIn(
   surveys: readonly Survey[],
   context: LoadContext,
 ): { pointers: Pointer[]; known: Resource[] } {
-  const reach = reachOf(context);
+  const { workspace } = context;
   const found = surveys.flatMap(({ files, sequence }) =>
     files.filter(hasManifestExtension).flatMap((path) => {
-      const source = reach.tryRead(path);
+      const source = workspace.tryRead(path);
       if (!source || !mayLeadToPath(source.text)) return [];
       const { resources } = readManifests(source, { namespace: context.settings.namespace });
-      return resources.map((declarer) => ({ declarer, file: reach.settle(path), sequence }));
+      return resources.map((declarer) => ({ declarer, file: workspace.canonical(path), sequence }));
     }),
   );
   const known = found.map(({ declarer }) => declarer);

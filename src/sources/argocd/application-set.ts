@@ -12,8 +12,7 @@ import type { LoadContext } from "../context.ts";
 import { locateSource } from "../applications/locate.ts";
 import { withForwardSlashes } from "../../workspace/files.ts";
 import { mergeValues } from "../helm/values.ts";
-import { reachOf } from "../../workspace/reach.ts";
-import { directoriesIn, filesIn, walk } from "../../workspace/walk.ts";
+import { directoriesIn, filesIn } from "../../workspace/walk.ts";
 import { fill, normalized, type Parameters } from "./template.ts";
 
 const MOST_APPLICATIONS = 2000;
@@ -136,7 +135,7 @@ function fromGit(
       if (start.problem.rule === "unchecked") return `its git generator reads ${glob} in another repository`;
       continue;
     }
-    const tree = walk(start.path, context);
+    const tree = context.workspace.walk(start.path);
     // For files, Argo CD's * also matches /.
     const matches = picomatch(glob, { bash: wantsFiles });
     for (const path of wantsFiles ? filesIn(tree) : directoriesIn(tree).map((it) => it.path)) {
@@ -148,9 +147,7 @@ function fromGit(
   const placed = (path: Parameters): Parameters => (prefix ? { [prefix]: { path } } : { path });
   return [...found].flatMap(([name, path]): Parameters[] => {
     if (!wantsFiles) return [placed(describe(name))];
-    const contents = reachOf(context)
-      .parse(path)
-      .documents.flatMap(({ document }) => document.value);
+    const contents = context.workspace.parse(path).documents.flatMap(({ document }) => document.value);
     return contents
       .filter(isObject)
       .map((it) => ({ ...it, ...placed({ ...describe(posix.dirname(name)), filename: basename(name) }) }));

@@ -16,10 +16,9 @@ import { renderKustomization } from "../kustomize/build.ts";
 import { readKustomization } from "../kustomize/file.ts";
 import { layerOf } from "../kustomize/layers.ts";
 import { joinContents, NO_CONTENTS, readManifestFile } from "../manifests/read.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import { joinRendered, type Rendered, unseen } from "../rendering/rendered.ts";
 import { straysIn } from "../rendering/unlisted.ts";
-import { filesIn, hasManifestExtension, walk } from "../../workspace/walk.ts";
+import { filesIn, hasManifestExtension } from "../../workspace/walk.ts";
 import { valuesOf } from "./values.ts";
 
 /** The plugin that Argo CD's manual gives for `kustomize build --enable-helm`. */
@@ -121,7 +120,7 @@ export async function renderApplication(
       // Whether files outside a kustomization may be loaded is the server's setting.
       return renderKustomization(layerOf(amended, context, [directory]), { namespace, unrestricted: true }, context);
     }
-    if (!isChart(directory)) return readDirectory(source, directory, namespace, context);
+    if (!isChart(directory, context)) return readDirectory(source, directory, namespace, context);
     const request = { directory, wait: false, skipCrds: valueAt(spec, "helm", "skipCrds") === true, at: reference.at };
     return renderRelease(
       releaseOf(source, reference.path),
@@ -161,7 +160,7 @@ function readDirectory(
   context: LoadContext,
 ): Rendered {
   const { snapshot, configFile } = context.settings;
-  const tree = walk(directory, context);
+  const tree = context.workspace.walk(directory);
   const recurses = valueAt(spec, "directory", "recurse") === true;
   const all = recurses ? filesIn(tree) : tree.entries.filter((it) => typeof it === "string");
   // In these globs * also matches /.
@@ -174,7 +173,7 @@ function readDirectory(
     return (include?.(name) ?? true) && !exclude?.(name) && path !== configFile && !snapshot.includes(path);
   });
   const isSkipped = (path: string): boolean =>
-    !!reachOf(context).tryRead(path)?.text.includes("+argocd:skip-file-rendering");
+    !!context.workspace.tryRead(path)?.text.includes("+argocd:skip-file-rendering");
   const manifests = files.filter((path) => hasManifestExtension(path) && !isSkipped(path));
   const contents = joinContents(manifests.map((path) => readManifestFile(path, context, { namespace })));
   const hasJsonnet = files.some((path) => path.endsWith(".jsonnet"));
@@ -185,7 +184,7 @@ function readDirectory(
   };
   const strays = (): Stray[] => straysIn(below(), () => advice, context);
   return joinRendered([
-    { ...contents, strays, uses: manifests.map((path) => reachOf(context).settle(path)) },
+    { ...contents, strays, uses: manifests.map((path) => context.workspace.canonical(path)) },
     ...(hasJsonnet
       ? [unseen(namespace, notRendered(reference.declarer, "it is written in Jsonnet", reference.at))]
       : []),

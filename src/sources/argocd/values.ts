@@ -16,7 +16,6 @@ import {
   type Values,
   withValue,
 } from "../helm/values.ts";
-import { kindOfPath, reachOf } from "../../workspace/reach.ts";
 import type { ApplicationSource } from "./application.ts";
 
 /** `chart` is absent for a remote one, whose own values files cannot be read. */
@@ -40,9 +39,9 @@ export function valuesOf(
       return mayBeMissing ? NO_VALUES : { ...UNSEEN_VALUES, problems: [found.problem] };
     }
     if (!chart || /:\/\/|\*/.test(written) || isUnknown(written)) return UNSEEN_VALUES;
-    const path = reachOf(context).resolve(written.startsWith("/") ? chart.top : chart.path, join(".", written));
-    if (kindOfPath(path) === "missing" && mayBeMissing) return NO_VALUES;
-    reachOf(context).admit(chart.top, chart.path);
+    const path = context.workspace.resolve(written.startsWith("/") ? chart.top : chart.path, join(".", written));
+    if (context.workspace.kindOf(path) === "missing" && mayBeMissing) return NO_VALUES;
+    context.workspace.admit(chart.top, chart.path);
     return readValues(path, place, context);
   }
 

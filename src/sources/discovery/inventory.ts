@@ -5,7 +5,7 @@ import type { LoadContext } from "../context.ts";
 import { ancestorsOf } from "../../workspace/files.ts";
 import { unreadable } from "../manifests/read.ts";
 import type { Apply } from "../arguments.ts";
-import { directoriesIn, filesIn, walk } from "../../workspace/walk.ts";
+import { directoriesIn, filesIn } from "../../workspace/walk.ts";
 import { CHART_FILE, KUSTOMIZATION_FILES } from "./names.ts";
 
 export interface Survey {
@@ -21,7 +21,7 @@ export interface Survey {
 
 /** Adds what it finds to `seen`. */
 export function survey(apply: Apply, sequence: number, seen: Set<string | undefined>, context: LoadContext): Survey {
-  const tree = apply.kind === "directory" ? walk(apply.path, context) : undefined;
+  const tree = apply.kind === "directory" ? context.workspace.walk(apply.path) : undefined;
   const all = tree ? filesIn(tree) : apply.kind === "files" ? apply.paths : [];
   const found = all.filter((path) => seen.size < seen.add(path).size);
   const holding = (names: readonly string[], paths: readonly string[]): string[] => [

@@ -4,7 +4,6 @@ import { getOrCreate } from "../../util/collections.ts";
 import type { Origin } from "../../kube/origin.ts";
 import { lineageOf } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import type { Draft } from "../root-builder.ts";
 
 /** Leaves such a kustomization, chart or file to the application. */
@@ -16,7 +15,7 @@ export function withoutRepeats(drafts: readonly Draft[], context: LoadContext): 
   const dropped = new Set<Draft>();
   const isLive = (draft: Draft): boolean => !lineageOf(draft).some((it) => dropped.has(it));
   const usersOf = (shown: string): Draft[] =>
-    (users.get(reachOf(context).settle(resolve(context.cwd, shown))) ?? []).filter(isLive);
+    (users.get(context.workspace.canonical(resolve(context.cwd, shown))) ?? []).filter(isLive);
   const childrenOf = (parent: Draft): Draft[] => drafts.filter((draft) => draft.parent === parent);
 
   function leaveUnit(top: Draft): void {

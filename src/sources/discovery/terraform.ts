@@ -19,7 +19,7 @@ export async function terraformIn(
 
 function isPlan(path: string, context: LoadContext): boolean {
   try {
-    const { text } = context.read(path);
+    const { text } = context.workspace.readNamed(path);
     return /"format_version"\s*:/.test(text) && /"(resource_changes|planned_values)"\s*:/.test(text);
   } catch (error) {
     if (error instanceof ReadError) return false;

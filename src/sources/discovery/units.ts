@@ -14,7 +14,6 @@ import { localChartsOf } from "../kustomize/charts.ts";
 import { fieldIn, isComponent } from "../kustomize/file.ts";
 import { type Layer, layerAt, layersIn, usedBy } from "../kustomize/layers.ts";
 import { fieldAt } from "../manifests/read.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import { unseen } from "../rendering/rendered.ts";
 import type { Draft } from "../root-builder.ts";
 import { CHART_FILE, mayDeclare } from "./names.ts";
@@ -38,16 +37,16 @@ export interface Units {
 }
 
 export function unitsIn(surveys: readonly Survey[], context: LoadContext): Units {
-  const reach = reachOf(context);
+  const { workspace } = context;
   const layers = surveys.flatMap(({ kustomizations, sequence }) =>
     kustomizations.flatMap((path) => {
-      const layer = layerAt(reach.settle(path), context);
+      const layer = layerAt(workspace.canonical(path), context);
       // A Flux Kustomization is often kept in a file of the same name.
       return layer && !textAt(layer.kustomization.value, "apiVersion")?.includes("fluxcd") ? { layer, sequence } : [];
     }),
   );
   const charts = surveys.flatMap(({ charts, sequence }) =>
-    charts.map((path) => ({ chart: readChart(reach.settle(path), context), sequence })),
+    charts.map((path) => ({ chart: readChart(workspace.canonical(path), context), sequence })),
   );
   const used = new Set([
     ...layers.flatMap(({ layer }) => basesOf(layer)),
@@ -59,7 +58,7 @@ export function unitsIn(surveys: readonly Survey[], context: LoadContext): Units
     ),
   ]);
   const declares = (files: readonly string[]): boolean =>
-    files.some((file) => mayDeclare(reach.tryRead(file)?.text ?? ""));
+    files.some((file) => mayDeclare(workspace.tryRead(file)?.text ?? ""));
 
   const ofKustomizations = layers.flatMap(({ layer, sequence }): Unit | [] => {
     const { directory, file = directory } = layer.kustomization;
@@ -77,7 +76,7 @@ export function unitsIn(surveys: readonly Survey[], context: LoadContext): Units
     const { directory } = chart;
     const file = join(directory, CHART_FILE);
     const isConfigured = context.settings.helm.some(
-      (it) => it.chart !== undefined && reach.settle(it.chart) === directory,
+      (it) => it.chart !== undefined && workspace.canonical(it.chart) === directory,
     );
     if (chart.isLibrary) context.skip(file, "a library chart, which installs nothing");
     if ((used.has(directory) && !isConfigured) || chart.isLibrary) return [];
@@ -103,7 +102,7 @@ function basesOf({ links }: Layer): readonly string[] {
 }
 
 function isNamed(directory: string, context: LoadContext): boolean {
-  return context.settings.paths.some((path) => reachOf(context).settle(path) === directory);
+  return context.settings.paths.some((path) => context.workspace.canonical(path) === directory);
 }
 
 async function kustomizationRoot(layer: Layer, sequence: number, context: LoadContext): Promise<Draft> {
@@ -126,7 +125,7 @@ async function kustomizationRoot(layer: Layer, sequence: number, context: LoadCo
 /** One root for each entry of `helm:` that names the chart, or one if none does. */
 function chartRoots(directory: string, sequence: number, context: LoadContext): Promise<Draft[]> {
   const { helm } = context.settings;
-  const own = helm.filter(({ chart }) => chart !== undefined && reachOf(context).settle(chart) === directory);
+  const own = helm.filter(({ chart }) => chart !== undefined && context.workspace.canonical(chart) === directory);
   const shown = context.display(directory);
   const roots = (own.length > 0 ? own : [undefined]).map(async (install): Promise<Draft> => {
     const entries = helm.filter((entry) => entry === install || entry.chart === undefined);
@@ -165,7 +164,7 @@ function chartRoots(directory: string, sequence: number, context: LoadContext): 
 /** A chart that was only come across, and that asks for a value, may be installed with a values file beside it. */
 function asWantOfValues(problem: InputProblem, directory: string, context: LoadContext): InputProblem {
   if (!problem.message.includes(": execution error at (")) return problem;
-  const file = reachOf(context)
+  const file = context.workspace
     .list(directory)
     .find((name) => /values.*\.ya?ml$/.test(name) && name !== "values.yaml");
   if (file === undefined) return problem;
@@ -176,7 +175,7 @@ function asWantOfValues(problem: InputProblem, directory: string, context: LoadC
 
 function usersValues(path: string, context: LoadContext): Values {
   try {
-    return parseValues(context.read(path), context);
+    return parseValues(context.workspace.readNamed(path), context);
   } catch (error) {
     throw error instanceof ReadError
       ? new UsageError(`cannot read values file ${context.display(path)}: ${error.message}`)

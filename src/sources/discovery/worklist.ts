@@ -9,7 +9,6 @@ import { lineageOf } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { ancestorsOf } from "../../workspace/files.ts";
 import { NO_CONTENTS } from "../manifests/read.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import { hasManifestExtension } from "../../workspace/walk.ts";
 import type { Draft } from "../root-builder.ts";
 import { followApplications } from "../applications/follow.ts";
@@ -29,7 +28,7 @@ export async function repositoryRoots(
   piped: readonly Draft[],
   context: LoadContext,
 ): Promise<Draft[]> {
-  const reach = reachOf(context);
+  const { workspace } = context;
   const { units, kustomizations, listed } = unitsIn(surveys, context);
   const { pointers, known } = pointersIn(surveys, context);
   const pointedAt = new Map(pointers.flatMap((pointer) => pointer.targets.map((target) => [target, pointer])));
@@ -95,9 +94,9 @@ export async function repositoryRoots(
       const { apply } = survey;
       const isNamed =
         apply.kind !== "directory" ||
-        whyNotApplied(join(dirname(reach.settle(apply.path)), "sibling"), false) !== undefined;
+        whyNotApplied(join(dirname(workspace.canonical(apply.path)), "sibling"), false) !== undefined;
       const files = survey.files.filter((file) => {
-        const path = reach.settle(file);
+        const path = workspace.canonical(file);
         return !taken.has(file) && !listed.has(path) && !used.has(path) && isWanted(path, isNamed) && taken.add(file);
       });
       return plainRoots(withProblems ? survey : { ...survey, problems: [] }, files, context, environments);
@@ -106,7 +105,7 @@ export async function repositoryRoots(
   const isFree = (path: string, named: boolean): boolean =>
     named ||
     whyNotApplied(path, false) === undefined ||
-    /eksctl\.io\/|kops(\.k8s\.io)?\/v/.test(reach.tryRead(path)?.text ?? "");
+    /eksctl\.io\/|kops(\.k8s\.io)?\/v/.test(workspace.tryRead(path)?.text ?? "");
 
   const isUntargeted = (path: string): boolean => nearest(pointedAt, path) === undefined;
   await add(
@@ -139,7 +138,7 @@ export async function repositoryRoots(
     if (!used.has(directory)) context.skip(file, whyNotApplied(directory, true) ?? "");
   }
   for (const file of surveys.flatMap(({ files }) => files).filter((it) => hasManifestExtension(it) && !taken.has(it))) {
-    const path = reach.settle(file);
+    const path = workspace.canonical(file);
     const isEntry = drafts.some(({ name }) => name === context.display(file));
     if (!used.has(path) && !listed.has(path) && !isEntry) leaveOut(file, whyNotApplied(path, false) ?? "", context);
   }

@@ -4,8 +4,7 @@ import ignore from "ignore";
 import type { LoadContext } from "../context.ts";
 import { ancestorsOf, isWithin, withForwardSlashes } from "../../workspace/files.ts";
 import { kustomizationFileIn } from "../kustomize/file.ts";
-import { reachOf } from "../../workspace/reach.ts";
-import { type Directory, walk } from "../../workspace/walk.ts";
+import { type Directory } from "../../workspace/walk.ts";
 
 /** The YAML files that the source controller leaves out of every artifact. */
 const NEVER_INCLUDED =
@@ -17,7 +16,7 @@ export function entriesBelow(directory: string, top: string, sourceIgnore: strin
   const own = new Set([...snapshot, configFile]);
   const rules = new Map([[top, ignore().add(sourceIgnore)]]);
   const learn = (path: string): void => {
-    const text = reachOf(context).tryRead(join(path, ".sourceignore"))?.text;
+    const text = context.workspace.tryRead(join(path, ".sourceignore"))?.text;
     if (text !== undefined)
       rules.set(
         path,
@@ -34,7 +33,7 @@ export function entriesBelow(directory: string, top: string, sourceIgnore: strin
   function visit({ path, entries }: Directory): string[] {
     learn(path);
     return entries.flatMap((entry) => {
-      const file = typeof entry === "string" ? entry : kustomizationFileIn(entry.path);
+      const file = typeof entry === "string" ? entry : kustomizationFileIn(entry.path, context);
       if (file === undefined) return typeof entry === "string" ? [] : visit(entry);
       if (typeof entry !== "string") return isLeftOut(file) ? [] : entry.path;
       return /\.ya?ml$/.test(file) && !NEVER_INCLUDED.test(basename(file)) && !own.has(file) && !isLeftOut(file)
@@ -44,5 +43,5 @@ export function entriesBelow(directory: string, top: string, sourceIgnore: strin
   }
 
   [...ancestorsOf(directory)].filter((it) => isWithin(top, it)).forEach(learn);
-  return visit(walk(directory, context));
+  return visit(context.workspace.walk(directory));
 }

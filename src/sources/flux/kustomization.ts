@@ -16,7 +16,6 @@ import { type Build, buildKustomization } from "../kustomize/build.ts";
 import { readKustomization } from "../kustomize/file.ts";
 import { layerOf } from "../kustomize/layers.ts";
 import { joinContents } from "../manifests/read.ts";
-import { kindOfPath, reachOf } from "../../workspace/reach.ts";
 import type { Rendered } from "../rendering/rendered.ts";
 import { renderersOf } from "../../workspace/renderers.ts";
 import { entriesBelow } from "./generate.ts";
@@ -44,8 +43,11 @@ export async function buildFluxKustomization(
 
   // Files that nothing changes need no kustomize, though with it they are checked as Flux would build them.
   const isPlain =
-    !own && kustomization === unamended && !spec.postBuild && entries.every((it) => kindOfPath(it) === "file");
-  if (!own && (entries.length === 0 || (isPlain && !renderersOf(context).kustomize))) {
+    !own &&
+    kustomization === unamended &&
+    !spec.postBuild &&
+    entries.every((it) => context.workspace.kindOf(it) === "file");
+  if (!own && (entries.length === 0 || (isPlain && !renderersOf(context.workspace).kustomize))) {
     const contents = joinContents(entries.map((entry) => readPlainFile(entry, false, context)));
     return { text: "", read: () => ({ ...contents, uses: [directory, ...entries] }) };
   }
@@ -56,7 +58,8 @@ export async function buildFluxKustomization(
 function amendmentsOf(declarer: Resource, directory: string, context: LoadContext): Amendment[] {
   const spec = objectAt(declarer.body, "spec");
   const at = (key: string): Amendment["at"] => fieldOf(declarer, "spec", key);
-  const exists = (path: string): boolean => kindOfPath(reachOf(context).resolve(directory, path)) !== "missing";
+  const exists = (path: string): boolean =>
+    context.workspace.kindOf(context.workspace.resolve(directory, path)) !== "missing";
   const components = textsAt(spec, "components").filter(
     (path) => spec.ignoreMissingComponents !== true || exists(path),
   );

@@ -8,7 +8,6 @@ import type { Field } from "../../kube/resource.ts";
 import type { LoadContext } from "../context.ts";
 import { CHART_FILE } from "../discovery/names.ts";
 import { LIMITS } from "../../workspace/limits.ts";
-import { kindOfPath, reachOf } from "../../workspace/reach.ts";
 
 export interface Chart {
   readonly directory: string;
@@ -30,20 +29,20 @@ export interface Dependency {
   readonly chart?: Chart;
 }
 
-export function isChart(directory: string): boolean {
-  return kindOfPath(join(directory, CHART_FILE)) === "file";
+export function isChart(directory: string, context: LoadContext): boolean {
+  return context.workspace.kindOf(join(directory, CHART_FILE)) === "file";
 }
 
 export function readChart(directory: string, context: LoadContext, above: readonly string[] = []): Chart {
-  const reach = reachOf(context);
+  const { workspace } = context;
   const file = join(directory, CHART_FILE);
-  const manifest = reach.parse(file).documents[0]?.document;
-  const requirements = reach.parse(join(directory, "requirements.yaml")).documents[0]?.document ?? manifest;
+  const manifest = workspace.parse(file).documents[0]?.document;
+  const requirements = workspace.parse(join(directory, "requirements.yaml")).documents[0]?.document ?? manifest;
   const below = [...above, directory];
   const vendored = entriesOf(join(directory, "charts"));
   const subcharts = vendored
-    .map((path) => reach.settle(path))
-    .filter((path) => isChart(path) && reach.allows(path) && !below.includes(path))
+    .map((path) => workspace.canonical(path))
+    .filter((path) => isChart(path, context) && workspace.allows(path) && !below.includes(path))
     .map((path) => readChart(path, context, below));
 
   const dependencies = listAt(requirements?.value, "dependencies").map((entry, i): Dependency => {
@@ -54,9 +53,9 @@ export function readChart(directory: string, context: LoadContext, above: readon
     const isArchived = vendored.some((path) => basename(path).replace(/(-v?\d.*)?\.tgz$/, "/") === `${name}/`);
     if (chart || isArchived) return { ...declared, state: "vendored", chart };
     const way = /^file:\/\/(.*)/.exec(textAt(entry, "repository") ?? "")?.[1];
-    const beside = way === undefined ? undefined : reach.resolve(directory, way);
+    const beside = way === undefined ? undefined : workspace.resolve(directory, way);
     const isLinked =
-      beside !== undefined && isChart(beside) && !below.includes(beside) && reach.admit(beside, directory);
+      beside !== undefined && isChart(beside, context) && !below.includes(beside) && workspace.admit(beside, directory);
     return isLinked
       ? { ...declared, state: "linked", chart: readChart(beside, context, below) }
       : { ...declared, state: "unfetched" };
@@ -99,10 +98,10 @@ export function chartsIn(chart: Chart): Chart[] {
 
 /** Every file that helm would load, through links too. A link that leaves the repository is listed and not entered. */
 export function filesOfChart({ directory }: Chart, context: LoadContext): string[] {
-  const reach = reachOf(context);
+  const { workspace } = context;
   const visit = (path: string, above: readonly string[]): string[] => {
-    if (kindOfPath(path) !== "directory" || !reach.allows(path)) return [path];
-    const real = reach.settle(path);
+    if (workspace.kindOf(path) !== "directory" || !workspace.allows(path)) return [path];
+    const real = workspace.canonical(path);
     if (above.includes(real) || basename(path) === ".git") return [];
     return entriesOf(path).flatMap((entry) => visit(entry, [...above, real]));
   };
@@ -116,7 +115,7 @@ export function mayReferOutside(path: string, context: LoadContext): boolean {
       const archive = gunzipSync(readFileSync(path), { maxOutputLength: LIMITS.manifestBytes });
       return archive.includes("values.schema.json") || archive.includes(".tgz");
     }
-    return basename(path) === "values.schema.json" && refersOutside(JSON.parse(reachOf(context).read(path).text));
+    return basename(path) === "values.schema.json" && refersOutside(JSON.parse(context.workspace.read(path).text));
   } catch {
     return true;
   }

@@ -5,7 +5,6 @@ import { listAt, textAt } from "../../util/json.ts";
 import { apiSchema } from "../../kube/schema.ts";
 import type { LoadContext } from "../context.ts";
 import { type RunResult, withTemporaryDirectory } from "../../workspace/process.ts";
-import { kindOfPath, reachOf } from "../../workspace/reach.ts";
 import { type Renderer, runRenderer } from "../../workspace/renderers.ts";
 import { type Chart, chartsIn, filesOfChart } from "./chart.ts";
 import type { ChartRequest } from "./render.ts";
@@ -46,7 +45,7 @@ export function helmTemplate(
       ...(request.skipSchema ? ["--skip-schema-validation"] : []),
       ...(request.debug ? ["--debug"] : []),
     ];
-    return runRenderer(helm, ["template", ...flags, "--", request.releaseName, directory], options, context);
+    return runRenderer(helm, ["template", ...flags, "--", request.releaseName, directory], options, context.workspace);
   });
 }
 
@@ -57,7 +56,7 @@ interface Copy {
 
 /** With its `file://` dependencies in `charts/`, as `helm dependency build` would put them. */
 function copyChart(chart: Chart, directory: string, context: LoadContext): Copy[] {
-  for (const file of filesOfChart(chart, context).filter((path) => kindOfPath(path) === "file")) {
+  for (const file of filesOfChart(chart, context).filter((path) => context.workspace.kindOf(path) === "file")) {
     const copy = join(directory, relative(chart.directory, file));
     mkdirSync(dirname(copy), { recursive: true });
     copyFileSync(file, copy);
@@ -84,7 +83,7 @@ async function fetchDependencies(
   context: LoadContext,
 ): Promise<RunResult | undefined> {
   const declared = ["requirements.yaml", "Chart.yaml"].flatMap((file) =>
-    listAt(reachOf(context).parse(join(chart.directory, file)).documents[0]?.document.value, "dependencies"),
+    listAt(context.workspace.parse(join(chart.directory, file)).documents[0]?.document.value, "dependencies"),
   );
   const dependencies = declared.filter(
     (entry) =>
@@ -97,7 +96,7 @@ async function fetchDependencies(
     join(scratch, "Chart.yaml"),
     JSON.stringify({ apiVersion: "v2", name: "fetch", version: "1.0.0", dependencies }),
   );
-  const result = await runRenderer(helm, ["dependency", "update", scratch], options, context);
+  const result = await runRenderer(helm, ["dependency", "update", scratch], options, context.workspace);
   if (result.ok) cpSync(join(scratch, "charts"), join(directory, "charts"), { recursive: true });
   return result;
 }

@@ -5,7 +5,6 @@ import type { Contents } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { isTestHook } from "../rendering/hooks.ts";
 import { joinContents, readManifests } from "../manifests/read.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import { SourceText } from "../../yaml/source-text.ts";
 import { type Chart, isChart, readChart, templateOf } from "./chart.ts";
 import { readSection, sectionsOf } from "./output.ts";
@@ -16,7 +15,7 @@ export function readPipedChart({ file, text }: SourceText, context: LoadContext)
   const chartsNamed = (name: string): Chart[] =>
     [".", name, join("charts", name), join("helm", name), "chart", "helm"]
       .map((place) => join(context.cwd, place))
-      .filter((directory) => isChart(directory) && context.mayRead(directory))
+      .filter((directory) => isChart(directory, context) && context.workspace.contains(directory))
       .map((directory) => readChart(directory, context))
       .filter((chart) => chart.name === name);
 
@@ -26,7 +25,7 @@ export function readPipedChart({ file, text }: SourceText, context: LoadContext)
       const [name = ""] = source.split("/");
       const [chart] = source.includes("..") ? [] : getOrCreate(charts, name, () => chartsNamed(name));
       const path = chart && templateOf(chart, source).file;
-      const template = path === undefined ? undefined : reachOf(context).tryRead(path);
+      const template = path === undefined ? undefined : context.workspace.tryRead(path);
       // Which values were used is not known, so none is blamed.
       return readSection(
         section,

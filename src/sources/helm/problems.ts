@@ -9,7 +9,6 @@ import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
 import { HELM_HOOKS, hookAdvice } from "../rendering/hooks.ts";
 import { fieldAt } from "../manifests/read.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import { safeToQuote, scalarsBelow, withoutExcerpt } from "../../redact/quoting.ts";
 import type { SourceText } from "../../yaml/source-text.ts";
 import { mayHoldSecret } from "../../redact/mask.ts";
@@ -35,7 +34,7 @@ export function explainFailure({ stderr, chart, values, at }: Failure, context: 
   const error = stderr.slice(Math.max(0, stderr.search(/^Error: /m))).replace(/^Error: |\s*Use --debug flag.*/g, "");
   const templates = [...error.matchAll(TEMPLATE)].flatMap(([, source = "", line, column]) => {
     const { file } = templateOf(chart, source);
-    const template = file === undefined || source.includes("..") ? undefined : reachOf(context).tryRead(file);
+    const template = file === undefined || source.includes("..") ? undefined : context.workspace.tryRead(file);
     return template ? { source, template, line, column } : [];
   });
   // A value that is also part of a template's path, as a chart's name often is, is no secret.
@@ -69,7 +68,7 @@ export function guessedVersion(
   if (type !== kind || !/(alpha|beta)\d$/.test(apiVersion) || servedKind(apiVersion, kind)) return undefined;
   const asks = (file: string): boolean =>
     file.includes(`${sep}templates${sep}`) &&
-    !!reachOf(context).tryRead(file)?.text.includes(`APIVersions.Has "${apiVersion}"`);
+    !!context.workspace.tryRead(file)?.text.includes(`APIVersions.Has "${apiVersion}"`);
   if (!files.some(asks)) return undefined;
   return {
     rule: "unchecked",
@@ -98,7 +97,7 @@ export function droppedHooks(
     // Helm 2's, which charts keep beside crds/ on purpose.
     if (unknown === undefined || unknown === "crd-install") return [];
     const places = files.flatMap((file) => {
-      const source = file.includes(`${sep}templates${sep}`) ? reachOf(context).tryRead(file) : undefined;
+      const source = file.includes(`${sep}templates${sep}`) ? context.workspace.tryRead(file) : undefined;
       const lines = source?.text.split("\n") ?? [];
       const row = lines.findIndex((line) => /helm\.sh\/hook["']?:/.test(line) && line.includes(hooks));
       return source && row >= 0 ? lineOf(source, row + 1, lines[row]?.lastIndexOf(unknown) ?? 0, unknown.length) : [];

@@ -10,7 +10,6 @@ import type { LoadContext } from "../context.ts";
 import { isTestHook } from "../rendering/hooks.ts";
 import { CHART_FILE } from "../discovery/names.ts";
 import { fieldAt, joinContents } from "../manifests/read.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import { missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
 import { renderersOf } from "../../workspace/renderers.ts";
 import { type Chart, chartsIn, filesOfChart, mayReferOutside, readChart, templateOf } from "./chart.ts";
@@ -40,8 +39,8 @@ export async function renderChart(
   context: LoadContext,
 ): Promise<Rendered & { chart: ChartInstall }> {
   const { releaseName, namespace, wait, createNamespace, at } = request;
-  const reach = reachOf(context);
-  const chart = readChart(reach.settle(request.directory), context);
+  const { workspace } = context;
+  const chart = readChart(workspace.canonical(request.directory), context);
   const subject = context.display(chart.directory);
   const uses = chartsIn(chart).map(({ directory }) => directory);
   const install = { releaseName, namespace, wait, createNamespace };
@@ -52,7 +51,7 @@ export async function renderChart(
   const files = chartsIn(chart).flatMap((it) => filesOfChart(it, context));
   const obstacle = obstacleTo(chart, files, request, context);
   if (obstacle) return unrendered(obstacle);
-  const { helm } = renderersOf(context);
+  const { helm } = renderersOf(workspace);
   if (!helm) return unrendered(missingRenderer("helm", subject, at));
 
   const schemas = files.filter((file) => mayReferOutside(file, context));
@@ -122,7 +121,7 @@ function obstacleTo(
   context: LoadContext,
 ): InputProblem | undefined {
   const subject = context.display(chart.directory);
-  const outside = files.find((file) => !reachOf(context).allows(file));
+  const outside = files.find((file) => !context.workspace.allows(file));
   if (outside !== undefined) {
     const file = context.display(outside);
     return notRendered(subject, `${file} links outside the repository`, fieldAt(file), "replace the link with a copy");
@@ -161,7 +160,7 @@ function obstacleTo(
 }
 
 function defaultsOf({ directory }: Chart, context: LoadContext): ValuesLayer[] {
-  return reachOf(context)
+  return context.workspace
     .parse(join(directory, "values.yaml"))
     .documents.flatMap(({ document }) => inlineValues(objectAt(document.value), { origin: document, path: [] }).layers);
 }
@@ -175,7 +174,7 @@ function templateFor(source: string, top: Chart, given: readonly ValuesLayer[], 
   return {
     // A template inside an archive is named as helm names it.
     file: context.display(file ?? join(top.directory, source.slice(source.indexOf("/") + 1))),
-    read: () => (file === undefined ? undefined : reachOf(context).tryRead(file)),
+    read: () => (file === undefined ? undefined : context.workspace.tryRead(file)),
     values: () => [
       ...(chart === top || file === undefined ? [] : defaultsOf(chart, context)),
       ...[...defaultsOf(top, context), ...given].map(scoped),

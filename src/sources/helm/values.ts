@@ -6,7 +6,6 @@ import type { LoadContext } from "../context.ts";
 import { ReadError } from "../../workspace/files.ts";
 import { fieldAt } from "../manifests/read.ts";
 import { embeddedDocuments } from "../rendering/embedded.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import { withoutExcerpt } from "../../redact/quoting.ts";
 import type { SourceText } from "../../yaml/source-text.ts";
 import { parseText } from "../../yaml/parse.ts";
@@ -53,9 +52,9 @@ export function embeddedValues(text: string, field: Field, context: LoadContext)
 
 /** The values file that `field` names; no path stands for one that is somewhere else. */
 export function readValues(path: string | undefined, field: Field, context: LoadContext): Values {
-  if (path === undefined || !reachOf(context).allows(path)) return UNSEEN_VALUES;
+  if (path === undefined || !context.workspace.allows(path)) return UNSEEN_VALUES;
   try {
-    return { ...parseValues(reachOf(context).read(path), context), uses: [path] };
+    return { ...parseValues(context.workspace.read(path), context), uses: [path] };
   } catch (error) {
     if (!(error instanceof ReadError)) throw error;
     return unreadableValues(`the values file ${context.display(path)} cannot be read: ${error.message}`, field);

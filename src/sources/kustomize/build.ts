@@ -8,7 +8,6 @@ import type { Stray } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { NO_CONTENTS, readManifests } from "../manifests/read.ts";
 import { withTemporaryDirectory } from "../../workspace/process.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import { joinRendered, missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
 import { renderersOf, runRenderer } from "../../workspace/renderers.ts";
 import { straysIn } from "../rendering/unlisted.ts";
@@ -64,7 +63,7 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
 
   const broken = brokenKustomization(top);
   if (broken) return unbuilt(broken);
-  const { kustomize } = renderersOf(context);
+  const { kustomize } = renderersOf(context.workspace);
   if (!kustomize) return unbuilt(missingRenderer("kustomize", subject, fieldIn(kustomization)));
 
   const charts = await Promise.all(layers.map((layer) => chartsOf(layer, forced, options.namespace, context)));
@@ -80,7 +79,7 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
   return withTemporaryDirectory(async (temporary) => {
     const staged = stage(top, added, temporary);
     const lifted = staged.hasCopies || options.unrestricted ? ["--load-restrictor=LoadRestrictionsNone"] : [];
-    const result = await runRenderer(kustomize, [staged.directory, ...lifted], { subject }, context);
+    const result = await runRenderer(kustomize, [staged.directory, ...lifted], { subject }, context.workspace);
     if (result.ok) {
       for (const file of filesOf(layers)) context.examined.add(context.display(file));
       const read = (text: string): Rendered => {
@@ -111,9 +110,7 @@ function unlistedIn(top: Layer, context: LoadContext): Stray[] {
   return layersIn(top).flatMap(({ kustomization: { directory, file } }) => {
     if (file === undefined) return [];
     const shown = context.display(file);
-    const paths = reachOf(context)
-      .list(directory)
-      .map((name) => join(directory, name));
+    const paths = context.workspace.list(directory).map((name) => join(directory, name));
     return straysIn(
       paths.filter((path) => !used.has(path)),
       (path) => ({
@@ -141,15 +138,15 @@ function readOutput(
   { namespace }: BuildOptions,
   context: LoadContext,
 ): Rendered {
-  const reach = reachOf(context);
+  const { workspace } = context;
 
   function sourceOf(annotation: string): Source {
     const [, key, way] = /^(path|configuredIn): ['"]?(.*?)['"]?$/m.exec(annotation) ?? [];
     if (way === undefined || /^repo: /m.test(annotation) || way.includes(":/")) return { generator: top };
     const path = resolve(staged.directory, way);
     const resource = staged.objects.get(path);
-    if (key === "path") return resource ? { resource } : { file: reach.settle(path) };
-    const directory = reach.settle(dirname(path));
+    if (key === "path") return resource ? { resource } : { file: workspace.canonical(path) };
+    const directory = workspace.canonical(dirname(path));
     const layer =
       staged.copies.get(dirname(path)) ?? layersIn(top).find((it) => it.kustomization.directory === directory);
     return { generator: layer ?? top };

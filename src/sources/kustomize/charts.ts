@@ -11,7 +11,6 @@ import { DEFAULT_RELEASE_NAME, renderChart } from "../helm/render.ts";
 import { remoteRelease } from "../helm/release.ts";
 import { inlineValues, joinValues, readValues, type Values } from "../helm/values.ts";
 import { NO_CONTENTS } from "../manifests/read.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import { joinRendered, type Rendered } from "../rendering/rendered.ts";
 import { fieldIn, matchesOf } from "./file.ts";
 import { chartEntriesOf, type Layer } from "./layers.ts";
@@ -19,12 +18,14 @@ import { chartEntriesOf, type Layer } from "./layers.ts";
 /** The directory of each entry's chart, where it is in the repository. */
 export function localChartsOf(layer: Layer, context: LoadContext): (string | undefined)[] {
   const { directory, value } = layer.kustomization;
-  const reach = reachOf(context);
+  const { workspace } = context;
   const home = textAt(value, "helmGlobals", "chartHome") ?? "charts";
   return chartEntriesOf(layer).map(({ value: entry }) => {
     const [name = "", version = ""] = [textAt(entry, "name"), textAt(entry, "version")];
-    const places = [join(home, `${name}-${version}`, name), join(home, name)].map((it) => reach.resolve(directory, it));
-    return places.find((place) => isChart(place) && reach.admit(place, directory));
+    const places = [join(home, `${name}-${version}`, name), join(home, name)].map((it) =>
+      workspace.resolve(directory, it),
+    );
+    return places.find((place) => isChart(place, context) && workspace.admit(place, directory));
   });
 }
 
@@ -92,7 +93,7 @@ export function withGeneratedNames(
 
 function valuesOf(entry: unknown, at: Field, directory: string, context: LoadContext): Values {
   const file = (written: string, field: Field): Values =>
-    readValues(written.includes("://") ? undefined : reachOf(context).resolve(directory, written), field, context);
+    readValues(written.includes("://") ? undefined : context.workspace.resolve(directory, written), field, context);
   const main = textAt(entry, "valuesFile");
   return joinValues([
     ...(main === undefined ? [] : [file(main, childOf(at, "valuesFile"))]),

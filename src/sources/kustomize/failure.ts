@@ -7,7 +7,6 @@ import { nearestSpelling } from "../../util/wording.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
 import { fieldAt } from "../manifests/read.ts";
-import { didYouMeanPath, reachOf } from "../../workspace/reach.ts";
 import { safeToQuote, scalarsBelow, withoutExcerpt } from "../../redact/quoting.ts";
 import { mayHoldSecret } from "../../redact/mask.ts";
 import { patchesOf } from "./patches.ts";
@@ -21,14 +20,14 @@ const FIELDS =
   patches replacements configMapGenerator secretGenerator generatorOptions transformers helmCharts`.split(/\s+/);
 
 export function explainFailure(stderr: string, top: Layer, temporary: string, context: LoadContext): InputProblem {
-  const reach = reachOf(context);
+  const { workspace } = context;
   const links = linksIn(top);
   const said = safeToQuote(shorten(stderr, temporary, context), secretsIn(top, links, context));
   const withDetails = (problem: InputProblem): InputProblem => ({ ...problem, details: [`kustomize: ${said}`] });
 
   const missing = links.find((link) => link.kind === "missing");
   if (missing && /no such file|cannot find|must resolve/i.test(stderr)) {
-    const meant = didYouMeanPath(missing.directory, missing.written, context);
+    const meant = workspace.didYouMean(missing.directory, missing.written);
     return buildFailure(
       `${missing.written} does not exist`,
       missing.at,
@@ -55,7 +54,7 @@ export function explainFailure(stderr: string, top: Layer, temporary: string, co
   const mentioned = links.filter((link) => link.kind === "file" && stderr.includes(basename(link.target)));
   for (const link of mentioned) {
     const isYaml = link.kind === "file" && !/generator/i.test(String(link.path[0]));
-    const [fault] = isYaml ? reach.parse(link.target).faults : [];
+    const [fault] = isYaml ? workspace.parse(link.target).faults : [];
     if (!fault) continue;
     const cause = `${fault.location.file} is not valid YAML: ${fault.reason}`;
     // A patch does not say that it is for a Secret.
@@ -145,7 +144,7 @@ function withoutValues(location: Location): Location {
 }
 
 function* secretsIn(top: Layer, links: readonly PlacedLink[], context: LoadContext): Generator<string> {
-  const reach = reachOf(context);
+  const { workspace } = context;
   for (const { kustomization } of layersIn(top)) {
     for (const { value } of matchesOf(kustomization.value, "secretGenerator.*")) {
       yield* textsAt(value, "literals").map((literal) => literal.slice(literal.indexOf("=") + 1));
@@ -153,10 +152,10 @@ function* secretsIn(top: Layer, links: readonly PlacedLink[], context: LoadConte
   }
   for (const link of links) {
     if (link.kind !== "file") continue;
-    const text = reach.tryRead(link.target)?.text ?? "";
+    const text = workspace.tryRead(link.target)?.text ?? "";
     if (/^secretGenerator$/i.test(String(link.path[0]))) yield* [text, ...text.split(/[=\n]/)];
     else if (mayHoldSecret(text)) {
-      for (const { document } of reach.parse(link.target).documents) {
+      for (const { document } of workspace.parse(link.target).documents) {
         if (document.isSensitive()) yield* scalarsBelow(document.value, /^(data|stringData)$/);
       }
     }

@@ -4,7 +4,6 @@ import { isList, isObject, type JsonObject, type Path, textAt } from "../../util
 import { fixedOrigin, type Origin } from "../../kube/origin.ts";
 import type { Field } from "../../kube/resource.ts";
 import type { LoadContext } from "../context.ts";
-import { kindOfPath, reachOf } from "../../workspace/reach.ts";
 import { withoutExcerpt } from "../../redact/quoting.ts";
 import { KUSTOMIZATION_FILES } from "../discovery/names.ts";
 
@@ -20,15 +19,17 @@ export interface Kustomization {
   readonly fault?: { readonly reason: string; readonly at: Field };
 }
 
-export function kustomizationFileIn(directory: string): string | undefined {
-  return KUSTOMIZATION_FILES.map((name) => join(directory, name)).find((path) => kindOfPath(path) !== "missing");
+export function kustomizationFileIn(directory: string, context: LoadContext): string | undefined {
+  return KUSTOMIZATION_FILES.map((name) => join(directory, name)).find(
+    (path) => context.workspace.kindOf(path) !== "missing",
+  );
 }
 
 export function readKustomization(directory: string, context: LoadContext): Kustomization | undefined {
-  const file = kustomizationFileIn(directory);
+  const file = kustomizationFileIn(directory, context);
   if (file === undefined) return undefined;
-  const reach = reachOf(context);
-  const { documents, faults } = reach.parse(file);
+  const { workspace } = context;
+  const { documents, faults } = workspace.parse(file);
   const [document, fault] = [documents[0]?.document, faults[0]];
   const top = fixedOrigin({ file: context.display(file), line: 1, column: 1 });
   const broken = (reason: string, origin = top): Kustomization => {
@@ -36,7 +37,7 @@ export function readKustomization(directory: string, context: LoadContext): Kust
   };
   if (fault)
     return broken(`${basename(file)} is not valid YAML: ${fault.reason}`, fixedOrigin(withoutExcerpt(fault.location)));
-  if (!document) return broken(`${basename(file)} ${reach.tryRead(file) ? "is empty" : "cannot be read"}`);
+  if (!document) return broken(`${basename(file)} ${workspace.tryRead(file) ? "is empty" : "cannot be read"}`);
   if (!isObject(document.value)) return broken(`${basename(file)} is not a mapping`);
   const origin: Origin = {
     file: document.file,

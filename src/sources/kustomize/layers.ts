@@ -3,7 +3,7 @@ import { getOrCreate } from "../../util/collections.ts";
 import { textAt } from "../../util/json.ts";
 import { memoize } from "../../util/memoize.ts";
 import type { LoadContext } from "../context.ts";
-import { kindOfPath, OUTSIDE, reachOf } from "../../workspace/reach.ts";
+import { OUTSIDE } from "../../workspace/workspace.ts";
 import { SourceText } from "../../yaml/source-text.ts";
 import { parseText } from "../../yaml/parse.ts";
 import {
@@ -57,7 +57,7 @@ export function layerAt(directory: string, context: LoadContext, above: readonly
 
 export function layerOf(kustomization: Kustomization, context: LoadContext, above: readonly string[] = []): Layer {
   const { directory } = kustomization;
-  const reach = reachOf(context);
+  const { workspace } = context;
   const link = (reference: Reference): Link => ({ ...reference, ...destinationOf(reference) });
 
   function destinationOf({ role, written, path }: Reference): Destination {
@@ -67,8 +67,8 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
         return isYamlOfObjects(written) ? { kind: "verbatim" } : { kind: "refused", why: "it is not a patch" };
       return plugins(valuesIn(written), []);
     }
-    const target = reach.resolve(directory, written);
-    const found = kindOfPath(target);
+    const target = workspace.resolve(directory, written);
+    const found = workspace.kindOf(target);
     // Kustomize clones what looks like a repository even if there is a file or directory of that name.
     const isRepository = role !== "file" && (REPOSITORY.test(written) || (found === "missing" && HOST.test(written)));
     if (URL.test(written) || isRepository) {
@@ -76,8 +76,9 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
       return context.settings.allowRemote ? { kind: "verbatim" } : { kind: "refused", why: REMOTE };
     }
     if (found === "missing") return { kind: "missing", target };
-    const isBase = found === "directory" && role !== "file" && kustomizationFileIn(target) !== undefined;
-    if (!(isBase ? reach.admit(target, directory) : reach.allows(target))) return { kind: "refused", why: OUTSIDE };
+    const isBase = found === "directory" && role !== "file" && kustomizationFileIn(target, context) !== undefined;
+    if (!(isBase ? workspace.admit(target, directory) : workspace.allows(target)))
+      return { kind: "refused", why: OUTSIDE };
     if (found === "other") return { kind: "refused", why: "it is not a regular file" };
     if (above.includes(target)) return { kind: "cycle", target };
     const layer = isBase ? layerAt(target, context, above) : undefined;
@@ -86,7 +87,7 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
   }
 
   function valuesAt(file: string): unknown[] {
-    return reach.parse(file).documents.map(({ document }) => document.value);
+    return workspace.parse(file).documents.map(({ document }) => document.value);
   }
 
   /** Only a plain list of files: anything more could rewrite a configuration after it was looked at. */

@@ -7,7 +7,6 @@ import { isIdentityPath, type Resource } from "../../kube/resource.ts";
 import { isUnknown, mayEqual } from "../../kube/unknown.ts";
 import type { LoadContext } from "../context.ts";
 import { itemsOf } from "../../yaml/lists.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import { withoutExcerpt } from "../../redact/quoting.ts";
 import { isComponent, matchesOf } from "./file.ts";
 import { type Layer, layersIn } from "./layers.ts";
@@ -143,15 +142,13 @@ function baseOf(object: unknown, source: Source, context: LoadContext): Piece | 
 }
 
 function objectsIn(file: string, context: LoadContext): Piece[] {
-  return reachOf(context)
-    .parse(file)
-    .documents.flatMap(({ document }) =>
-      itemsOf(document.value).map(({ value, path }) => ({
-        prefix: [],
-        value,
-        origin: originWithin(document, ...path),
-      })),
-    );
+  return context.workspace.parse(file).documents.flatMap(({ document }) =>
+    itemsOf(document.value).map(({ value, path }) => ({
+      prefix: [],
+      value,
+      origin: originWithin(document, ...path),
+    })),
+  );
 }
 
 function generatorsIn({ kustomization }: Layer): Piece[] {

@@ -5,7 +5,6 @@ import { type Origin, originWithin } from "../../kube/origin.ts";
 import { parseSelector, selects } from "../../kube/selector.ts";
 import type { LoadContext } from "../context.ts";
 import { type Embedded, embeddedDocuments } from "../rendering/embedded.ts";
-import { reachOf } from "../../workspace/reach.ts";
 import { fieldIn, matchesOf } from "./file.ts";
 import type { Layer } from "./layers.ts";
 
@@ -52,7 +51,7 @@ export function patchesOf(layer: Layer, context: LoadContext): (Embedded & { rea
 function documentsOf(layer: Layer, path: Path, entry: unknown, context: LoadContext): readonly Embedded[] {
   const link = layer.links.find((it) => it.path[0] === path[0] && it.path[1] === path[1]);
   if (link?.kind === "file") {
-    return reachOf(context)
+    return context.workspace
       .parse(link.target)
       .documents.map(({ document }) => ({ value: document.value, origin: document }));
   }

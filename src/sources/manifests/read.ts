@@ -41,7 +41,7 @@ export function readManifestFile(
 ): Contents {
   let source: SourceText;
   try {
-    source = context.read(path);
+    source = context.workspace.readNamed(path);
   } catch (error) {
     if (!(error instanceof ReadError)) throw error;
     return { ...NO_CONTENTS, problems: [unreadable(context.display(path), error.message)] };

@@ -5,7 +5,6 @@ import type { Field } from "../../kube/resource.ts";
 import type { LoadContext } from "../context.ts";
 import { SourceText } from "../../yaml/source-text.ts";
 import { parseText } from "../../yaml/parse.ts";
-import { reachOf } from "../../workspace/reach.ts";
 
 export interface Embedded {
   readonly value: unknown;
@@ -22,7 +21,7 @@ export function embeddedDocuments(text: string, field: Field, context: LoadConte
   function inFile(inner: Location): Location {
     const outer = field.origin.locate(field.path);
     const line = outer.line + inner.line;
-    const source = reachOf(context).tryRead(resolve(context.cwd, outer.file));
+    const source = context.workspace.tryRead(resolve(context.cwd, outer.file));
     const [written = "", wanted = ""] = [source?.text.split("\n", line)[line - 1], lines[inner.line - 1]];
     if (wanted.trim() === "" || written.trim() !== wanted.trim()) return { ...outer, excerpt: undefined };
     const indent = written.trimEnd().length - wanted.trimEnd().length;

@@ -3,7 +3,6 @@ import type { Stray } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { readManifests } from "../manifests/read.ts";
 import { hasManifestExtension } from "../../workspace/walk.ts";
-import { reachOf } from "../../workspace/reach.ts";
 
 export function straysIn(
   paths: readonly string[],
@@ -11,7 +10,7 @@ export function straysIn(
   context: LoadContext,
 ): Stray[] {
   return paths.filter(hasManifestExtension).flatMap((path) => {
-    const source = reachOf(context).tryRead(path);
+    const source = context.workspace.tryRead(path);
     const resources = source ? readManifests(source, { namespace: context.settings.namespace }).resources : [];
     return resources.map((resource) => ({ resource, ...explain(path) }));
   });

@@ -9,7 +9,6 @@ import type { LoadContext } from "../context.ts";
 import { causeOf, ReadError, realPath } from "../../workspace/files.ts";
 import { formatBytes } from "../../workspace/limits.ts";
 import { unreadable } from "../manifests/read.ts";
-import { ignoreMatcher } from "../../workspace/walk.ts";
 import { TERRAFORM_LIMITS } from "./eval/scope.ts";
 import { isRegularFile } from "./files.ts";
 import { parseFile } from "./hcl/parse.ts";
@@ -73,7 +72,9 @@ export class Configurations {
     const { context } = this;
     try {
       if (isRegularFile(path) === false) throw new ReadError("it is not a regular file");
-      const source = context.settings.varFiles.includes(path) ? context.read(path) : context.readReferenced(path);
+      const source = context.settings.varFiles.includes(path)
+        ? context.workspace.readNamed(path)
+        : context.workspace.read(path);
       const { fileBytes } = TERRAFORM_LIMITS;
       if (source.text.length > fileBytes) throw new ReadError(`it is above the limit of ${formatBytes(fileBytes)}`);
       context.examined.add(source.file);
@@ -87,7 +88,7 @@ export class Configurations {
 
   /** The names in a directory that the config file does not ignore, in Terraform's order. */
   namesIn(directory: string, problems: InputProblem[]): string[] {
-    const isIgnored = ignoreMatcher(this.context);
+    const isIgnored = this.context.workspace.isIgnored;
     try {
       const names = readdirSync(directory).filter((name) => !name.startsWith(".") && !isIgnored(join(directory, name)));
       return names.sort(compareText);

@@ -58,7 +58,9 @@ export class RootFiles implements Files {
   exists(path: string): boolean | undefined {
     const absolute = resolve(this.options.directory, path);
     this.options.budget.spend(50);
-    return !path.startsWith("~") && this.options.context.mayRead(absolute) ? existsSync(absolute) : undefined;
+    return !path.startsWith("~") && this.options.context.workspace.contains(absolute)
+      ? existsSync(absolute)
+      : undefined;
   }
 
   matching(directory: string, pattern: string): string[] | undefined {
@@ -67,7 +69,7 @@ export class RootFiles implements Files {
     if (!isTame) return undefined;
     const { base, glob } = picomatch.scan(pattern.replace(/^\.\//, ""));
     const start = resolve(this.options.directory, directory, base);
-    if (!context.mayRead(start)) return undefined;
+    if (!context.workspace.contains(start)) return undefined;
     if (glob === "") return isRegularFile(start) ? [base] : [];
     const matches = picomatch(glob, { dot: true, noextglob: true, nonegate: true });
     const visit = (below: string, depth: number): string[] =>
@@ -84,8 +86,8 @@ export class RootFiles implements Files {
   private load(path: string): Site | string {
     const { context, consumed, budget } = this.options;
     try {
-      if (context.mayRead(path) && isRegularFile(path) === false) return "it is not a regular file";
-      const source = context.readReferenced(path);
+      if (context.workspace.contains(path) && isRegularFile(path) === false) return "it is not a regular file";
+      const source = context.workspace.read(path);
       budget.spend(100 + (source.text.length >> 5));
       consumed.add(path);
       context.examined.add(source.file);

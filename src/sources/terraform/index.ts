@@ -44,7 +44,9 @@ function rootModules(files: readonly string[], configurations: Configurations): 
   const calledBy = (caller: Configuration): Configuration[] =>
     [...caller.blocks.values()].flatMap((block) => {
       const directory = block.type === "module" ? configurations.directoryOf(block, caller) : undefined;
-      return directory !== undefined && configurations.context.mayRead(directory) ? configurations.of(directory) : [];
+      return directory !== undefined && configurations.context.workspace.contains(directory)
+        ? configurations.of(directory)
+        : [];
     });
   const called = new Set(all.flatMap(calledBy));
   const reached = new Set<Configuration>();

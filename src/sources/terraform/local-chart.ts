@@ -21,7 +21,7 @@ export function chartRenderer(workingDirectory: string, context: LoadContext, co
     const [path, parent] = [knownText(chart), repository ? knownText(repository) : ""];
     if (!release || path === undefined || parent === undefined || /^\w+:\/\//.test(parent)) return unrendered;
     const directory = resolve(workingDirectory, parent, path);
-    if (!context.mayRead(directory) || !existsSync(join(directory, "Chart.yaml"))) return unrendered;
+    if (!context.workspace.contains(directory) || !existsSync(join(directory, "Chart.yaml"))) return unrendered;
     consumed.add(directory);
     const { releaseName, namespace, createNamespace, values, valuesComplete, resource } = release;
     if (!valuesComplete) return unrendered;

@@ -30,7 +30,7 @@ export function readPlan(path: string, context: LoadContext): Applied {
   let source: SourceText;
   let plan: unknown;
   try {
-    source = context.read(path);
+    source = context.workspace.readNamed(path);
     context.examined.add(name);
     plan = JSON.parse(source.text);
     countKeys(plan);

@@ -1,0 +1,179 @@
+// The linted tree as loaders see it. It holds the read policy: which files the input's own content may lead to.
+import { join, posix, relative, resolve } from "node:path";
+import picomatch from "picomatch";
+import { getOrCreate } from "../util/collections.ts";
+import { nearestSpelling } from "../util/wording.ts";
+import { type ParsedText, parseText } from "../yaml/parse.ts";
+import { SourceText } from "../yaml/source-text.ts";
+import {
+  displayPath,
+  isWithin,
+  kindOfPath,
+  namesIn,
+  type PathKind,
+  readText,
+  ReadError,
+  realPath,
+  repositoryOf,
+  withForwardSlashes,
+} from "./files.ts";
+import { type Directory, walk } from "./walk.ts";
+
+export const OUTSIDE = "it is outside the repository";
+
+export interface WorkspaceOptions {
+  readonly cwd: string;
+  /** The linted paths. Their repositories bound what may be read. */
+  readonly paths: readonly string[];
+  /** The config's `ignore`, as absolute globs. */
+  readonly ignore: readonly string[];
+  /** Told of each file or directory that a walk leaves out. */
+  readonly onSkip?: (path: string, reason: string) => void;
+  readonly onProgress?: (message: string) => void;
+}
+
+/** Every path that it takes or returns is absolute. */
+export class Workspace {
+  readonly cwd: string;
+  /** Whether a path matches the config's `ignore`. */
+  readonly isIgnored: (path: string) => boolean;
+  private readonly realCwd: string;
+  private boundaries: string[] | undefined;
+  private readonly admitted = new Set<string>();
+  private readonly parsed = new Map<string, ParsedText>();
+  private readonly remotes = new Map<string, string[]>();
+
+  constructor(readonly options: WorkspaceOptions) {
+    this.cwd = options.cwd;
+    this.realCwd = realPath(options.cwd);
+    this.isIgnored = globMatcher(options.ignore);
+  }
+
+  /** A path as reports show it. */
+  display(path: string): string {
+    return displayPath(this.cwd, path);
+  }
+
+  /** One spelling for each file: links are resolved, except those that lead to the working directory. */
+  canonical(path: string): string {
+    const real = realPath(path);
+    const { cwd, realCwd } = this;
+    return cwd !== realCwd && isWithin(realCwd, real) ? resolve(cwd, relative(realCwd, real)) : real;
+  }
+
+  /** Where `written` leads from a directory, as the renderers resolve it. */
+  resolve(directory: string, written: string): string {
+    return this.canonical(resolve(realPath(directory), written));
+  }
+
+  /** Whether a path lies in the repository of a linted path or, without one, below that path or the working directory. */
+  contains(path: string): boolean {
+    const starts = (): string[] => [this.cwd, ...this.options.paths].map(realPath);
+    this.boundaries ??= [...new Set(starts().map((start) => repositoryOf(start) ?? start))];
+    const real = realPath(path);
+    return this.boundaries.some((boundary) => isWithin(boundary, real));
+  }
+
+  /** Whether a path may be read: the workspace contains it, or it is in a directory that `admit` has let in. */
+  allows(path: string): boolean {
+    if (this.contains(path)) return true;
+    const real = realPath(path);
+    return [...this.admitted].some((directory) => isWithin(directory, real));
+  }
+
+  /**
+   * Outside git nothing says where a project ends, and `../../base` must still work. So there, and only there,
+   * a directory that `from` names as a base, chart or source may be read too.
+   */
+  admit(directory: string, from: string): boolean {
+    if (!this.allows(directory) && repositoryOf(realPath(from)) === undefined) this.admitted.add(realPath(directory));
+    return this.allows(directory);
+  }
+
+  /** What is at a path, following links. */
+  kindOf(path: string): PathKind {
+    return kindOfPath(path);
+  }
+
+  /** The names in a directory, sorted. There are none if it may not or cannot be read. */
+  list(directory: string): string[] {
+    try {
+      return this.allows(directory) ? namesIn(directory).sort() : [];
+    } catch (error) {
+      if (error instanceof ReadError) return [];
+      throw error;
+    }
+  }
+
+  /** Everything below a directory that is not ignored. */
+  walk(directory: string): Directory {
+    return walk(directory, this);
+  }
+
+  /** Reads a file that the input's content names, if the policy allows it. Throws ReadError. */
+  read(path: string): SourceText {
+    if (!this.allows(path)) throw new ReadError(OUTSIDE);
+    const kind = kindOfPath(path);
+    // Opening a pipe or a device could wait for ever.
+    if (kind !== "file" && kind !== "missing") throw new ReadError("it is not a regular file");
+    return this.readNamed(path);
+  }
+
+  /** Reads a file that the user named or `walk` found, wherever it is. Throws ReadError. */
+  readNamed(path: string): SourceText {
+    return new SourceText(this.display(path), readText(path));
+  }
+
+  /** As `read`, for files whose absence is reported elsewhere or does not matter. */
+  tryRead(path: string): SourceText | undefined {
+    try {
+      return this.read(path);
+    } catch (error) {
+      if (error instanceof ReadError) return undefined;
+      throw error;
+    }
+  }
+
+  /** A file's YAML documents, or none if it cannot be read. The values are shared: do not change them. */
+  parse(path: string): ParsedText {
+    return getOrCreate(this.parsed, path, () => {
+      const source = this.tryRead(path);
+      return source ? parseText(source) : { documents: [], faults: [] };
+    });
+  }
+
+  /** The top of the git repository that holds a path. */
+  repositoryOf(path: string): string | undefined {
+    return repositoryOf(path);
+  }
+
+  /** The URLs of a repository's remotes. */
+  remoteUrls(repository: string): string[] {
+    return getOrCreate(this.remotes, repository, () => {
+      try {
+        return [...readText(join(repository, ".git", "config")).matchAll(/^\s*url = (.*)/gm)].map(
+          ([, url = ""]) => url,
+        );
+      } catch (error) {
+        if (error instanceof ReadError) return [];
+        throw error;
+      }
+    });
+  }
+
+  /** Advice for a relative path whose last step is misspelt. */
+  didYouMean(directory: string, written: string): string | undefined {
+    const { dir, base } = posix.parse(written);
+    const near = nearestSpelling(base, this.list(resolve(directory, dir)));
+    return near === undefined ? undefined : `did you mean "${posix.join(dir, near)}"?`;
+  }
+}
+
+function globMatcher(globs: readonly string[]): (path: string) => boolean {
+  if (globs.length === 0) return () => false;
+  const matches = picomatch(
+    globs.flatMap((glob) => [glob, `${glob}/**`]),
+    { dot: true },
+  );
+  return (path) => matches(withForwardSlashes(path));
+}
