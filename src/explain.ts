@@ -1,4 +1,4 @@
-import { clustersOf } from "./baseline/clusters.ts";
+import { clustersOf } from "./baseline/redeclared-pools.ts";
 import type { Cluster } from "./cluster/cluster.ts";
 import { workloadsOf } from "./cluster/workloads.ts";
 import { objectName } from "./findings/locate.ts";

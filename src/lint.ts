@@ -1,10 +1,10 @@
 // The pipeline: load → clusters → rules → suppressions → comparison with the base → report.
-import { clustersOf } from "./baseline/clusters.ts";
+import { clustersOf } from "./baseline/redeclared-pools.ts";
 import type { Cluster } from "./cluster/cluster.ts";
 import { checkCluster } from "./findings/check.ts";
 import { locationOf } from "./findings/locate.ts";
 import { type Examination, examinationOf } from "./findings/summary.ts";
-import { applySuppressions, type Checked } from "./findings/unused.ts";
+import { applySuppressions, type Checked } from "./findings/suppress/unused.ts";
 import { type Environment, loadEnvironments } from "./sources/environment.ts";
 import { isPartial, suppressionComments } from "./sources/suppressions.ts";
 import type { LintOptions } from "./model/options.ts";

@@ -5,9 +5,9 @@ import type { BaseSummary, ClusterSummary, Report, Severity, Skipped, Summary } 
 import type { Root } from "../model/root.ts";
 import { RULES } from "../rules/index.ts";
 import type { Detection } from "./check.ts";
-import { withoutEchoes } from "./echoes.ts";
+import { withoutEchoes } from "./fold/consequences.ts";
 import { countFindings, toFindings } from "./locate.ts";
-import type { Sifted } from "./unused.ts";
+import type { Sifted } from "./suppress/unused.ts";
 
 /** What was read for one environment, and its clusters. */
 interface Examined {

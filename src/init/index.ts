@@ -6,7 +6,7 @@ import { causeOf, displayPath } from "../workspace/files.ts";
 import { count } from "../util/wording.ts";
 import { type InputOptions, UsageError } from "../model/options.ts";
 import { tally } from "../report/plain.ts";
-import { type Survey, survey } from "./survey.ts";
+import { type Survey, survey } from "./inspect.ts";
 import { type Choices, configText } from "./template.ts";
 
 export interface InitOptions extends Choices, Pick<InputOptions, "onProgress"> {

@@ -4,7 +4,7 @@ import { stringify } from "yaml";
 import { unique } from "../util/collections.ts";
 import { listOf } from "../util/wording.ts";
 import { inert } from "../report/terminal.ts";
-import type { Survey, Unresolved } from "./survey.ts";
+import type { Survey, Unresolved } from "./inspect.ts";
 
 export interface Choices {
   readonly paths: readonly string[];

@@ -1,5 +1,5 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
-import type { Judgement } from "./judge.ts";
+import type { Judgement } from "./admission.ts";
 import type { Mirror } from "./mirror.ts";
 
 export class Metrics {

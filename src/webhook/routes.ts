@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { messageOf } from "../snapshot/capture/api.ts";
 import { formatBytes } from "../workspace/limits.ts";
-import { judge, type Judgement, type Policy } from "./judge.ts";
+import { judge, type Judgement, type Policy } from "./admission.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Mirror } from "./mirror.ts";
 import { BadRequest, formatResponse, parseReview, type Review } from "./review.ts";

@@ -8,7 +8,7 @@ import type { Connection } from "../snapshot/capture/kubeconfig.ts";
 import { count } from "../util/wording.ts";
 import { UsageError } from "../model/options.ts";
 import { followKeyPair, type KeyPair, readKeyPair } from "./certificate.ts";
-import type { Policy } from "./judge.ts";
+import type { Policy } from "./admission.ts";
 import { Metrics } from "./metrics.ts";
 import { Mirror } from "./mirror.ts";
 import { type Reply, route, type Service } from "./routes.ts";

@@ -1,5 +1,5 @@
 import type { Snapshot } from "../model/snapshot.ts";
-import { judge, type Policy } from "./judge.ts";
+import { judge, type Policy } from "./admission.ts";
 
 /** Rules index the cluster on first use. Two made-up reviews, one that fits and one that cannot, spare a real one. */
 export function warmUp(snapshot: Snapshot, policy: Policy): void {

@@ -1,12 +1,12 @@
 // Which annotations, comments and config entries hide a detection.
 import { resolve, sep } from "node:path";
 import picomatch from "picomatch";
-import { memoize } from "../util/memoize.ts";
-import { fieldOf, keyAt, type Resource } from "../kube/resource.ts";
-import type { Located, SuppressionConfig } from "../model/settings.ts";
-import type { Suppression, SuppressionComments } from "../model/suppression.ts";
-import type { Detection } from "./check.ts";
-import { locationOf } from "./locate.ts";
+import { memoize } from "../../util/memoize.ts";
+import { fieldOf, keyAt, type Resource } from "../../kube/resource.ts";
+import type { Located, SuppressionConfig } from "../../model/settings.ts";
+import type { Suppression, SuppressionComments } from "../../model/suppression.ts";
+import type { Detection } from "../check.ts";
+import { locationOf } from "../locate.ts";
 
 const ANNOTATION_PREFIX = "suppress.k8s-placement-lint/";
 

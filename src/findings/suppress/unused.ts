@@ -1,17 +1,17 @@
 // Applies the suppressions of a whole run, and reports those that hide nothing.
 import { resolve } from "node:path";
-import type { Cluster } from "../cluster/cluster.ts";
-import { groupBy } from "../util/collections.ts";
-import { nameOf } from "../kube/identity.ts";
-import { nearestSpelling } from "../util/wording.ts";
-import type { Problem } from "../model/problem.ts";
-import type { Suppression } from "../model/suppression.ts";
-import { unusedSuppression } from "../rules/changes/unused-suppression.ts";
-import { RULE_IDS, RULES } from "../rules/index.ts";
-import { placementRules } from "../rules/placement/index.ts";
-import { type Detection, detectionOf } from "./check.ts";
-import { locationOf } from "./locate.ts";
-import { annotationSuppressions, entrySuppression, type Files, suppressionsOf } from "./suppress.ts";
+import type { Cluster } from "../../cluster/cluster.ts";
+import { groupBy } from "../../util/collections.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { nearestSpelling } from "../../util/wording.ts";
+import type { Problem } from "../../model/problem.ts";
+import type { Suppression } from "../../model/suppression.ts";
+import { unusedSuppression } from "../../rules/changes/unused-suppression.ts";
+import { RULE_IDS, RULES } from "../../rules/index.ts";
+import { placementRules } from "../../rules/placement/index.ts";
+import { type Detection, detectionOf } from "../check.ts";
+import { locationOf } from "../locate.ts";
+import { annotationSuppressions, entrySuppression, type Files, suppressionsOf } from "./match.ts";
 
 /** One environment, with what its rules found. */
 export interface Checked extends Files {

@@ -1,10 +1,10 @@
 // One cause gives one finding. This runs on what is left to show, so a fault that is suppressed or old hides nothing.
-import { getOrCreate, groupBy, unique } from "../util/collections.ts";
-import { nameOf } from "../kube/identity.ts";
-import { formatPath } from "../util/json.ts";
-import type { Resource } from "../kube/resource.ts";
-import { listOf } from "../util/wording.ts";
-import type { Detection } from "./check.ts";
+import { getOrCreate, groupBy, unique } from "../../util/collections.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { formatPath } from "../../util/json.ts";
+import type { Resource } from "../../kube/resource.ts";
+import { listOf } from "../../util/wording.ts";
+import type { Detection } from "../check.ts";
 
 /** Of two errors at one field, the rule whose finding goes, and the rule whose fix also mends it. */
 const COVERED_BY: Readonly<Record<string, string>> = {

@@ -3,7 +3,7 @@ import { POOL_KINDS } from "../snapshot/keep/pools.ts";
 import { Cluster } from "../cluster/cluster.ts";
 import { appliedWorkloads } from "../cluster/workloads.ts";
 import { checkCluster, type Detection } from "../findings/check.ts";
-import { unsuppressed } from "../findings/suppress.ts";
+import { unsuppressed } from "../findings/suppress/match.ts";
 import { typeOf } from "../kube/identity.ts";
 import { type JsonObject, textAt } from "../util/json.ts";
 import { fixedOrigin } from "../kube/origin.ts";

@@ -3,7 +3,7 @@ import { fixedOrigin } from "../../src/kube/origin.ts";
 import { createResource } from "../../src/kube/resource.ts";
 import { DEFAULT_SETTINGS } from "../../src/model/settings.ts";
 import { ObjectStore } from "../../src/model/store.ts";
-import { judge } from "../../src/webhook/judge.ts";
+import { judge } from "../../src/webhook/admission.ts";
 import { karpenterPool, namespace } from "../support/fake-cluster.ts";
 import { container, deployment, node, object, pod, secret } from "../support/objects.ts";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import * as s from "../support/placement.ts";
-import { envFrom } from "../support/changes.ts";
-import { deployment, object } from "../support/objects.ts";
+import * as s from "../../support/placement.ts";
+import { envFrom } from "../../support/changes.ts";
+import { deployment, object } from "../../support/objects.ts";
 
 const snapshot = s.nodes(2);
 const LOST = { nodeSelector: { pool: "gone" } };

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { Cluster } from "../../src/cluster/cluster.ts";
-import { toFindings } from "../../src/findings/locate.ts";
-import { identityOf } from "../../src/kube/identity.ts";
-import { fixedOrigin } from "../../src/kube/origin.ts";
-import { createResource, fieldOf } from "../../src/kube/resource.ts";
-import { DEFAULT_SETTINGS } from "../../src/model/settings.ts";
-import { deployment } from "../support/objects.ts";
+import { Cluster } from "../../../src/cluster/cluster.ts";
+import { toFindings } from "../../../src/findings/locate.ts";
+import { identityOf } from "../../../src/kube/identity.ts";
+import { fixedOrigin } from "../../../src/kube/origin.ts";
+import { createResource, fieldOf } from "../../../src/kube/resource.ts";
+import { DEFAULT_SETTINGS } from "../../../src/model/settings.ts";
+import { deployment } from "../../support/objects.ts";
 
 /** Detections of one root, all at one position. */
 function overlay(root, faults, { line = 7, excerpt = "name: settings" } = {}) {
