@@ -20,6 +20,8 @@ export interface Problem {
   readonly cause?: string;
   /** The edit that `help` describes, where one edit is enough. */
   readonly fix?: Fix;
+  /** The missing target is almost there: misspelt, renamed by Kustomize, in an unlisted file, or one setting away. */
+  readonly hasNearMiss?: boolean;
   /** A few words under the code frame's carets. */
   readonly label?: string;
   readonly details?: readonly string[];

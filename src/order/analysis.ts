@@ -6,19 +6,19 @@ import { bindingOf } from "./binding.ts";
 import { type Need, needsOf } from "./needs.ts";
 import type { Edge, Gate, Reason, Send } from "./plan.ts";
 import { type Relation, type Schedule, scheduleOf } from "./schedule.ts";
-import { type Source, type Sources, sourcesOf } from "./sources.ts";
+import { type Arrival, type Arrivals, arrivalsOf } from "./arrivals.ts";
 import { type Wait, WaitGraph } from "./waits.ts";
 
-/** A need, with the source that comes nearest to meeting it in time. */
+/** A need, with the arrival that comes nearest to meeting it in time. */
 export interface Link {
   readonly need: Need;
-  readonly sources: Sources;
-  readonly source: Source;
+  readonly arrivals: Arrivals;
+  readonly arrival: Arrival;
   readonly relation: Relation;
   readonly gate: Gate | undefined;
 }
 
-export type Fault =
+export type OrderViolation =
   | { readonly outcome: "fails" | "races" | "heals"; readonly link: Link }
   | { readonly outcome: "deadlocks"; readonly link: Link; readonly chain: readonly Reason[] }
   /** It is there in time, and then the applier takes it away. */
@@ -26,7 +26,7 @@ export type Fault =
   | { readonly outcome: "unsent"; readonly need: Need; readonly reason: Reason };
 
 export interface Analysis {
-  readonly faults: readonly Fault[];
+  readonly violations: readonly OrderViolation[];
   /** Each cycle of dependsOn, from one of its entries on. */
   readonly cycles: readonly (readonly Reason[])[];
   /** Needs for which a Terraform plan shows no order, though there may be one. */
@@ -44,25 +44,25 @@ const isLate = ({ relation }: Link): boolean => relation === "after" || relation
 
 export const analyseOrder = memoize((cluster: Cluster): Analysis => {
   const schedule = scheduleOf(cluster);
-  const faults: Fault[] = [];
+  const violations: OrderViolation[] = [];
   const links: Link[] = [];
   const canDeadlock = schedule.steps.some(({ plan, sends }) => plan.declaration ?? sends.some(({ wait }) => wait));
 
-  function consider(need: Need, sources: Sources | undefined): void {
-    if (!sources) return;
-    const link = linkOf(schedule, need, sources);
-    const reason = link ? deletionBefore(link) : sources.unsent;
-    if (reason) faults.push(link ? { outcome: "deleted", link, reason } : { outcome: "unsent", need, reason });
-    else if (link && failsOutright(link)) faults.push({ outcome: "fails", link });
+  function consider(need: Need, arrivals: Arrivals | undefined): void {
+    if (!arrivals) return;
+    const link = linkOf(schedule, need, arrivals);
+    const reason = link ? deletionBefore(link) : arrivals.unsent;
+    if (reason) violations.push(link ? { outcome: "deleted", link, reason } : { outcome: "unsent", need, reason });
+    else if (link && failsOutright(link)) violations.push({ outcome: "fails", link });
     else if (link && (canDeadlock || isLate(link))) links.push(link);
   }
   for (const { sends } of schedule.steps) {
     for (const send of sends) {
       for (const need of needsOf(cluster, send)) {
-        if (canDeadlock || !isPlainlyInTime(cluster, schedule, need)) consider(need, sourcesOf(cluster, need));
+        if (canDeadlock || !isPlainlyInTime(cluster, schedule, need)) consider(need, arrivalsOf(cluster, need));
       }
       const binding = bindingOf(cluster, send);
-      if (binding) consider(binding.need, binding.sources);
+      if (binding) consider(binding.need, binding.arrivals);
     }
   }
 
@@ -73,35 +73,35 @@ export const analyseOrder = memoize((cluster: Cluster): Analysis => {
   for (const link of links.filter(isLate)) {
     const chain = chains.get(link);
     const { consumer, blocks } = link.need;
-    if (chain) faults.push({ outcome: "deadlocks", link, chain });
-    else if (!isWorthTelling(link)) continue;
+    if (chain) violations.push({ outcome: "deadlocks", link, chain });
+    else if (!isWorthReporting(link)) continue;
     else if (link.relation === "unordered" && consumer.step.plan.steps.some(({ options }) => options.mayLackEdges))
       undecided.push(link.need);
     else
-      faults.push({
+      violations.push({
         outcome: blocks === "creation" && !consumer.step.plan.behaviour.retries ? "races" : "heals",
         link,
       });
   }
-  return { faults, cycles, undecided };
+  return { violations, cycles, undecided };
 });
 
-/** The usual case, which needs no search for sources: its manifest is sent earlier in the same step, and stays. */
+/** The usual case, which needs no search for arrivals: its manifest is sent earlier in the same step, and stays. */
 function isPlainlyInTime(cluster: Cluster, schedule: Schedule, { consumer, target, blocks }: Need): boolean {
   const manifest = blocks === "readiness" ? cluster.manifests.find(target) : undefined;
   const send = manifest && schedule.sendsOf(manifest)[0];
   return send?.step === consumer.step && send.index <= consumer.index && !send.deletion;
 }
 
-function linkOf(schedule: Schedule, need: Need, sources: Sources): Link | undefined {
+function linkOf(schedule: Schedule, need: Need, arrivals: Arrivals): Link | undefined {
   const { consumer, target, blocks } = need;
   const gate = blocks === "creation" ? consumer.step.plan.behaviour.gate?.(consumer, target) : undefined;
   const position = gate ? { step: gate.step, index: -1 } : consumer;
   let best: Link | undefined;
   const rank = (link: Link): number =>
     PREFERENCE.indexOf(link.relation) + (deletionBefore(link) ? PREFERENCE.length : 0);
-  for (const source of sources.any) {
-    const link = { need, sources, source, gate, relation: schedule.relation(source.send, position) };
+  for (const arrival of arrivals.any) {
+    const link = { need, arrivals, arrival, gate, relation: schedule.relation(arrival.send, position) };
     if (!best || rank(link) < rank(best)) best = link;
   }
   return best;
@@ -109,12 +109,12 @@ function linkOf(schedule: Schedule, need: Need, sources: Sources): Link | undefi
 
 function deletionBefore({
   need: { consumer, workload, target },
-  source: { send },
+  arrival: { send },
   relation,
-  sources,
+  arrivals,
 }: Link): Reason | undefined {
   const { deletion, step } = send;
-  if (!deletion || relation !== "before" || sources.doubt !== undefined || consumer.resource === target)
+  if (!deletion || relation !== "before" || arrivals.doubt !== undefined || consumer.resource === target)
     return undefined;
   const isSameRun = consumer.step.plan === step.plan;
   if (deletion.phase !== undefined)
@@ -124,17 +124,17 @@ function deletionBefore({
 }
 
 /** Only a retry of another install's object can succeed. */
-function failsOutright({ need: { consumer, blocks }, source, relation }: Link): boolean {
+function failsOutright({ need: { consumer, blocks }, arrival, relation }: Link): boolean {
   const { plan } = consumer.step;
-  return blocks === "creation" && relation === "after" && (source.send.step.plan === plan || !plan.behaviour.retries);
+  return blocks === "creation" && relation === "after" && (arrival.send.step.plan === plan || !plan.behaviour.retries);
 }
 
 /** A late arrival that heals is reported only where the author has a way to order the two. */
-function isWorthTelling({ need, sources, source, relation }: Link): boolean {
-  if (need.isQuiet || (need.doubt ?? sources.doubt) !== undefined) return false;
-  const [mine, theirs] = [need.consumer.step, source.send.step];
+function isWorthReporting({ need, arrivals, arrival, relation }: Link): boolean {
+  if (need.isQuiet || (need.doubt ?? arrivals.doubt) !== undefined) return false;
+  const [mine, theirs] = [need.consumer.step, arrival.send.step];
   // A producer's object takes a moment to appear however the two are sorted.
-  if (mine === theirs) return !source.isProducer || !!mine.plan.behaviour.followsFiles;
+  if (mine === theirs) return !arrival.isProducer || !!mine.plan.behaviour.followsFiles;
   if (relation === "after" || mine.plan === theirs.plan) return true;
   if (!mine.plan.declaration || !theirs.plan.declaration) return false;
   const isFlux = ({ plan }: Send["step"]): boolean => !!plan.declaration?.type.endsWith(".fluxcd.io");
@@ -159,9 +159,9 @@ function findDeadlocks(schedule: Schedule, links: readonly Link[]): Deadlocks {
 function needCycles(graph: WaitGraph, links: readonly Link[]): Map<Link, Reason[]> {
   const waits = new Map<Link, Wait>();
   for (const link of links) {
-    const { need, sources, source, gate } = link;
+    const { need, arrivals, arrival, gate } = link;
     const waiter = gate ? graph.span(gate.step)[0] : graph.span(need.consumer)[need.blocks === "creation" ? 0 : 1];
-    const any = (isLate(link) ? sources.any : [source]).map(
+    const any = (isLate(link) ? arrivals.any : [arrival]).map(
       ({ send, isProducer }) => graph.span(send)[isProducer ? 1 : 0],
     );
     if (!any.includes(waiter))
@@ -173,8 +173,8 @@ function needCycles(graph: WaitGraph, links: readonly Link[]): Map<Link, Reason[
   graph.run();
   const chains = new Map<Link, Reason[]>();
   // A cycle is blamed on a reversed need before an unordered one, and is only as sure as its least sure need.
-  const weight = ({ need, sources, relation }: Link): number =>
-    ((need.doubt ?? sources.doubt) ? 0 : 2) + (relation === "after" ? 0 : 4);
+  const weight = ({ need, arrivals, relation }: Link): number =>
+    ((need.doubt ?? arrivals.doubt) ? 0 : 2) + (relation === "after" ? 0 : 4);
   for (const [link, wait] of [...waits].filter(([it]) => isLate(it)).sort(([a], [b]) => weight(a) - weight(b))) {
     const chain = graph.cycleThrough(wait);
     if (!chain) continue;
@@ -184,7 +184,7 @@ function needCycles(graph: WaitGraph, links: readonly Link[]): Map<Link, Reason[
   return chains;
 }
 
-function describeNeed({ need: { consumer, target }, source: { send } }: Link): string {
+function describeNeed({ need: { consumer, target }, arrival: { send } }: Link): string {
   if (consumer.resource === target)
     return `${nameOf(target)} is bound only once a pod uses it, and that pod is of ${nameOf(send.resource)}`;
   const isDirect = send.resource.type === target.type;

@@ -2,7 +2,7 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { defaultClass, requestedClass } from "../cluster/providers/claims.ts";
 import { operandsIn, unseenInstall } from "../cluster/providers/doubts.ts";
-import { referencesOf } from "../cluster/references.ts";
+import { referencesOf } from "../cluster/references/index.ts";
 import { runningWorkloads } from "../cluster/workloads.ts";
 import { getOrCreate } from "../util/collections.ts";
 import { keyOf, nameOf } from "../kube/identity.ts";
@@ -12,7 +12,7 @@ import type { Workload } from "../kube/workload.ts";
 import { type Need, workloadsSentBy } from "./needs.ts";
 import type { Send } from "./plan.ts";
 import { scheduleOf } from "./schedule.ts";
-import type { Source, Sources } from "./sources.ts";
+import type { Arrival, Arrivals } from "./arrivals.ts";
 
 const startsPods = ({ idle, controller }: Workload): boolean => !idle && controller !== "CronJob";
 
@@ -22,7 +22,7 @@ function claimsOf(cluster: Cluster, workload: Workload): string[] {
 }
 
 const usersByClaim = memoize((cluster: Cluster) => {
-  const users = new Map<string, Source[]>();
+  const users = new Map<string, Arrival[]>();
   for (const send of scheduleOf(cluster).steps.flatMap(({ sends }) => sends)) {
     for (const claim of workloadsSentBy(cluster, send).flatMap((workload) => claimsOf(cluster, workload))) {
       getOrCreate(users, claim, () => []).push({ send });
@@ -36,7 +36,7 @@ const usedByRunning = memoize(
 );
 
 /** For a claim that the applier waits for: its need of a first pod, and the sends that would bring one. */
-export function bindingOf(cluster: Cluster, consumer: Send): { need: Need; sources: Sources } | undefined {
+export function bindingOf(cluster: Cluster, consumer: Send): { need: Need; arrivals: Arrivals } | undefined {
   const { resource: claim, wait } = consumer;
   if (!wait || !is(claim, "PersistentVolumeClaim") || claim.body.spec?.volumeName) return undefined;
   const { name } = requestedClass(claim.body);
@@ -82,6 +82,6 @@ export function bindingOf(cluster: Cluster, consumer: Send): { need: Need; sourc
       isQuiet: true,
       doubt,
     },
-    sources: { any, unsent },
+    arrivals: { any, unsent },
   };
 }

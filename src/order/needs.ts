@@ -3,7 +3,7 @@ import type { Cluster } from "../cluster/cluster.ts";
 import { issuerOf } from "../cluster/producers/certificates.ts";
 import { requestedClass } from "../cluster/providers/claims.ts";
 import { definitionOf, requiredNamespace } from "../cluster/providers/definitions.ts";
-import { type Reference, referencesOf, secretProviderMounts } from "../cluster/references.ts";
+import { type Reference, referencesOf, secretProviderMounts } from "../cluster/references/index.ts";
 import { appliedWorkloads, releaseWorkloads } from "../cluster/workloads.ts";
 import type { PersistentVolumeClaim } from "../kube/api.ts";
 import { groupBy } from "../util/collections.ts";

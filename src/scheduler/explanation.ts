@@ -1,5 +1,5 @@
 // Placements as `explain` shows them.
-import { referencesOf } from "../cluster/references.ts";
+import { referencesOf } from "../cluster/references/index.ts";
 import { groupBy } from "../util/collections.ts";
 import type { HostExplanation, PoolSummary, WorkloadExplanation } from "../model/explanation.ts";
 import { poolsOf } from "../pools/index.ts";

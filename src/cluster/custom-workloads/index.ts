@@ -6,7 +6,7 @@ import { memoize } from "../../util/memoize.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { builtInWorkload, type Workload } from "../../kube/workload.ts";
 import type { Cluster } from "../cluster.ts";
-import { PodDraft } from "./draft.ts";
+import { PodSpecBuilder } from "./pod-spec-builder.ts";
 import { pathOf, workloadFrom } from "./layout.ts";
 import { OPERATOR_READERS } from "./operators.ts";
 import { TEMPLATE_READERS } from "./templates.ts";
@@ -74,11 +74,11 @@ export function adjusted(cluster: Cluster, workload: Workload): Workload[] {
   const [spread] = spreads(cluster).get(key) ?? [];
   if (!spread) return [workload];
   // Each pod goes to one subset, so the workload as a whole may go wherever any of them may.
-  const draft = new PodDraft(workload.at(), workload.spec);
+  const builder = new PodSpecBuilder(workload.at(), workload.spec);
   listAt(spread.body, "spec", "subsets").forEach((subset, i) => {
     listAt(subset, "tolerations").forEach((toleration, j) => {
-      draft.append(["tolerations"], toleration, fieldOf(spread, "spec", "subsets", i, "tolerations", j));
+      builder.append(["tolerations"], toleration, fieldOf(spread, "spec", "subsets", i, "tolerations", j));
     });
   });
-  return [{ ...workload, ...draft.finish(), partial: true }];
+  return [{ ...workload, ...builder.finish(), partial: true }];
 }

@@ -5,7 +5,7 @@ import { isObject, listAt, numberAt, type Path, textMapAt, valueAt } from "../..
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import type { Labels } from "../../kube/selector.ts";
 import type { Controller, Workload } from "../../kube/workload.ts";
-import { PodDraft } from "./draft.ts";
+import { PodSpecBuilder } from "./pod-spec-builder.ts";
 
 export interface Layout {
   readonly controller: Controller;
@@ -20,15 +20,15 @@ export interface Layout {
   /** The operator adds to what is written. */
   readonly partial?: boolean;
   /** For a pod whose fields are not laid out as a pod spec's. */
-  readonly draft?: PodDraft;
+  readonly builder?: PodSpecBuilder;
 }
 
 export function pathOf(dotted: string): Path {
   return dotted.split(".").map((step) => (/^\d+$/.test(step) ? Number(step) : step));
 }
 
-export function draftAt(resource: Resource, path: Path): PodDraft {
-  return new PodDraft(fieldOf(resource, ...path), valueAt(resource.body, ...path));
+export function draftAt(resource: Resource, path: Path): PodSpecBuilder {
+  return new PodSpecBuilder(fieldOf(resource, ...path), valueAt(resource.body, ...path));
 }
 
 export function workloadFrom(resource: Resource, layout: Layout): Workload {
@@ -42,7 +42,7 @@ export function workloadFrom(resource: Resource, layout: Layout): Workload {
     namespace: resource.namespace ?? "default",
     labels: { ...textMapAt(metadata, "labels"), ...layout.labels },
     annotations: textMapAt(metadata, "annotations"),
-    ...(layout.draft ?? draftAt(resource, spec)).finish(),
+    ...(layout.builder ?? draftAt(resource, spec)).finish(),
     replicas,
     replicasAt: fieldOf(resource, ...replicasAt),
     idle: replicas === 0 || valueAt(body, "spec", "suspend") === true,

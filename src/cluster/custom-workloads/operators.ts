@@ -1,21 +1,21 @@
 // Custom resources from which an operator builds the pod, so only some of its fields are written.
 import { asText, listAt, numberAt, type Path, textAt, textMapAt, valueAt } from "../../util/json.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
-import { PodDraft } from "./draft.ts";
+import { PodSpecBuilder } from "./pod-spec-builder.ts";
 import { draftAt } from "./layout.ts";
 import type { Reader } from "./templates.ts";
 
 /** A pod with one container of this name, and whichever of `fields` stand directly in `spec`. */
-function draftFrom(resource: Resource, container: string, fields: readonly string[]): PodDraft {
-  const draft = new PodDraft(fieldOf(resource, "spec"));
-  for (const field of fields) take(draft, resource, [field], ["spec", field]);
-  draft.set(["containers", 0], { name: container }, fieldOf(resource, "spec"));
-  take(draft, resource, ["containers", 0, "resources"], ["spec", "resources"]);
-  return draft;
+function draftFrom(resource: Resource, container: string, fields: readonly string[]): PodSpecBuilder {
+  const builder = new PodSpecBuilder(fieldOf(resource, "spec"));
+  for (const field of fields) take(builder, resource, [field], ["spec", field]);
+  builder.set(["containers", 0], { name: container }, fieldOf(resource, "spec"));
+  take(builder, resource, ["containers", 0, "resources"], ["spec", "resources"]);
+  return builder;
 }
 
-function take(draft: PodDraft, resource: Resource, to: Path, from: Path): void {
-  draft.set(to, valueAt(resource.body, ...from), fieldOf(resource, ...from));
+function take(builder: PodSpecBuilder, resource: Resource, to: Path, from: Path): void {
+  builder.set(to, valueAt(resource.body, ...from), fieldOf(resource, ...from));
 }
 
 const PLACEMENT = ["nodeSelector", "tolerations", "affinity", "topologySpreadConstraints", "priorityClassName"];
@@ -23,7 +23,7 @@ const PLACEMENT = ["nodeSelector", "tolerations", "affinity", "topologySpreadCon
 function monitoring(container: string): Reader {
   return (resource) => {
     const { body, name } = resource;
-    const draft = draftFrom(resource, container, [
+    const builder = draftFrom(resource, container, [
       ...PLACEMENT,
       "serviceAccountName",
       "imagePullSecrets",
@@ -31,17 +31,17 @@ function monitoring(container: string): Reader {
       "initContainers",
       "hostNetwork",
     ]);
-    take(draft, resource, ["containers", 0, "volumeMounts"], ["spec", "volumeMounts"]);
+    take(builder, resource, ["containers", 0, "volumeMounts"], ["spec", "volumeMounts"]);
     listAt(body, "spec", "containers").forEach((overlay, i) => {
       // One with the main container's name is merged into it, and must not ask for its resources twice.
-      const path = draft.append(["containers"], overlay, fieldOf(resource, "spec", "containers", i));
+      const path = builder.append(["containers"], overlay, fieldOf(resource, "spec", "containers", i));
       if (textAt(overlay, "name") === container && valueAt(body, "spec", "resources")) {
-        draft.set([...path, "resources"], {}, fieldOf(resource, "spec", "resources"));
+        builder.set([...path, "resources"], {}, fieldOf(resource, "spec", "resources"));
       }
     });
     const mountEach = (list: string, source: (item: string | undefined) => Record<string, unknown>): void =>
       listAt(body, "spec", list).forEach((item, i) =>
-        draft.mount(source(asText(item)), fieldOf(resource, "spec", list, i)),
+        builder.mount(source(asText(item)), fieldOf(resource, "spec", list, i)),
       );
     mountEach("secrets", (secretName) => ({ secret: { secretName } }));
     mountEach("configMaps", (item) => ({ configMap: { name: item } }));
@@ -50,7 +50,7 @@ function monitoring(container: string): Reader {
       {
         controller: "StatefulSet",
         spec: ["spec"],
-        draft,
+        builder,
         replicasAt: ["spec", "replicas"],
         replicas: (numberAt(body, "spec", "replicas") ?? 1) * (numberAt(body, "spec", "shards") ?? 1),
         claims: ["spec", "storage", "volumeClaimTemplate"],
@@ -63,17 +63,17 @@ function monitoring(container: string): Reader {
 
 const cloudNativePg: Reader = (resource) => {
   const { body, name } = resource;
-  const draft = draftFrom(resource, "postgres", [
+  const builder = draftFrom(resource, "postgres", [
     "topologySpreadConstraints",
     "priorityClassName",
     "imagePullSecrets",
     "schedulerName",
   ]);
-  for (const field of ["nodeSelector", "tolerations"]) take(draft, resource, [field], ["spec", "affinity", field]);
-  take(draft, resource, ["affinity", "nodeAffinity"], ["spec", "affinity", "nodeAffinity"]);
-  take(draft, resource, ["affinity", "podAffinity"], ["spec", "affinity", "additionalPodAffinity"]);
-  take(draft, resource, ["affinity", "podAntiAffinity"], ["spec", "affinity", "additionalPodAntiAffinity"]);
-  for (const field of ["env", "envFrom"]) take(draft, resource, ["containers", 0, field], ["spec", field]);
+  for (const field of ["nodeSelector", "tolerations"]) take(builder, resource, [field], ["spec", "affinity", field]);
+  take(builder, resource, ["affinity", "nodeAffinity"], ["spec", "affinity", "nodeAffinity"]);
+  take(builder, resource, ["affinity", "podAffinity"], ["spec", "affinity", "additionalPodAffinity"]);
+  take(builder, resource, ["affinity", "podAntiAffinity"], ["spec", "affinity", "additionalPodAntiAffinity"]);
+  for (const field of ["env", "envFrom"]) take(builder, resource, ["containers", 0, field], ["spec", field]);
   const labels = { "cnpg.io/cluster": name };
   const affinity = valueAt(body, "spec", "affinity");
   if (textAt(affinity, "podAntiAffinityType") === "required" && valueAt(affinity, "enablePodAntiAffinity") !== false) {
@@ -82,10 +82,10 @@ const cloudNativePg: Reader = (resource) => {
       topologyKey: textAt(affinity, "topologyKey") ?? "kubernetes.io/hostname",
     };
     const terms = ["affinity", "podAntiAffinity", "requiredDuringSchedulingIgnoredDuringExecution"];
-    draft.append(terms, term, fieldOf(resource, "spec", "affinity", "podAntiAffinityType"), true);
+    builder.append(terms, term, fieldOf(resource, "spec", "affinity", "podAntiAffinityType"), true);
   }
   return [
-    { controller: "StatefulSet", spec: ["spec"], draft, replicasAt: ["spec", "instances"], labels, partial: true },
+    { controller: "StatefulSet", spec: ["spec"], builder, replicasAt: ["spec", "instances"], labels, partial: true },
   ];
 };
 
@@ -100,32 +100,32 @@ const elasticsearch: Reader = (resource) =>
   }));
 
 const kafkaNodePool: Reader = (resource) => {
-  const draft = draftAt(resource, ["spec", "template", "pod"]);
-  draft.set(["containers", 0], { name: "kafka" }, fieldOf(resource, "spec"));
-  take(draft, resource, ["containers", 0, "resources"], ["spec", "resources"]);
-  take(draft, resource, ["containers", 0, "volumeMounts"], ["spec", "template", "kafkaContainer", "volumeMounts"]);
+  const builder = draftAt(resource, ["spec", "template", "pod"]);
+  builder.set(["containers", 0], { name: "kafka" }, fieldOf(resource, "spec"));
+  take(builder, resource, ["containers", 0, "resources"], ["spec", "resources"]);
+  take(builder, resource, ["containers", 0, "volumeMounts"], ["spec", "template", "kafkaContainer", "volumeMounts"]);
   const labels = {
     ...textMapAt(resource.body, "metadata", "labels"),
     ...textMapAt(resource.body, "spec", "template", "pod", "metadata", "labels"),
     "strimzi.io/pool-name": resource.name,
   };
   return [
-    { controller: "StatefulSet", spec: ["spec"], draft, replicasAt: ["spec", "replicas"], labels, partial: true },
+    { controller: "StatefulSet", spec: ["spec"], builder, replicasAt: ["spec", "replicas"], labels, partial: true },
   ];
 };
 
 const rabbitMq: Reader = (resource) => {
   const spec = ["spec", "override", "statefulSet", "spec", "template", "spec"];
-  const draft = draftAt(resource, spec);
+  const builder = draftAt(resource, spec);
   for (const field of ["affinity", "tolerations", "imagePullSecrets"]) {
-    if (!valueAt(resource.body, ...spec, field)) take(draft, resource, [field], ["spec", field]);
+    if (!valueAt(resource.body, ...spec, field)) take(builder, resource, [field], ["spec", field]);
   }
   if (!listAt(resource.body, ...spec, "containers").some((container) => valueAt(container, "resources"))) {
-    const path = draft.append(["containers"], { name: "rabbitmq" }, fieldOf(resource, "spec"));
-    take(draft, resource, [...path, "resources"], ["spec", "resources"]);
+    const path = builder.append(["containers"], { name: "rabbitmq" }, fieldOf(resource, "spec"));
+    take(builder, resource, [...path, "resources"], ["spec", "resources"]);
   }
   const labels = { "app.kubernetes.io/name": resource.name, "app.kubernetes.io/component": "rabbitmq" };
-  return [{ controller: "StatefulSet", spec, draft, replicasAt: ["spec", "replicas"], labels, partial: true }];
+  return [{ controller: "StatefulSet", spec, builder, replicasAt: ["spec", "replicas"], labels, partial: true }];
 };
 
 export const OPERATOR_READERS: readonly [string, Reader][] = [

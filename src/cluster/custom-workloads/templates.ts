@@ -2,7 +2,7 @@
 import { listAt, numberAt, type Path, textAt, valueAt } from "../../util/json.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import type { Controller } from "../../kube/workload.ts";
-import type { PodDraft } from "./draft.ts";
+import type { PodSpecBuilder } from "./pod-spec-builder.ts";
 import { draftAt, type Layout } from "./layout.ts";
 
 export type Reader = (resource: Resource) => Layout[];
@@ -51,14 +51,14 @@ const unitedDeployment: Reader = (resource) => {
   if (subsets.length === 0) return layouts.map((layout) => ({ ...layout, replicasAt: ["spec", "replicas"] }));
   return layouts.flatMap((layout) =>
     subsets.map((subset) => {
-      const draft = draftAt(resource, layout.spec);
-      addSubset(draft, resource, subset);
+      const builder = draftAt(resource, layout.spec);
+      addSubset(builder, resource, subset);
       const replicasAt = [...subset, "replicas"];
       // A subset with a share, or none, gets some of the total.
       const replicas = numberAt(resource.body, ...replicasAt) ?? Math.min(1, total ?? 1);
       return {
         ...layout,
-        draft,
+        builder,
         replicasAt,
         replicas,
         labels: { "apps.kruise.io/subset-name": textAt(resource.body, ...subset, "name") ?? "" },
@@ -70,11 +70,11 @@ const unitedDeployment: Reader = (resource) => {
 const TERMS: Path = ["affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"];
 
 /** The subset's requirements go into every term of the template's node affinity. */
-function addSubset(draft: PodDraft, resource: Resource, subset: Path): void {
+function addSubset(builder: PodSpecBuilder, resource: Resource, subset: Path): void {
   const copyItems = (from: Path, to: Path): void =>
-    listAt(resource.body, ...from).forEach((item, i) => draft.append(to, item, fieldOf(resource, ...from, i)));
+    listAt(resource.body, ...from).forEach((item, i) => builder.append(to, item, fieldOf(resource, ...from, i)));
   copyItems([...subset, "tolerations"], ["tolerations"]);
-  for (let term = 0; term < Math.max(1, draft.lengthOf(TERMS)); term++) {
+  for (let term = 0; term < Math.max(1, builder.lengthOf(TERMS)); term++) {
     for (const list of ["matchExpressions", "matchFields"])
       copyItems([...subset, "nodeSelectorTerm", list], [...TERMS, term, list]);
   }

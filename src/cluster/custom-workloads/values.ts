@@ -5,7 +5,7 @@ import { asText, isList, isObject, type JsonObject, objectAt, type Path, textAt,
 import { isUnknown } from "../../kube/unknown.ts";
 import type { Workload } from "../../kube/workload.ts";
 import type { RemoteRelease } from "../../model/root.ts";
-import { PodDraft } from "./draft.ts";
+import { PodSpecBuilder } from "./pod-spec-builder.ts";
 
 interface Part {
   readonly values: Readonly<JsonObject>;
@@ -37,16 +37,16 @@ function placementField(values: unknown, field: string): unknown {
 export function inferredWorkloads(release: RemoteRelease): Workload[] {
   const parts = [...partsOf(release.values, [])];
   const placed = parts.filter(({ values }) => PLACEMENT.some((field) => placementField(values, field)));
-  const drafts = placed.map(({ path }) => ({ path, draft: placementDraft(release, path) }));
-  const first = drafts[0] ?? { path: [], draft: new PodDraft(release.at()) };
-  for (const part of parts) addReferences(first.draft, release, part);
-  return (drafts.length > 0 || first.draft.isEmpty ? drafts : [first]).map(({ path, draft }) => ({
+  const drafts = placed.map(({ path }) => ({ path, builder: placementDraft(release, path) }));
+  const first = drafts[0] ?? { path: [], builder: new PodSpecBuilder(release.at()) };
+  for (const part of parts) addReferences(first.builder, release, part);
+  return (drafts.length > 0 || first.builder.isEmpty ? drafts : [first]).map(({ path, builder }) => ({
     resource: release.resource,
     controller: "Deployment",
     namespace: release.namespace,
     labels: {},
     annotations: {},
-    ...draft.finish(),
+    ...builder.finish(),
     replicas: 1,
     replicasAt: release.at(...path),
     idle: false,
@@ -57,15 +57,15 @@ export function inferredWorkloads(release: RemoteRelease): Workload[] {
 }
 
 /** A part without tolerations of its own is given the shared ones: to assume too many raises no false alarm. */
-function placementDraft(release: RemoteRelease, path: Path): PodDraft {
-  const draft = new PodDraft(release.at(...path));
+function placementDraft(release: RemoteRelease, path: Path): PodSpecBuilder {
+  const builder = new PodSpecBuilder(release.at(...path));
   const around = [...path.map((_, i) => path.slice(0, path.length - i)), ...SHARED];
   for (const field of PLACEMENT) {
     const valueIn = (part: Path): unknown => placementField(valueAt(release.values, ...part), field);
     const source = (field === "tolerations" ? around : [path]).find(valueIn);
-    if (source) draft.set([field], valueIn(source), release.at(...source, field));
+    if (source) builder.set([field], valueIn(source), release.at(...source, field));
   }
-  return draft;
+  return builder;
 }
 
 const configMap = (name: string): JsonObject => ({ configMap: { name } });
@@ -79,7 +79,7 @@ const NAMING_KEYS: readonly [RegExp, (name: string) => JsonObject][] = [
   [/existing\w*ConfigMap(Name)?$|^extraEnvVarsCM$/i, configMap],
 ];
 
-function addReferences(draft: PodDraft, release: RemoteRelease, { values, path }: Part): void {
+function addReferences(builder: PodSpecBuilder, release: RemoteRelease, { values, path }: Part): void {
   // A name with a template action in it is the chart's to work out, and usually one of its own objects.
   const nameAt = (...inner: Path): string | undefined => {
     const name = valueAt(values, ...inner);
@@ -91,15 +91,15 @@ function addReferences(draft: PodDraft, release: RemoteRelease, { values, path }
     const name = asText(valueAt(value, "enabled")) === "false" ? undefined : nameAt(...namePath);
     const at = release.at(...path, ...namePath);
     if (!name && !isObject(value) && !isList(value)) continue;
-    if (name && source) draft.mount(source(name), at);
-    else if (name && /^(priority|runtime)ClassName$/.test(key)) draft.set([key], name, at);
+    if (name && source) builder.mount(source(name), at);
+    else if (name && /^(priority|runtime)ClassName$/.test(key)) builder.set([key], name, at);
     else if (name && isObject(value) && /^(secret|configMap)(Key)?Ref$/.test(key))
-      addVariable(draft, release, { values, path }, key);
+      addVariable(builder, release, { values, path }, key);
     else if (key === "imagePullSecrets" && isList(value)) {
       value.forEach((item, i) => {
         const pullSecret = nameAt(key, i) ?? nameAt(key, i, "name");
         if (pullSecret)
-          draft.append(
+          builder.append(
             [key],
             { name: pullSecret },
             release.at(...path, key, i, ...(isObject(item) ? ["name"] : [])),
@@ -111,7 +111,7 @@ function addReferences(draft: PodDraft, release: RemoteRelease, { values, path }
   const isVolume =
     /volumes$/i.test(String(path.at(-2))) &&
     (nameAt("secret", "secretName") ?? nameAt("configMap", "name") ?? nameAt("persistentVolumeClaim", "claimName"));
-  if (isVolume) draft.mount(values, release.at(...path), false);
+  if (isVolume) builder.mount(values, release.at(...path), false);
   // The form of the app-template chart.
   const source =
     path.at(-2) === "persistence" &&
@@ -120,16 +120,16 @@ function addReferences(draft: PodDraft, release: RemoteRelease, { values, path }
       ["configMap", configMap],
     ]).get(textAt(values, "type") ?? "");
   const name = nameAt("name");
-  if (source && name) draft.mount(source(name), release.at(...path, "name"));
+  if (source && name) builder.mount(source(name), release.at(...path, "name"));
 }
 
-function addVariable(draft: PodDraft, release: RemoteRelease, { values, path }: Part, key: string): void {
+function addVariable(builder: PodSpecBuilder, release: RemoteRelease, { values, path }: Part, key: string): void {
   const [selector, at] = [objectAt(values, key), release.at(...path, key)];
   // One that names a namespace is not a pod's.
   if ("namespace" in selector) return;
   const isKeyed = key.endsWith("KeyRef");
-  const entry = draft.append(["containers", 0, isKeyed ? "env" : "envFrom"], {}, at, true);
-  draft.set([...entry, ...(isKeyed ? ["valueFrom"] : []), key], selector, at);
+  const entry = builder.append(["containers", 0, isKeyed ? "env" : "envFrom"], {}, at, true);
+  builder.set([...entry, ...(isKeyed ? ["valueFrom"] : []), key], selector, at);
 }
 
 /** The objects that the values themselves define: embedded manifests, and entries of `configMaps` and `secrets`. */

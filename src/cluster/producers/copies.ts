@@ -30,6 +30,7 @@ export function* copiesOf(original: Identity, by: Resource, path: Path): Iterabl
       namespace: (namespace, cluster) => every(tests, (test) => test(namespace, cluster)),
       ...onlyIf(off.length === 0, {
         reason: "is copied by Reflector only with both reflection-allowed and reflection-auto-enabled",
+        lacksSetting: true,
         help: `add this annotation to the original:\n${off.join("")}: "true"`,
       }),
     });

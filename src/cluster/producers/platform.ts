@@ -44,6 +44,7 @@ const eksctl: Producer = {
     for (const path of itemsAt(resource, "iam", "podIdentityAssociations")) {
       const condition = onlyIf(!!valueAt(resource.body, ...path, "createServiceAccount"), {
         reason: "makes it only with createServiceAccount: true",
+        lacksSetting: true,
         help: "add this to the association, or define the ServiceAccount:\ncreateServiceAccount: true",
       });
       yield* accountAndNamespace(resource, path, "serviceAccountName", condition);

@@ -11,6 +11,8 @@ export interface Obstacle {
   readonly reason: string;
   readonly help: string;
   readonly at?: Field;
+  /** One more setting, which `help` gives, would make it appear. */
+  readonly lacksSetting?: boolean;
   /** The input cannot tell whether the condition holds. */
   readonly unsure?: boolean;
 }

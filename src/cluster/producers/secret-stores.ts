@@ -5,7 +5,7 @@ import { annotationOf, fieldOf, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { mayEqual } from "../../kube/unknown.ts";
 import type { Cluster } from "../cluster.ts";
-import { secretProviderMounts } from "../references.ts";
+import { secretProviderMounts } from "../references/index.ts";
 import { appliedWorkloads, runningWorkloads } from "../workloads.ts";
 import { itemsAt, keysAt, namedAt, type Obstacle, onlyIf, OWN_NAME, pluck, type Producer } from "./product.ts";
 import { templated } from "./template.ts";
@@ -80,6 +80,7 @@ function neverMounted(cluster: Cluster, resource: Resource): Obstacle {
   };
   return {
     reason: "makes it only while some pod mounts the class as a volume, and none does",
+    lacksSetting: true,
     help: `add this volume to the pod, and mount it in a container:\n${snippet(resource, { volumes: [volume] })}`,
     unsure: cluster.roots.some(({ releases }) => releases?.some(({ namespace }) => namespace === resource.namespace)),
   };
@@ -97,6 +98,7 @@ const vaultSecrets: Producer = {
         annotations: ["spec", "destination", "annotations"],
         ...onlyIf(creates, {
           reason: "creates it only with destination.create: true",
+          lacksSetting: true,
           help: `add this under spec.destination:\n${snippet(resource, { create: true })}`,
         }),
       }),

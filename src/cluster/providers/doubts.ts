@@ -10,6 +10,7 @@ import type { RemoteRelease } from "../../model/root.ts";
 import { whyUnlisted } from "../../model/snapshot.ts";
 import type { Cluster } from "../cluster.ts";
 import { isKnownProducer } from "../producers/index.ts";
+import type { Obstacle } from "../producers/product.ts";
 import { releasesOf } from "../workloads.ts";
 import { runTimeMaker } from "./makers.ts";
 
@@ -19,7 +20,8 @@ export interface Doubt {
   readonly by?: Resource;
   readonly at?: Field;
   readonly release?: RemoteRelease;
-  readonly help?: string | undefined;
+  /** What may keep the producer `by` from making it. */
+  readonly obstacle?: Obstacle | undefined;
 }
 
 /** The likeliest explanation first. */

@@ -7,7 +7,7 @@ import { isUnknown, mayEqual } from "../../kube/unknown.ts";
 import type { Cluster } from "../cluster.ts";
 import { keysAt, type Obstacle, type Product } from "../producers/product.ts";
 import { ROOT_CA } from "./platform.ts";
-import { expectationsOf, isExternal, type Provided, supplyOf } from "./supply.ts";
+import { expectationsOf, isExternal, type Provided, resolutionOf } from "./resolution.ts";
 
 export interface Keys {
   readonly known: readonly string[];
@@ -24,13 +24,13 @@ export function writtenKeys({ body }: Resource): string[] {
 
 /** The keys that it has once everything is applied and its producers have run. */
 export function keysOf(cluster: Cluster, target: Identity, depth = 0): Keys {
-  const supply = supplyOf(cluster, target);
-  if (supply.status !== "provided" || depth > MOST_COPIES)
+  const resolution = resolutionOf(cluster, target);
+  if (resolution.status !== "provided" || depth > MOST_COPIES)
     return { known: [], open: `${nameOf(target)} is not in the input` };
   const sources = [
-    objectKeys(cluster, target, supply),
+    objectKeys(cluster, target, resolution),
     { known: expectationsOf(cluster, target)?.flatMap(({ addsKeys }) => addsKeys) ?? [], open: undefined },
-    ...supply.products.map((product) => productKeys(cluster, product, depth)),
+    ...resolution.products.map((product) => productKeys(cluster, product, depth)),
   ];
   return { known: unique(sources.flatMap(({ known }) => known)), open: sources.find(({ open }) => open)?.open };
 }
@@ -53,8 +53,8 @@ function objectKeys(cluster: Cluster, target: Identity, { object, products, exis
 
 /** Under `--base`: the live object has these only for as long as its producer lists them. */
 function keysProducedBefore({ before }: Cluster, target: Identity): readonly string[] {
-  const supply = before && supplyOf(before, target);
-  return supply?.status === "provided" ? supply.products.flatMap(({ keys = [] }) => keys) : [];
+  const resolution = before && resolutionOf(before, target);
+  return resolution?.status === "provided" ? resolution.products.flatMap(({ keys = [] }) => keys) : [];
 }
 
 function productKeys(cluster: Cluster, { by, keys, keysFrom }: Product, depth: number): Keys {

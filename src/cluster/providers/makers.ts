@@ -8,7 +8,7 @@ import { fieldOf } from "../../kube/resource.ts";
 import { preferredKind } from "../../kube/schema.ts";
 import { containersOf, type Workload } from "../../kube/workload.ts";
 import type { Cluster } from "../cluster.ts";
-import { referencesOf } from "../references.ts";
+import { referencesOf } from "../references/index.ts";
 import { appliedWorkloads } from "../workloads.ts";
 import type { Doubt } from "./doubts.ts";
 

@@ -19,6 +19,7 @@ export function undecrypted(cluster: Cluster, secret: Resource): { product: Prod
     product: { by, at: fieldOf(by, "metadata", "name"), type, namespace, name },
     obstacle: {
       reason: "has no spec.decryption, so Flux refuses the Secret, which is encrypted with SOPS",
+      lacksSetting: true,
       help: `add this to the spec of ${nameOf(by)}, with the name of the Secret that holds your key:\n${snippet(by, { decryption })}`,
     },
   };

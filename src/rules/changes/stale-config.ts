@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Reference, referencesOf } from "../../cluster/references.ts";
+import { type Reference, referencesOf } from "../../cluster/references/index.ts";
 import { workloadsOf } from "../../cluster/workloads.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { keyOf, nameOf } from "../../kube/identity.ts";

@@ -5,7 +5,7 @@ import { APPLICATION, FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../model/appli
 import type { Link } from "../../order/analysis.ts";
 import type { Plan } from "../../order/plan.ts";
 
-export function adviceFor({ need: { consumer, target }, source: { send: provider }, relation, gate }: Link): string {
+export function adviceFor({ need: { consumer, target }, arrival: { send: provider }, relation, gate }: Link): string {
   const [mine, theirs] = [consumer.step.plan, provider.step.plan];
   const isBinding = consumer.resource === target;
   if (mine === theirs) {

@@ -1,6 +1,6 @@
 // Faults in Flux's dependsOn itself: a cycle, or an entry that names nothing.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { supplyOf } from "../../cluster/providers/supply.ts";
+import { resolutionOf } from "../../cluster/providers/resolution.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { nearestSpelling } from "../../util/wording.ts";
@@ -8,7 +8,7 @@ import { FLUX_KUSTOMIZATION, HELM_RELEASE } from "../../model/applications.ts";
 import type { Problem } from "../../model/problem.ts";
 import { analyseOrder } from "../../order/analysis.ts";
 import { scheduleOf } from "../../order/schedule.ts";
-import { explained } from "./faults.ts";
+import { explained } from "./violations.ts";
 
 export function* dependsOnProblems(cluster: Cluster): Iterable<Problem> {
   for (const [first, ...rest] of analyseOrder(cluster).cycles) {
@@ -25,7 +25,7 @@ export function* dependsOnProblems(cluster: Cluster): Iterable<Problem> {
     };
   }
   for (const { target, at } of scheduleOf(cluster).looseEnds) {
-    const { status } = supplyOf(cluster, target);
+    const { status } = resolutionOf(cluster, target);
     if (!at.resource || status === "provided" || status === "undecided") continue;
     const all = cluster.all(target.type).filter((it) => it !== at.resource);
     const elsewhere = all.find(({ name }) => name === target.name);

@@ -3,35 +3,37 @@ import { groupBy, unique } from "../../util/collections.ts";
 import { keyOf, nameOf } from "../../kube/identity.ts";
 import { listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
-import { analyseOrder, type Fault } from "../../order/analysis.ts";
+import { analyseOrder, type OrderViolation } from "../../order/analysis.ts";
 import { scheduleOf } from "../../order/schedule.ts";
 import { othersAffected } from "../references/platform.ts";
 import type { Rule } from "../rule.ts";
 import { isRefused } from "../validation/refused.ts";
 import { dependsOnProblems } from "./depends-on.ts";
-import { needOf, problemOf } from "./faults.ts";
+import { needOf, problemOf } from "./violations.ts";
 
-const isMild = ({ outcome }: Fault): boolean => outcome === "heals" || outcome === "races";
+const isMild = ({ outcome }: OrderViolation): boolean => outcome === "heals" || outcome === "races";
 
 /** A late Namespace or CRD is one cause however many objects it breaks; a late ConfigMap is one for each workload. */
-function causeOf(fault: Fault): string {
-  const { consumer, target, blocks, reference } = needOf(fault);
+function causeOf(violation: OrderViolation): string {
+  const { consumer, target, blocks, reference } = needOf(violation);
   return blocks === "creation" && !reference ? keyOf(target) : `${keyOf(consumer.resource)}\n${keyOf(target)}`;
 }
 
 function* orderProblems(cluster: Cluster): Iterable<Problem> {
-  const { faults } = analyseOrder(cluster);
+  const { violations } = analyseOrder(cluster);
   const refused = new Set(
-    faults.filter(({ outcome }) => outcome === "fails").map((fault) => needOf(fault).consumer.resource),
+    violations.filter(({ outcome }) => outcome === "fails").map((violation) => needOf(violation).consumer.resource),
   );
-  const shown = faults.filter((fault) => {
-    const { resource } = needOf(fault).consumer;
-    return !isMild(fault) || (!refused.has(resource) && !isRefused(resource));
+  const shown = violations.filter((violation) => {
+    const { resource } = needOf(violation).consumer;
+    return !isMild(violation) || (!refused.has(resource) && !isRefused(resource));
   });
   for (const group of groupBy(shown, causeOf).values()) {
-    const grave = group.filter((fault) => !isMild(fault));
+    const grave = group.filter((violation) => !isMild(violation));
     const problem = problemOf(cluster, grave[0] ?? group[0]);
-    const affected = new Set((grave.length > 0 ? grave : group).map((fault) => needOf(fault).consumer.resource));
+    const affected = new Set(
+      (grave.length > 0 ? grave : group).map((violation) => needOf(violation).consumer.resource),
+    );
     yield { ...problem, details: [...(problem.details ?? []), ...othersAffected(affected.size)] };
   }
 }

@@ -1,41 +1,60 @@
 // The wording that every rule shares for an object that nothing provides.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { externalEntry, type Supply } from "../../cluster/providers/supply.ts";
+import { externalEntry, type Resolution } from "../../cluster/providers/resolution.ts";
 import { type Identity, nameOf } from "../../kube/identity.ts";
 import type { Problem } from "../../model/problem.ts";
 import { nearMiss, neighboursOf } from "./near-miss.ts";
 
-export type Absent = Extract<Supply, { status: "missing" | "doubtful" }>;
+export type Absent = Extract<Resolution, { status: "missing" | "doubtful" }>;
 
-export function isAbsent(supply: Supply): supply is Absent {
-  return supply.status === "missing" || supply.status === "doubtful";
+export function isAbsent(resolution: Resolution): resolution is Absent {
+  return resolution.status === "missing" || resolution.status === "doubtful";
 }
 
-export interface Absence extends Required<Pick<Problem, "help" | "label" | "details" | "related" | "target">> {
+export interface Absence extends Required<
+  Pick<Problem, "help" | "label" | "details" | "related" | "target" | "hasNearMiss">
+> {
   /** Ends a message: "which nothing provides". */
   readonly clause: string;
 }
 
-export function describeAbsence(cluster: Cluster, target: Identity, supply: Absent): Absence {
+export function describeAbsence(cluster: Cluster, target: Identity, resolution: Absent): Absence {
   const place = target.namespace === undefined ? "" : ` in namespace ${target.namespace}`;
   const label = `no ${target.kind} of this name${place}`;
   const listIt = `list it in .k8s-placement-lint.yaml:\nexternal: [${JSON.stringify(externalEntry(target))}]`;
-  if (supply.status === "missing" && supply.withheld) {
-    const { product, obstacle } = supply.withheld;
+  if (resolution.status === "missing" && resolution.withheld) {
+    const { product, obstacle } = resolution.withheld;
     const related = [{ at: obstacle.at ?? product.at, message: "this does not create it" }];
     const details = [`${nameOf(product.by)} ${obstacle.reason}`];
-    return { clause: "which is never created", label, target, details, related, help: obstacle.help };
+    return {
+      clause: "which is never created",
+      label,
+      target,
+      details,
+      related,
+      help: obstacle.help,
+      hasNearMiss: !!obstacle.lacksSetting,
+    };
   }
   const miss = nearMiss(cluster, target);
+  const hasNearMiss = !!miss && miss.cause !== "other-kind" && miss.cause !== "other-namespace";
   const details = miss ? [miss.fact] : [];
   const related = miss?.at
-    ? [{ at: miss.at, message: miss.cause === "stray" ? "this is not applied" : "the nearest match" }]
+    ? [{ at: miss.at, message: miss.cause === "unlisted-file" ? "this is not applied" : "the nearest match" }]
     : [];
-  if (supply.status === "doubtful") {
-    const { reason, at, help } = supply.doubt;
+  if (resolution.status === "doubtful") {
+    const { reason, at, obstacle } = resolution.doubt;
     if (at?.resource?.source === "manifest") related.push({ at, message: "this may provide it" });
     const clause = `which no manifest defines; ${reason}`;
-    return { clause, label, target, details, related, help: help ?? miss?.help ?? `if that is so, ${listIt}` };
+    return {
+      clause,
+      label,
+      target,
+      details,
+      related,
+      hasNearMiss: obstacle ? !!obstacle.lacksSetting : hasNearMiss,
+      help: obstacle?.help ?? miss?.help ?? `if that is so, ${listIt}`,
+    };
   }
   const orSnapshot = cluster.snapshot ? "" : "pass a --snapshot that has it, or ";
   const isLookedFor = !cluster.snapshot || cluster.covers(target.type);
@@ -48,6 +67,7 @@ export function describeAbsence(cluster: Cluster, target: Identity, supply: Abse
     target,
     details: isLookedFor ? details : [...details, `the snapshot holds no ${target.kind} at all`],
     related,
+    hasNearMiss,
     help: miss?.help ?? `${fix}; if it is made elsewhere, ${orSnapshot}${listIt}`,
   };
 }

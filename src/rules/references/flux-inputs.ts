@@ -1,6 +1,6 @@
 // The ConfigMaps and Secrets from which Flux takes a release's values or a Kustomization's variables.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { supplyOf } from "../../cluster/providers/supply.ts";
+import { resolutionOf } from "../../cluster/providers/resolution.ts";
 import { identityOf, nameOf } from "../../kube/identity.ts";
 import { listAt, textAt, valueAt } from "../../util/json.ts";
 import { fieldOf } from "../../kube/resource.ts";
@@ -22,17 +22,18 @@ export function* missingFluxInputs(cluster: Cluster, kind: string): Iterable<Pro
         const name = textAt(entry, "name");
         if (!name || textAt(entry, "kind") !== kind || valueAt(entry, "optional") === true) continue;
         const target = identityOf(kind, owner.namespace, name);
-        const supply = supplyOf(cluster, target);
-        if (!isAbsent(supply)) continue;
+        const resolution = resolutionOf(cluster, target);
+        if (!isAbsent(resolution)) continue;
         const miss = nearMiss(cluster, target);
         // A chart cannot make its own values.
-        const hasNoMaker = supply.status === "missing" || supply.doubt.by === owner;
-        const isSure = miss?.cause === "hash" || !!cluster.removed.find(target) || (cluster.covers(kind) && hasNoMaker);
+        const hasNoMaker = resolution.status === "missing" || resolution.doubt.by === owner;
+        const isSure =
+          miss?.cause === "hashed-name" || !!cluster.removed.find(target) || (cluster.covers(kind) && hasNoMaker);
         if (!isSure && !miss) continue;
         const { clause, details, ...absence } = describeAbsence(
           cluster,
           target,
-          isSure ? { status: "missing" } : supply,
+          isSure ? { status: "missing" } : resolution,
         );
         yield {
           ...absence,

@@ -10,7 +10,7 @@ import {
   versionOf,
 } from "../../cluster/providers/definitions.ts";
 import { unseenInstall } from "../../cluster/providers/doubts.ts";
-import { externalEntry, isExternal } from "../../cluster/providers/supply.ts";
+import { externalEntry, isExternal } from "../../cluster/providers/resolution.ts";
 import { groupBy } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { valueAt } from "../../util/json.ts";
@@ -119,6 +119,7 @@ function undefinedKind(cluster: Cluster, resource: Resource): Problem {
     message: `${nameOf(resource)} is of a kind that the cluster does not have${doubt ? `; ${doubt}` : ""}`,
     label: `no CustomResourceDefinition for ${resource.type}`,
     severity: doubt ? "warning" : undefined,
+    hasNearMiss: spelt !== undefined,
     help: spelt === undefined ? install : `did you mean ${spelt.replace(".", " in group ")}?`,
   };
 }

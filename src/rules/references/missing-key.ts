@@ -3,8 +3,8 @@ import { keysAt } from "../../cluster/producers/product.ts";
 import { keysOf, type KeyVerdict, verdictOnKey, writtenKeys } from "../../cluster/providers/keys.ts";
 import { runTimeMaker } from "../../cluster/providers/makers.ts";
 import { namesake, unseenInstall } from "../../cluster/providers/doubts.ts";
-import type { Provided } from "../../cluster/providers/supply.ts";
-import type { Reference } from "../../cluster/references.ts";
+import type { Provided } from "../../cluster/providers/resolution.ts";
+import type { Reference } from "../../cluster/references/index.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { keyOf, nameOf, withoutHash } from "../../kube/identity.ts";
 import { objectAt } from "../../util/json.ts";
@@ -14,10 +14,10 @@ import { listOf, nearestSpelling } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
 import { isRefused } from "../validation/refused.ts";
-import { gravest, type Judged, judgedReferences } from "./judged.ts";
+import { mostSevere, type PodReference, podReferences } from "./pod-references.ts";
 
-interface KeyUse extends Judged {
-  readonly supply: Provided;
+interface KeyUse extends PodReference {
+  readonly resolution: Provided;
   readonly key: string;
   readonly at: Field;
   readonly verdict: KeyVerdict | { readonly status: keyof typeof UNREADABLE };
@@ -48,14 +48,14 @@ function unreadable(
 
 const unmetKeys = memoize((cluster: Cluster): KeyUse[] => {
   const unmet: KeyUse[] = [];
-  for (const judged of judgedReferences(cluster)) {
-    const { reference, supply } = judged;
-    if (supply.status !== "provided") continue;
+  for (const judged of podReferences(cluster)) {
+    const { reference, resolution } = judged;
+    if (resolution.status !== "provided") continue;
     for (const { key, at } of reference.keys) {
-      const status = supply.object && unreadable(cluster, reference, supply.object, key);
-      const verdict = status ? { status } : verdictOnKey(cluster, reference.target, supply, key);
-      if (verdict.status === "present" || (supply.object && isRefused(supply.object))) continue;
-      unmet.push({ ...judged, supply, key, at, verdict });
+      const status = resolution.object && unreadable(cluster, reference, resolution.object, key);
+      const verdict = status ? { status } : verdictOnKey(cluster, reference.target, resolution, key);
+      if (verdict.status === "present" || (resolution.object && isRefused(resolution.object))) continue;
+      unmet.push({ ...judged, resolution, key, at, verdict });
     }
   }
   return unmet;
@@ -74,13 +74,13 @@ export const missingKey: Rule = {
     const identify = ({ workload, reference, key }: KeyUse): string =>
       [keyOf(workload.resource), keyOf(reference.target), key].join("\n");
     for (const uses of groupBy(unmetKeys(cluster), identify).values()) {
-      const use = gravest(uses);
+      const use = mostSevere(uses);
       if (use.verdict.status !== "undecided") yield problemOf(cluster, use);
     }
   },
   coverage(cluster) {
     const open = unmetKeys(cluster).filter(
-      ({ verdict, supply }) => verdict.status === "undecided" && (supply.object ?? !supply.exists),
+      ({ verdict, resolution }) => verdict.status === "undecided" && (resolution.object ?? !resolution.exists),
     );
     const names = unique(open.map(({ reference }) => nameOf(reference.target)));
     const [first] = open;
@@ -111,7 +111,7 @@ function problemOf(cluster: Cluster, use: KeyUse): Problem {
 type Cause = Required<Pick<Problem, "help" | "details" | "related">> & { readonly isSure: boolean };
 
 function causeOf(cluster: Cluster, use: KeyUse): Cause {
-  const { reference, supply, key, verdict } = use;
+  const { reference, resolution, key, verdict } = use;
   const { target } = reference;
   if (verdict.status === "withheld") {
     const { product, obstacle } = verdict;
@@ -123,7 +123,7 @@ function causeOf(cluster: Cluster, use: KeyUse): Cause {
       isSure: !obstacle.unsure,
     };
   }
-  const { object, products } = supply;
+  const { object, products } = resolution;
   const definedAt = object?.source === "manifest" ? fieldOf(object, "metadata", "name") : products[0]?.at;
   const related = definedAt ? [{ at: definedAt, message: "it is defined here" }] : [];
   if (verdict.status === "binary" || verdict.status === "null")

@@ -1,6 +1,6 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { requiredNamespace } from "../../cluster/providers/definitions.ts";
-import { supplyOf } from "../../cluster/providers/supply.ts";
+import { resolutionOf } from "../../cluster/providers/resolution.ts";
 import { releasesOf } from "../../cluster/workloads.ts";
 import { groupBy } from "../../util/collections.ts";
 import { identityOf, nameOf } from "../../kube/identity.ts";
@@ -19,8 +19,8 @@ const unprovided = memoize((cluster: Cluster) => {
   ];
   return [...groupBy(tenants, ({ namespace }) => namespace)].flatMap(([name, members]) => {
     const target = identityOf("Namespace", undefined, name ?? "");
-    const supply = name === undefined ? undefined : supplyOf(cluster, target);
-    return supply && isAbsent(supply) ? { target, supply, members } : [];
+    const resolution = name === undefined ? undefined : resolutionOf(cluster, target);
+    return resolution && isAbsent(resolution) ? { target, resolution, members } : [];
   });
 });
 
@@ -52,16 +52,16 @@ export const missingNamespace: Rule = {
     "The API server refuses every object in it. It is reported once for each namespace, and only against a snapshot " +
     "that covers Namespaces.",
   *check(cluster) {
-    for (const { target, supply, members } of unprovided(cluster)) {
+    for (const { target, resolution, members } of unprovided(cluster)) {
       if (!cluster.covers("Namespace") && !cluster.removed.find(target)) continue;
-      const { clause, details, ...absence } = describeAbsence(cluster, target, supply);
+      const { clause, details, ...absence } = describeAbsence(cluster, target, resolution);
       const { resource } = members[0];
       yield {
         ...absence,
         at: fieldOf(resource, "metadata", "namespace"),
         message: `${nameOf(resource)} goes into namespace ${target.name}, ${clause}`,
         details: [...details, ...othersAffected(new Set(members.map((member) => member.resource)).size)],
-        severity: supply.status === "doubtful" ? "warning" : undefined,
+        severity: resolution.status === "doubtful" ? "warning" : undefined,
         kubernetes: `namespaces "${target.name}" not found`,
       };
     }

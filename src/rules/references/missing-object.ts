@@ -1,7 +1,7 @@
 // The rules for a pod's reference to an object that nothing provides. They differ only in data.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { supplyOf } from "../../cluster/providers/supply.ts";
-import type { Reference } from "../../cluster/references.ts";
+import { resolutionOf } from "../../cluster/providers/resolution.ts";
+import type { Reference } from "../../cluster/references/index.ts";
 import { releasesOf } from "../../cluster/workloads.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { identityOf, keyOf, nameOf } from "../../kube/identity.ts";
@@ -11,7 +11,7 @@ import type { Problem } from "../../model/problem.ts";
 import type { Coverage, Rule } from "../rule.ts";
 import { describeAbsence, isAbsent } from "./absence.ts";
 import { missingFluxInputs } from "./flux-inputs.ts";
-import { gravest, type Judged, judgedReferences } from "./judged.ts";
+import { mostSevere, type PodReference, podReferences } from "./pod-references.ts";
 import { platformCoverage } from "./platform.ts";
 
 interface Family extends Pick<Rule, "id" | "summary" | "description"> {
@@ -94,21 +94,22 @@ const FAMILIES: readonly Family[] = [
   },
 ];
 
-function unmet(cluster: Cluster, { type, isPullSecret = false }: Family): Judged[] {
-  return judgedReferences(cluster).filter(
-    ({ reference: { target, use }, supply }) =>
-      supply.status !== "provided" && target.type === type && (use === "pullSecret") === isPullSecret,
+function unmet(cluster: Cluster, { type, isPullSecret = false }: Family): PodReference[] {
+  return podReferences(cluster).filter(
+    ({ reference: { target, use }, resolution }) =>
+      resolution.status !== "provided" && target.type === type && (use === "pullSecret") === isPullSecret,
   );
 }
 
 function* problems(cluster: Cluster, family: Family): Iterable<Problem> {
-  const pairOf = ({ workload, reference }: Judged): string => `${keyOf(workload.resource)}\n${keyOf(reference.target)}`;
+  const pairOf = ({ workload, reference }: PodReference): string =>
+    `${keyOf(workload.resource)}\n${keyOf(reference.target)}`;
   for (const uses of groupBy(unmet(cluster, family), pairOf).values()) {
-    const { workload, reference, supply, excuse } = gravest(uses);
+    const { workload, reference, resolution, excuse } = mostSevere(uses);
     const { target, at } = reference;
-    if (!isAbsent(supply) || (family.isPlatform && !cluster.covers(family.type) && !cluster.removed.find(target)))
+    if (!isAbsent(resolution) || (family.isPlatform && !cluster.covers(family.type) && !cluster.removed.find(target)))
       continue;
-    const { clause, details, ...absence } = describeAbsence(cluster, target, supply);
+    const { clause, details, ...absence } = describeAbsence(cluster, target, resolution);
     const others = uses.length > 1 ? [`it is named in ${count(uses.length - 1, "other place")} too`] : [];
     const verb = family.isPullSecret ? "pulls images with" : "needs";
     yield {
@@ -116,7 +117,7 @@ function* problems(cluster: Cluster, family: Family): Iterable<Problem> {
       at,
       message: `${nameOf(workload.resource)} ${verb} ${target.kind} ${target.name}, ${clause}`,
       details: [...details, ...others, ...(excuse === undefined ? [] : [excuse])],
-      severity: excuse !== undefined || supply.status === "doubtful" ? "warning" : undefined,
+      severity: excuse !== undefined || resolution.status === "doubtful" ? "warning" : undefined,
       kubernetes: family.says(reference),
     };
   }
@@ -128,9 +129,9 @@ function* accountPullSecrets(cluster: Cluster): Iterable<Problem> {
   for (const account of cluster.manifests.all("ServiceAccount")) {
     for (const [i, { name }] of (account.body.imagePullSecrets ?? []).entries()) {
       const target = identityOf("Secret", account.namespace, name ?? "");
-      const supply = supplyOf(cluster, target);
-      if (!name || !isAbsent(supply)) continue;
-      const { clause, ...absence } = describeAbsence(cluster, target, supply);
+      const resolution = resolutionOf(cluster, target);
+      if (!name || !isAbsent(resolution)) continue;
+      const { clause, ...absence } = describeAbsence(cluster, target, resolution);
       const message = `${nameOf(account)} pulls images with Secret ${name}, ${clause}`;
       yield { ...absence, at: fieldOf(account, "imagePullSecrets", i, "name"), message };
     }
@@ -146,8 +147,10 @@ function coverage(cluster: Cluster, family: Family): Coverage {
       open.map(({ reference }) => reference.target.name),
     );
   }
-  const hidden = open.flatMap(({ supply, reference: { target } }) =>
-    supply.status === "undecided" && supply.why !== undefined ? { why: supply.why, name: nameOf(target) } : [],
+  const hidden = open.flatMap(({ resolution, reference: { target } }) =>
+    resolution.status === "undecided" && resolution.why !== undefined
+      ? { why: resolution.why, name: nameOf(target) }
+      : [],
   );
   const notChecked = [...groupBy(hidden, ({ why }) => why)].map(
     ([why, references]) => `references to ${listOf(unique(references.map(({ name }) => name)), 3)}: ${why}`,

@@ -1,7 +1,7 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { DEFAULT_CLASS_ANNOTATION, defaultClass, requestedClass } from "../../cluster/providers/claims.ts";
 import { unseenInstall } from "../../cluster/providers/doubts.ts";
-import { isExternal, supplyOf } from "../../cluster/providers/supply.ts";
+import { isExternal, resolutionOf } from "../../cluster/providers/resolution.ts";
 import { appliedWorkloads } from "../../cluster/workloads.ts";
 import type { PersistentVolumeClaim } from "../../kube/api.ts";
 import { identityOf, nameOf } from "../../kube/identity.ts";
@@ -13,7 +13,7 @@ import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
 import { describeAbsence, isAbsent } from "./absence.ts";
-import { excuseOf } from "./judged.ts";
+import { excuseOf } from "./pod-references.ts";
 import { platformCoverage } from "./platform.ts";
 
 interface Request {
@@ -49,7 +49,7 @@ const unsatisfied = memoize((cluster: Cluster): Request[] => {
   return requests.filter(({ owner, claim, at }) => {
     const { name, path } = requestedClass(claim);
     if (claim.spec?.volumeName || name === "" || isUnknownAt(childOf(at, ...path))) return false;
-    const hasClass = name === undefined ? hasDefault(cluster) : !isAbsent(supplyOf(cluster, classNamed(name)));
+    const hasClass = name === undefined ? hasDefault(cluster) : !isAbsent(resolutionOf(cluster, classNamed(name)));
     const { classes, reserved } = hasClass ? { classes: undefined, reserved: undefined } : staticVolumes(cluster);
     return !hasClass && !classes?.has(name ?? "") && !reserved?.has(`${owner.namespace ?? ""}/${owner.name}`);
   });
@@ -100,18 +100,18 @@ function classesLine(cluster: Cluster): string {
 }
 
 function noSuchClass(cluster: Cluster, { owner, claim, at }: Request, name: string): Problem {
-  const supply = supplyOf(cluster, classNamed(name));
+  const resolution = resolutionOf(cluster, classNamed(name));
   const { clause, ...absence } = describeAbsence(
     cluster,
     classNamed(name),
-    isAbsent(supply) ? supply : { status: "missing" },
+    isAbsent(resolution) ? resolution : { status: "missing" },
   );
   return {
     ...absence,
     at: childOf(at, ...requestedClass(claim).path),
     message: `${nameOf(owner)} asks for StorageClass ${name}, ${clause}`,
     details: [classesLine(cluster)],
-    severity: supply.status === "doubtful" ? "warning" : undefined,
+    severity: resolution.status === "doubtful" ? "warning" : undefined,
     kubernetes: `storageclass.storage.k8s.io "${name}" not found`,
   };
 }

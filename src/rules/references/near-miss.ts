@@ -13,8 +13,15 @@ export interface NearMiss {
   readonly help: string;
   /** Where the candidate is written, if in a manifest. */
   readonly at?: Field | undefined;
-  /** Set where it is the very object that was meant: under a generated name, or in a file that is left out. */
-  readonly cause?: "hash" | "stray";
+  readonly cause:
+    "hashed-name" | "hashed-name-elsewhere" | "unlisted-file" | "misspelt-name" | "other-kind" | "other-namespace";
+  /** For a misspelt name, the name to write. */
+  readonly name?: string;
+}
+
+/** Whether it is the very object that was meant: under a generated name, or in a file that is left out. */
+export function isSameObject(miss: NearMiss | undefined): boolean {
+  return miss?.cause === "hashed-name" || miss?.cause === "unlisted-file";
 }
 
 interface Candidate extends Identity {
@@ -94,7 +101,7 @@ function hashed(cluster: Cluster, target: Identity): NearMiss | undefined {
       ? "turn the hash off for this generator, or teach Kustomize the field with a nameReference configuration:\noptions:\n  disableNameSuffixHash: true"
       : `give the generator the pod's namespace:\nnamespace: ${target.namespace ?? ""}`,
     at: candidateOf(found).at,
-    ...(isHere && { cause: "hash" }),
+    cause: isHere ? "hashed-name" : "hashed-name-elsewhere",
   };
 }
 
@@ -121,7 +128,7 @@ function stray(cluster: Cluster, target: Identity): NearMiss | undefined {
     fact: `${resource.origin.file} defines it, but ${reason}`,
     help,
     at: fieldOf(resource, "metadata", "name"),
-    cause: "stray",
+    cause: "unlisted-file",
   };
 }
 
@@ -140,7 +147,7 @@ function otherKind(cluster: Cluster, { type, kind, namespace, name }: Identity):
     twin === "PersistentVolume"
       ? `a pod mounts a claim, not a volume: define a PersistentVolumeClaim with volumeName: ${name}`
       : `refer to it as a ${twin}${REFERRED_BY.get(twin) ?? ""}, or define a ${kind} of that name`;
-  return { fact: `${nameOf(found)} has that name, but is not a ${kind}`, help, at: found.at };
+  return { fact: `${nameOf(found)} has that name, but is not a ${kind}`, help, at: found.at, cause: "other-kind" };
 }
 
 function namespaceFieldOf(resource: Resource): Field {
@@ -163,6 +170,7 @@ function otherNamespace(cluster: Cluster, target: Identity): NearMiss | undefine
     fact: `there is one in ${namespaces.length > 1 ? "namespaces" : "namespace"} ${listOf(namespaces)}, but a ${kind} serves only its own namespace`,
     help: `define it in namespace ${namespace ?? ""} too, or put both objects in one namespace`,
     at: found[0]?.at,
+    cause: "other-namespace",
   };
 }
 
@@ -194,5 +202,7 @@ function rename(found: Candidate): NearMiss {
     fact: found.by ? `${nameOf(found.by)} makes ${nameOf(found)}` : `there is a ${nameOf(found)}`,
     help: `did you mean "${writtenName(found)}"?`,
     at: found.at,
+    cause: "misspelt-name",
+    name: writtenName(found),
   };
 }

@@ -1,5 +1,5 @@
 import type { Cluster } from "../../../cluster/cluster.ts";
-import { supplyOf } from "../../../cluster/providers/supply.ts";
+import { resolutionOf } from "../../../cluster/providers/resolution.ts";
 import { unique } from "../../../util/collections.ts";
 import { keyOf, nameOf } from "../../../kube/identity.ts";
 import { memoize } from "../../../util/memoize.ts";
@@ -10,21 +10,21 @@ import type { Problem } from "../../../model/problem.ts";
 import type { Rule } from "../../rule.ts";
 import { isRefused } from "../../validation/refused.ts";
 import { describeAbsence } from "../absence.ts";
-import { judgedReferences } from "../judged.ts";
+import { podReferences } from "../pod-references.ts";
 import { type Pointer, pointersOf } from "./names.ts";
-import { selectorFaults } from "./selectors.ts";
+import { selectorProblems } from "./selectors.ts";
 
-const pointerFaults = memoize((cluster: Cluster) => {
+const nameProblems = memoize((cluster: Cluster) => {
   const problems = new Map<string, Problem>();
   const undecided: Resource[] = [];
   for (const pointer of pointersOf(cluster)) {
     const { from, at, target, verb, effect } = pointer;
-    const supply = supplyOf(cluster, target);
+    const resolution = resolutionOf(cluster, target);
     let problem: Problem | undefined;
-    if (supply.status === "provided") problem = missingPort(pointer, supply.object);
-    else if (supply.status !== "missing") undecided.push(from);
+    if (resolution.status === "provided") problem = missingPort(pointer, resolution.object);
+    else if (resolution.status !== "missing") undecided.push(from);
     else if (!isReportedForPods(cluster).has(keyOf(target))) {
-      const { clause, details, ...absence } = describeAbsence(cluster, target, supply);
+      const { clause, details, ...absence } = describeAbsence(cluster, target, resolution);
       const name = target.namespace === from.namespace ? `${target.kind} ${target.name}` : nameOf(target);
       problem = {
         ...absence,
@@ -40,7 +40,7 @@ const pointerFaults = memoize((cluster: Cluster) => {
 
 /** One cause gives one finding, and a pod's is the graver. */
 const isReportedForPods = memoize((cluster: Cluster) => {
-  const missing = judgedReferences(cluster).filter(({ supply }) => supply.status === "missing");
+  const missing = podReferences(cluster).filter(({ resolution }) => resolution.status === "missing");
   return new Set(missing.map(({ reference }) => keyOf(reference.target)));
 });
 
@@ -72,11 +72,11 @@ export const danglingReference: Rule = {
     "The apply succeeds, but the object has no effect: a selector matches no pod, or a name matches no Service, " +
     "port, certificate, workload, role, ServiceAccount or SecretProviderClass.",
   check: (cluster) =>
-    [...pointerFaults(cluster).problems, ...selectorFaults(cluster).problems].filter(
+    [...nameProblems(cluster).problems, ...selectorProblems(cluster).problems].filter(
       ({ at }) => !at.resource || !isRefused(at.resource),
     ),
   coverage(cluster) {
-    const names = unique([...pointerFaults(cluster).undecided, ...selectorFaults(cluster).undecided].map(nameOf));
+    const names = unique([...nameProblems(cluster).undecided, ...selectorProblems(cluster).undecided].map(nameOf));
     return {
       notChecked: names.length > 0 ? [`the targets of ${listOf(names, 3)}: they may come from outside the input`] : [],
     };

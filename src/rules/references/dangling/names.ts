@@ -1,6 +1,6 @@
 // Objects that point at another by name: an Ingress, an autoscaler, a role binding, a CSI volume.
 import type { Cluster } from "../../../cluster/cluster.ts";
-import { secretProviderMounts } from "../../../cluster/references.ts";
+import { secretProviderMounts } from "../../../cluster/references/index.ts";
 import { appliedWorkloads } from "../../../cluster/workloads.ts";
 import type { IngressBackend } from "../../../kube/api.ts";
 import { type Identity, identityOf, isNamespaced, typeOf } from "../../../kube/identity.ts";

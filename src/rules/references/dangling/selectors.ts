@@ -1,7 +1,7 @@
 // Services and disruption budgets whose selector finds no pod.
 import type { Cluster } from "../../../cluster/cluster.ts";
 import { operandsIn, unseenInstall } from "../../../cluster/providers/doubts.ts";
-import { isExternal } from "../../../cluster/providers/supply.ts";
+import { isExternal } from "../../../cluster/providers/resolution.ts";
 import { appliedWorkloads } from "../../../cluster/workloads.ts";
 import type { LabelSelector } from "../../../kube/api.ts";
 import { getOrCreate } from "../../../util/collections.ts";
@@ -92,7 +92,7 @@ function hasUnseenPods(cluster: Cluster, { namespace }: Resource): boolean {
   );
 }
 
-export const selectorFaults = memoize((cluster: Cluster) => {
+export const selectorProblems = memoize((cluster: Cluster) => {
   const problems: Problem[] = [];
   const undecided: Resource[] = [];
   for (const resource of [...cluster.manifests.all("Service"), ...cluster.manifests.all("PodDisruptionBudget")]) {

@@ -1,34 +1,34 @@
 // Which references are judged, and how hard.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { isNamedAfter } from "../../cluster/providers/doubts.ts";
-import { type Supply, supplyOf } from "../../cluster/providers/supply.ts";
-import { type Reference, referencesOf } from "../../cluster/references.ts";
+import { type Resolution, resolutionOf } from "../../cluster/providers/resolution.ts";
+import { type Reference, referencesOf } from "../../cluster/references/index.ts";
 import { releasesOf, workloadsOf } from "../../cluster/workloads.ts";
 import { memoize } from "../../util/memoize.ts";
 import type { Workload } from "../../kube/workload.ts";
-import { nearMiss } from "./near-miss.ts";
+import { isSameObject, nearMiss } from "./near-miss.ts";
 
-export interface Judged {
+export interface PodReference {
   readonly workload: Workload;
   readonly reference: Reference;
-  readonly supply: Supply;
+  readonly resolution: Resolution;
   /** Why a fault here stops no pod now. */
   readonly excuse: string | undefined;
 }
 
 /** The required references of every workload, each with what provides it. */
-export const judgedReferences = memoize((cluster: Cluster): Judged[] => {
-  const judged: Judged[] = [];
+export const podReferences = memoize((cluster: Cluster): PodReference[] => {
+  const judged: PodReference[] = [];
   for (const workload of workloadsOf(cluster)) {
     for (const reference of referencesOf(workload)) {
-      if (reference.optional || !isOurConcern(cluster, workload, reference)) continue;
-      const supply = supplyOf(cluster, reference.target);
+      if (reference.optional || !isInScope(cluster, workload, reference)) continue;
+      const resolution = resolutionOf(cluster, reference.target);
       const excuse = excuseOf(workload, reference);
       judged.push({
         workload,
         reference,
         excuse,
-        supply: workload.inferred ? forInferred(cluster, workload, reference, supply) : supply,
+        resolution: workload.inferred ? forInferred(cluster, workload, reference, resolution) : resolution,
       });
     }
   }
@@ -39,15 +39,20 @@ export const judgedReferences = memoize((cluster: Cluster): Judged[] => {
  * A guess about the pod on top of a likely provider is not worth a warning, so it goes to the summary. A chart that
  * merely shares the namespace is no likely provider, least of all the one whose values name the object.
  */
-function forInferred(cluster: Cluster, { resource }: Workload, { target, use, at }: Reference, supply: Supply): Supply {
-  if (supply.status !== "doubtful") return supply;
-  const wasProvided = cluster.before && supplyOf(cluster.before, target).status === "provided";
-  if (wasProvided || nearMiss(cluster, target)?.cause) return { status: "missing" };
-  const { by, release, reason } = supply.doubt;
+function forInferred(
+  cluster: Cluster,
+  { resource }: Workload,
+  { target, use, at }: Reference,
+  resolution: Resolution,
+): Resolution {
+  if (resolution.status !== "doubtful") return resolution;
+  const wasProvided = cluster.before && resolutionOf(cluster.before, target).status === "provided";
+  if (wasProvided || isSameObject(nearMiss(cluster, target))) return { status: "missing" };
+  const { by, release, reason } = resolution.doubt;
   const undecided = { status: "undecided", why: reason } as const;
-  if (!release) return by ? undecided : supply;
+  if (!release) return by ? undecided : resolution;
   const own = releasesOf(cluster).find((it) => it.resource === resource);
-  if (!own) return supply;
+  if (!own) return resolution;
   if (release !== own) return isNamedAfter(target.name, release.releaseName) ? undecided : { status: "missing" };
   const fold = (text: string): string => text.replaceAll("-", "");
   const isOwnConfig =
@@ -59,11 +64,11 @@ function forInferred(cluster: Cluster, { resource }: Workload, { target, use, at
 }
 
 /** A workload that only the snapshot has is judged for what the change takes from it, and for nothing else. */
-function isOurConcern(cluster: Cluster, { resource }: Workload, { target }: Reference): boolean {
+function isInScope(cluster: Cluster, { resource }: Workload, { target }: Reference): boolean {
   if (resource.source === "manifest") return true;
-  const supply = cluster.before && supplyOf(cluster.before, target);
-  if (supply?.status !== "provided") return false;
-  return supply.object?.source === "manifest" || supply.products.some(({ by }) => by.source === "manifest");
+  const resolution = cluster.before && resolutionOf(cluster.before, target);
+  if (resolution?.status !== "provided") return false;
+  return resolution.object?.source === "manifest" || resolution.products.some(({ by }) => by.source === "manifest");
 }
 
 export function excuseOf({ idle, inferred }: Workload, reference?: Reference): string | undefined {
@@ -75,6 +80,6 @@ export function excuseOf({ idle, inferred }: Workload, reference?: Reference): s
 }
 
 /** Of several uses of one thing, the first that stops the pod. */
-export function gravest<T extends Pick<Judged, "excuse">>(uses: readonly [T, ...T[]]): T {
+export function mostSevere<T extends Pick<PodReference, "excuse">>(uses: readonly [T, ...T[]]): T {
   return uses.find(({ excuse }) => excuse === undefined) ?? uses[0];
 }

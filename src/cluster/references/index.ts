@@ -1,11 +1,11 @@
 // What a pod needs from other objects, each with the field that names it and how it is used.
-import type { KeyToPath, Volume } from "../kube/api.ts";
-import { getOrCreate } from "../util/collections.ts";
-import { type Identity, identityOf } from "../kube/identity.ts";
-import { type Path, textAt } from "../util/json.ts";
-import { memoize } from "../util/memoize.ts";
-import { type Field, isUnknownAt } from "../kube/resource.ts";
-import { containersOf, type Workload } from "../kube/workload.ts";
+import type { KeyToPath, Volume } from "../../kube/api.ts";
+import { getOrCreate } from "../../util/collections.ts";
+import { type Identity, identityOf } from "../../kube/identity.ts";
+import { type Path, textAt } from "../../util/json.ts";
+import { memoize } from "../../util/memoize.ts";
+import { type Field, isUnknownAt } from "../../kube/resource.ts";
+import { containersOf, type Workload } from "../../kube/workload.ts";
 
 export type Use =
   | "env"

@@ -12,7 +12,7 @@ interface Source {
   readonly isDerived: boolean;
 }
 
-export class PodDraft {
+export class PodSpecBuilder {
   private readonly spec: JsonObject;
   private readonly sources: Source[];
 

@@ -26,7 +26,7 @@ export interface Provided {
   readonly exists: boolean;
 }
 
-export type Supply =
+export type Resolution =
   | Provided
   /** A placeholder or a broken file stands in the way of an answer. */
   | { readonly status: "undecided"; readonly why?: string }
@@ -34,16 +34,16 @@ export type Supply =
   | { readonly status: "doubtful"; readonly doubt: Doubt }
   | { readonly status: "missing"; readonly withheld?: { readonly product: Product; readonly obstacle: Obstacle } };
 
-const supplies = memoize<Cluster, Map<string, Supply>>(() => new Map());
+const resolutions = memoize<Cluster, Map<string, Resolution>>(() => new Map());
 
-export function supplyOf(cluster: Cluster, target: Identity): Supply {
-  return getOrCreate(supplies(cluster), keyOf(target), () => findSupply(cluster, target));
+export function resolutionOf(cluster: Cluster, target: Identity): Resolution {
+  return getOrCreate(resolutions(cluster), keyOf(target), () => resolve(cluster, target));
 }
 
-function findSupply(cluster: Cluster, target: Identity): Supply {
+function resolve(cluster: Cluster, target: Identity): Resolution {
   const object = cluster.find(target);
-  const offers = offersFor(cluster, target);
-  const products = offers
+  const matches = matchingProducts(cluster, target);
+  const products = matches
     .filter((it) => it.match === "yes" && (!it.obstacle || it.product.fills))
     .map((it) => it.product);
   const installers = target.type === "Namespace" ? namespaceInstallers(cluster, target.name) : [];
@@ -60,30 +60,33 @@ function findSupply(cluster: Cluster, target: Identity): Supply {
   }
   if (isUnreadable(cluster, target)) return { status: "undecided" };
 
-  const possible = offers.find(({ product, obstacle }) => !product.fills && !obstacle);
+  const possible = matches.find(({ product, obstacle }) => !product.fills && !obstacle);
   const lookalike = possible?.product.by ?? placeholderMatch(cluster, target);
   if (lookalike && (!possible || typeof possible.product.namespace !== "function")) {
     return { status: "undecided", why: "a placeholder stands in a name" };
   }
-  const unsure = possible ?? offers.find(({ obstacle }) => obstacle?.unsure);
+  const unsure = possible ?? matches.find(({ obstacle }) => obstacle?.unsure);
   if (unsure) {
     const { by, at } = unsure.product;
-    const { reason = "may make it, if it selects this namespace", help, at: cause = at } = unsure.obstacle ?? {};
-    return { status: "doubtful", doubt: { reason: `${nameOf(by)} ${reason}`, by, at: cause, help } };
+    const { reason = "may make it, if it selects this namespace", at: cause = at } = unsure.obstacle ?? {};
+    return {
+      status: "doubtful",
+      doubt: { reason: `${nameOf(by)} ${reason}`, by, at: cause, obstacle: unsure.obstacle },
+    };
   }
-  const { product, obstacle } = offers.find((offer) => offer.obstacle) ?? {};
+  const { product, obstacle } = matches.find((it) => it.obstacle) ?? {};
   const withheld = product && obstacle && { product, obstacle };
   const doubt = doubtAbout(cluster, target);
   return doubt ? { status: "doubtful", doubt } : { status: "missing", withheld };
 }
 
-interface Offer {
+interface ProductMatch {
   readonly product: Product;
   readonly match: Answer;
   readonly obstacle: Obstacle | undefined;
 }
 
-function offersFor(cluster: Cluster, { type, namespace, name }: Identity): Offer[] {
+function matchingProducts(cluster: Cluster, { type, namespace, name }: Identity): ProductMatch[] {
   return productsNamed(cluster, type, name).flatMap((product) => {
     // An original is not a copy of itself.
     if (product.keysFrom?.name === name && product.keysFrom.namespace === namespace) return [];

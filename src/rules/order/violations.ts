@@ -6,36 +6,37 @@ import { nameOf } from "../../kube/identity.ts";
 import { fieldOf } from "../../kube/resource.ts";
 import type { Problem } from "../../model/problem.ts";
 import { whyUnlisted } from "../../model/snapshot.ts";
-import type { Fault, Link } from "../../order/analysis.ts";
+import type { OrderViolation, Link } from "../../order/analysis.ts";
 import type { Need } from "../../order/needs.ts";
 import type { Reason } from "../../order/plan.ts";
 import { placeOf } from "../../order/schedule.ts";
 import { clusterSays } from "../references/missing-object.ts";
 import { adviceFor } from "./advice.ts";
 
-export const needOf = (fault: Fault): Need => (fault.outcome === "unsent" ? fault.need : fault.link.need);
+export const needOf = (violation: OrderViolation): Need =>
+  violation.outcome === "unsent" ? violation.need : violation.link.need;
 
-export function problemOf(cluster: Cluster, fault: Fault): Problem {
-  const need = needOf(fault);
+export function problemOf(cluster: Cluster, violation: OrderViolation): Problem {
+  const need = needOf(violation);
   const { target, at } = need;
-  const problem = { at, target, key: fault.outcome === "heals" ? "heals" : undefined, ...wordingOf(fault) };
+  const problem = { at, target, key: violation.outcome === "heals" ? "heals" : undefined, ...wordingOf(violation) };
   const unlisted =
-    fault.outcome === "deleted" ? undefined : whyUnlisted(cluster.snapshot, target.type, target.namespace);
+    violation.outcome === "deleted" ? undefined : whyUnlisted(cluster.snapshot, target.type, target.namespace);
   const doubt =
     need.doubt ??
-    ("link" in fault ? fault.link.sources.doubt : undefined) ??
+    ("link" in violation ? violation.link.arrivals.doubt : undefined) ??
     (unlisted && `it may exist already: ${unlisted}`);
   return doubt ? { ...problem, severity: "warning", details: [...(problem.details ?? []), doubt] } : problem;
 }
 
-function wordingOf(fault: Fault): Omit<Problem, "at"> {
-  const need = needOf(fault);
+function wordingOf(violation: OrderViolation): Omit<Problem, "at"> {
+  const need = needOf(violation);
   const { consumer, target, workload } = need;
   const [user, tool] = [nameOf(consumer.resource), consumer.step.plan.behaviour.tool];
   const needed = `${target.kind} ${target.name}`;
   const isBinding = consumer.resource === target;
-  if (fault.outcome === "unsent") {
-    const reasons = isBinding && consumer.wait ? [consumer.wait, fault.reason] : [fault.reason];
+  if (violation.outcome === "unsent") {
+    const reasons = isBinding && consumer.wait ? [consumer.wait, violation.reason] : [violation.reason];
     return {
       message: isBinding
         ? `${tool} waits for ever for ${user} to be bound`
@@ -46,27 +47,27 @@ function wordingOf(fault: Fault): Omit<Problem, "at"> {
         : `make ${needed} an ordinary object, by removing its hook annotation`,
     };
   }
-  const { link } = fault;
-  const { provider, when } = arrivalOf(link);
-  const help = fault.outcome === "deleted" ? "" : adviceFor(link);
+  const { link } = violation;
+  const { provider, when } = describeArrival(link);
+  const help = violation.outcome === "deleted" ? "" : adviceFor(link);
   const details = link.gate ? [link.gate.reason] : [];
   const related =
-    link.source.send.index < 0
+    link.arrival.send.index < 0
       ? []
-      : [{ at: fieldOf(link.source.send.resource, "metadata", "name"), message: `this is sent ${when}` }];
-  switch (fault.outcome) {
+      : [{ at: fieldOf(link.arrival.send.resource, "metadata", "name"), message: `this is sent ${when}` }];
+  switch (violation.outcome) {
     case "deleted": {
-      const outlivesDeploy = link.source.send.deletion?.phase === undefined && workload?.controller !== "CronJob";
+      const outlivesDeploy = link.arrival.send.deletion?.phase === undefined && workload?.controller !== "CronJob";
       return {
         message: `${user} needs ${provider}, a hook that is deleted ${outlivesDeploy ? "after the sync, so its next pod will not start" : "before it can be used"}`,
         severity: outlivesDeploy ? "warning" : "error",
-        ...explained([fault.reason]),
+        ...explained([violation.reason]),
         kubernetes: refusalOf(need),
         help: "make it an ordinary object, or keep it: delete it only before the hook is next created (before-hook-creation, BeforeHookCreation)",
       };
     }
     case "deadlocks": {
-      const chain = explained(fault.chain);
+      const chain = explained(violation.chain);
       return {
         message: isBinding
           ? `${tool} deadlocks: it waits for ${user} to be bound before it sends the pod that would bind it`
@@ -112,7 +113,7 @@ function wordingOf(fault: Fault): Omit<Problem, "at"> {
 }
 
 /** The provider's name, and words that follow "sent". */
-function arrivalOf({ need: { consumer, target }, source: { send }, relation, gate }: Link): {
+function describeArrival({ need: { consumer, target }, arrival: { send }, relation, gate }: Link): {
   provider: string;
   when: string;
 } {

@@ -3,7 +3,7 @@ import type { Cluster } from "../cluster/cluster.ts";
 import { keysOf, writtenKeys } from "../cluster/providers/keys.ts";
 import { CRD, mayServe } from "../cluster/providers/definitions.ts";
 import type { Installer } from "../cluster/providers/platform.ts";
-import { type Provided, type Supply, supplyOf } from "../cluster/providers/supply.ts";
+import { type Provided, type Resolution, resolutionOf } from "../cluster/providers/resolution.ts";
 import type { Identity } from "../kube/identity.ts";
 import { memoize } from "../util/memoize.ts";
 import { is, type Resource } from "../kube/resource.ts";
@@ -11,35 +11,35 @@ import type { Need } from "./needs.ts";
 import type { Reason, Send } from "./plan.ts";
 import { scheduleOf } from "./schedule.ts";
 
-export interface Source {
+export interface Arrival {
   readonly send: Send;
   /** The send is of a producer, which must be ready; else the object is there once it is sent. */
   readonly isProducer?: boolean;
 }
 
-export interface Sources {
+export interface Arrivals {
   /** Any one of them would do. */
-  readonly any: readonly Source[];
+  readonly any: readonly Arrival[];
   /** Where there is none: why the object that is defined is never sent. */
   readonly unsent?: Reason | undefined;
   readonly doubt?: string;
 }
 
-const cache = memoize<Cluster, Map<Supply, Sources | undefined>>(() => new Map());
+const cache = memoize<Cluster, Map<Resolution, Arrivals | undefined>>(() => new Map());
 
 /** Undefined where order plays no part: the object is there already, or nothing provides it. */
-export function sourcesOf(cluster: Cluster, need: Need): Sources | undefined {
-  const supply = supplyOf(cluster, need.target);
-  const adders = supply.status === "provided" ? keyAdders(cluster, need, supply) : [];
+export function arrivalsOf(cluster: Cluster, need: Need): Arrivals | undefined {
+  const resolution = resolutionOf(cluster, need.target);
+  const adders = resolution.status === "provided" ? keyAdders(cluster, need, resolution) : [];
   if (adders.length > 0) return { any: adders };
-  if (supply.status === "provided" && isThereAlready(cluster, need, supply)) return undefined;
+  if (resolution.status === "provided" && isThereAlready(cluster, need, resolution)) return undefined;
   const known = cache(cluster);
-  if (!known.has(supply)) known.set(supply, findSources(cluster, need.target, supply));
-  return known.get(supply);
+  if (!known.has(resolution)) known.set(resolution, findArrivals(cluster, need.target, resolution));
+  return known.get(resolution);
 }
 
 /** The producers that must run before an object that is there has the key that is asked for. */
-function keyAdders(cluster: Cluster, { reference, target }: Need, { object, products }: Provided): Source[] {
+function keyAdders(cluster: Cluster, { reference, target }: Need, { object, products }: Provided): Arrival[] {
   if (!object || !reference || products.length === 0) return [];
   const present = [object, ...(object.live ? [object.live] : [])].flatMap(writtenKeys);
   const hidesKeys = present.length === 0 && target.type === "Secret" && (object.source === "snapshot" || !!object.live);
@@ -57,7 +57,7 @@ function isThereAlready(
 ): boolean {
   const hasKeys = (keys: readonly string[]): boolean => reference?.keys.every(({ key }) => keys.includes(key)) ?? true;
   const { before } = cluster;
-  if (before && consumer.step.options.upgradeOnly && supplyOf(before, target).status === "provided") {
+  if (before && consumer.step.options.upgradeOnly && resolutionOf(before, target).status === "provided") {
     const { known, open } = keysOf(before, target);
     return open !== undefined || hasKeys(known);
   }
@@ -74,25 +74,25 @@ function isThereAlready(
   return (liveKeys.length === 0 && target.type === "Secret") || !hasKeys(writtenKeys(object)) || hasKeys(liveKeys);
 }
 
-function findSources(cluster: Cluster, target: Identity, supply: Supply): Sources | undefined {
+function findArrivals(cluster: Cluster, target: Identity, resolution: Resolution): Arrivals | undefined {
   const schedule = scheduleOf(cluster);
-  if (supply.status === "doubtful") {
-    const { by, release, reason } = supply.doubt;
+  if (resolution.status === "doubtful") {
+    const { by, release, reason } = resolution.doubt;
     // Of several remote charts, any may be the one.
     const any = by && !release ? schedule.sendsOf(by).map((send) => ({ send })) : [];
     return any.length > 0 ? { any, doubt: reason } : undefined;
   }
-  if (supply.status !== "provided") return undefined;
-  const producers = supply.products.filter(({ fills }) => !fills).map(({ by }) => by);
+  if (resolution.status !== "provided") return undefined;
+  const producers = resolution.products.filter(({ fills }) => !fills).map(({ by }) => by);
   const unsentReason = (resource: Resource): Reason | undefined =>
     schedule.plans.find(({ unsent }) => unsent.has(resource))?.unsent.get(resource);
   const definitions = cluster.definitionsOf(target);
   const makers = [...definitions, ...producers];
   // What is in no plan was applied by other means, such as eksctl.
   if (makers.some((resource) => schedule.sendsOf(resource).length === 0 && !unsentReason(resource))) return undefined;
-  const installs = supply.installers.map((installer) => namespaceCreation(cluster, installer));
+  const installs = resolution.installers.map((installer) => namespaceCreation(cluster, installer));
   if (installs.includes(undefined)) return undefined;
-  const any: Source[] = [
+  const any: Arrival[] = [
     ...definitions.flatMap((resource) => schedule.sendsOf(resource)).map((send) => ({ send })),
     ...producers.flatMap((resource) =>
       schedule.sendsOf(resource).map((send) => ({ send, isProducer: resource.type.includes(".") })),
@@ -113,8 +113,8 @@ function namespaceCreation(cluster: Cluster, installer: Installer): Send | undef
 }
 
 /** Flux and Argo CD often manage their own namespace and kinds, which were put there when they were installed. */
-function isBootstrapped(cluster: Cluster, { type, name }: Identity, sources: readonly Source[]): boolean {
-  if (!sources.some(({ send }) => send.step.plan.declaration)) return false;
+function isBootstrapped(cluster: Cluster, { type, name }: Identity, arrivals: readonly Arrival[]): boolean {
+  if (!arrivals.some(({ send }) => send.step.plan.declaration)) return false;
   if (type === CRD)
     return /\.toolkit\.fluxcd\.io$|^(applications|applicationsets|appprojects)\.argoproj\.io$/.test(name);
   const isTop = ({ declaration, parent }: Send["step"]["plan"]): boolean =>
