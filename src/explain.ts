@@ -9,9 +9,7 @@ import type { Explanation, PoolSummary, WorkloadExplanation } from "./model/expl
 import { type InputOptions, UsageError } from "./model/options.ts";
 import { poolsOf } from "./pools/index.ts";
 import { RULE_IDS } from "./rules/index.ts";
-import { explainPlacement, summarizePool } from "./scheduler/explanation.ts";
-import { fleetOf } from "./scheduler/fleet.ts";
-import { placementOf } from "./scheduler/placement.ts";
+import { explainPlacement, placementOf, summarizePool } from "./scheduler/index.ts";
 
 export interface ExplainOptions extends InputOptions {
   /** Only this workload: `Kind/name` or `Kind/namespace/name`. */
@@ -43,7 +41,7 @@ export function explainClusters(clusters: readonly Cluster[], wanted?: (workload
       const resource = objectName(workload.resource);
       workloads.push({ resource, ...where, ...explainPlacement(placementOf(cluster, workload)) });
     }
-    pools.push(...poolsOf(cluster).map((pool) => ({ ...summarizePool(fleetOf(cluster), pool), ...where })));
+    pools.push(...poolsOf(cluster).map((pool) => ({ ...summarizePool(cluster, pool), ...where })));
   }
   return { version: 1, workloads, pools, skipped: [] };
 }

@@ -7,8 +7,8 @@ import { memoize } from "../util/memoize.ts";
 import { podLimits, podRequests } from "../kube/requests.ts";
 import { isUnknown } from "../kube/unknown.ts";
 import { builtInWorkload, containersOf, type Workload } from "../kube/workload.ts";
-import { ownPods } from "./ownership.ts";
-import { hostPortsOf } from "./ports.ts";
+import { ownPods } from "./state/ownership.ts";
+import { hostPortsOf } from "./state/ports.ts";
 
 /** Whether its running pods show that it changes, where the snapshot lacks the workload itself. */
 export function replacesImage(cluster: Cluster, workload: Workload): boolean {

@@ -12,7 +12,7 @@ import { WORKLOAD_KINDS } from "../kube/workload.ts";
 import type { Settings } from "../model/settings.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { RULES } from "../rules/index.ts";
-import { canNeverFit } from "../scheduler/never.ts";
+import { isPermanentlyUnschedulable } from "../scheduler/index.ts";
 import type { Review, Verdict } from "./review.ts";
 import { denialOf, warningOf, warningsOf } from "./wording.ts";
 
@@ -110,7 +110,7 @@ function cannotHeal(detection: Detection): boolean {
 /** Also where that is only a warning, because the pods still run on a node that has since lost its label. */
 function fitsNowhere({ rule, cluster }: Detection): boolean {
   if (rule !== "unschedulable" || NODE_SOURCES.some((type) => cluster.snapshot?.unlisted.has(type))) return false;
-  return appliedWorkloads(cluster).some((workload) => !workload.idle && canNeverFit(cluster, workload));
+  return appliedWorkloads(cluster).some((workload) => !workload.idle && isPermanentlyUnschedulable(cluster, workload));
 }
 
 /** Pods that fitted nowhere and now fit nowhere for another reason are no worse off. */

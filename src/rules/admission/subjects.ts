@@ -9,7 +9,7 @@ import type { Resource } from "../../kube/resource.ts";
 import { builtInWorkload, type Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import { changeOf } from "../../scheduler/change.ts";
-import { ownPods } from "../../scheduler/ownership.ts";
+import { ownPods } from "../../scheduler/index.ts";
 import { isReplaced } from "../validation/appliers.ts";
 import { differenceOf, podDifference } from "../validation/difference.ts";
 import { isRefused } from "../validation/refused.ts";

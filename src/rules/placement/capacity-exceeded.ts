@@ -3,17 +3,17 @@ import { groupBy, unique } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { count, listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
-import { type Fleet, fleetOf } from "../../scheduler/fleet.ts";
-import { eligibleFor, firstFit } from "../../scheduler/judge.ts";
-import { moreNodes } from "../../scheduler/relief.ts";
-import { totalOf } from "../../scheduler/residents.ts";
-import { baselineOf } from "../../scheduler/scene.ts";
-import { type Contention, contentionsOf } from "../../scheduler/together.ts";
+import { type NodeInventory, inventoryOf } from "../../scheduler/state/node-inventory.ts";
+import { eligibleFor, firstFit } from "../../scheduler/filters/run-filters.ts";
+import { moreNodes } from "../../scheduler/simulate/mitigations.ts";
+import { totalOf } from "../../scheduler/state/assigned-pods.ts";
+import { baselineOf } from "../../scheduler/simulate/workload-context.ts";
+import { type Contention, contentionsOf } from "../../scheduler/simulate/contention.ts";
 import type { Rule } from "../rule.ts";
-import { diagnose } from "./blame/index.ts";
-import { roundAmount } from "./blame/resources.ts";
+import { diagnose } from "../../scheduler/explain/diagnose.ts";
+import { roundAmount } from "../../scheduler/explain/blame/resources.ts";
 import { fittingPlacements } from "./subjects.ts";
-import { headline, quotedMessage, reasonLines } from "./wording.ts";
+import { headline, quotedMessage, reasonLines } from "../../scheduler/explain/wording.ts";
 
 export const capacityExceeded: Rule = {
   id: "capacity-exceeded",
@@ -28,21 +28,21 @@ export const capacityExceeded: Rule = {
     "over it is a warning, and an error once it is proved that no packing holds them all. Jobs are left out, since " +
     "they end.",
   *check(cluster) {
-    const fleet = fleetOf(cluster);
-    if (fleet.isBlind) return;
+    const inventory = inventoryOf(cluster);
+    if (inventory.isUnconstrained) return;
     const lasting = fittingPlacements(cluster).filter(
       ({ workload: { idle, inferred, controller } }) =>
         !idle && !inferred && controller !== "Job" && controller !== "CronJob",
     );
-    for (const contention of contentionsOf(fleet, lasting)) yield problemOf(cluster, contention);
+    for (const contention of contentionsOf(inventory, lasting)) yield problemOf(cluster, contention);
   },
 };
 
 function problemOf(cluster: Cluster, contention: Contention): Problem {
-  const { left, rivals, verdicts, world, packing } = contention;
+  const { left, competitors, filterResults, state, packing } = contention;
   const [pod] = left;
-  const { at, label, help, related, rejection } = diagnose(pod, world, verdicts);
-  const others = unique(rivals.map(({ workload }) => workload)).filter((workload) => workload !== pod.workload);
+  const { at, label, help, related, rejection } = diagnose(pod, state, filterResults);
+  const others = unique(competitors.map(({ workload }) => workload)).filter((workload) => workload !== pod.workload);
   const names =
     listOf(
       others.map(({ resource }) => nameOf(resource)),
@@ -51,20 +51,20 @@ function problemOf(cluster: Cluster, contention: Contention): Problem {
   const leftOver = [...groupBy(left, ({ workload }) => workload)].map(
     ([{ resource }, pods]) => `${count(pods.length, "pod")} of ${nameOf(resource)}`,
   );
-  const total = totalOf(rivals.filter(({ workload }) => workload.controller !== "DaemonSet"));
+  const total = totalOf(competitors.filter(({ workload }) => workload.controller !== "DaemonSet"));
   const demands = (rejection?.kind === "resources" ? rejection.shortages : []).flatMap(({ resource }) =>
     total.has(resource) ? `${roundAmount(resource, total.get(resource) ?? 0)} ${resource}` : [],
   );
   // A new node for any of the rivals makes room for the rest.
-  const hasOffer = (fleet: Fleet): boolean =>
-    unique(rivals).some((rival) => {
-      const offers = fleet.offers.filter(({ pool }) => !pool || !world.fleet.pools.includes(pool));
+  const hasTemplate = (inventory: NodeInventory): boolean =>
+    unique(competitors).some((competitor) => {
+      const templates = inventory.templates.filter(({ pool }) => !pool || !state.inventory.pools.includes(pool));
       return (
-        rival.workload.controller !== "DaemonSet" &&
+        competitor.workload.controller !== "DaemonSet" &&
         firstFit(
-          rival,
-          baselineOf(fleet),
-          offers.filter((offer) => eligibleFor(rival, baselineOf(fleet)).offers.includes(offer)),
+          competitor,
+          baselineOf(inventory),
+          templates.filter((template) => eligibleFor(competitor, baselineOf(inventory)).templates.includes(template)),
         )
       );
     });
@@ -77,7 +77,7 @@ function problemOf(cluster: Cluster, contention: Contention): Problem {
     ...headline(
       cluster,
       `${nameOf(pod.workload.resource)} fits on its own, not together with ${names}`,
-      but ?? moreNodes(world.fleet, hasOffer),
+      but ?? moreNodes(state.inventory, hasTemplate),
     ),
     at,
     label,
@@ -86,8 +86,8 @@ function problemOf(cluster: Cluster, contention: Contention): Problem {
     details: [
       `left over: ${listOf(leftOver)}`,
       ...(demands.length > 0 ? [`the pods to be placed request ${listOf(demands)} in all`] : []),
-      ...reasonLines(verdicts, pod, world),
+      ...reasonLines(filterResults, pod, state),
     ],
-    kubernetes: quotedMessage(verdicts, pod, world),
+    kubernetes: quotedMessage(filterResults, pod, state),
   };
 }

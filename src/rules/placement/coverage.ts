@@ -4,20 +4,20 @@ import { isUnknownAt, labelsOf } from "../../kube/resource.ts";
 import { formatSelector, requirementsOf, selects } from "../../kube/selector.ts";
 import { listOf } from "../../util/wording.ts";
 import { poolsOf } from "../../pools/index.ts";
-import { existingNodes, fleetOf } from "../../scheduler/fleet.ts";
-import { matchesTerms, termOf } from "../../scheduler/node-terms.ts";
-import type { Placement } from "../../scheduler/placement.ts";
+import { existingNodes, inventoryOf } from "../../scheduler/state/node-inventory.ts";
+import { matchesTerms, termOf } from "../../scheduler/state/node-terms.ts";
+import type { Placement } from "../../scheduler/simulate/placement.ts";
 import type { Coverage } from "../rule.ts";
 import { admittedWorkloads, placementsOf } from "./subjects.ts";
 
 export function placementCoverage(cluster: Cluster): Coverage {
-  const fleet = fleetOf(cluster);
+  const inventory = inventoryOf(cluster);
   const idle = idleSelectors(cluster).map((text) => `--without ${text}: it matches no node and no pool`);
   if (admittedWorkloads(cluster).length === 0) return { notChecked: idle };
   const opaque = poolsOf(cluster).flatMap(({ name, notUnderstood: why }) =>
     why ? `placement on pool ${name}: ${why}` : [],
   );
-  if (fleet.isBlind) {
+  if (inventory.isUnconstrained) {
     const why = `there is no snapshot${cluster.snapshot ? " of nodes" : ""} and no node pool${opaque.length > 0 ? " that is understood" : ""}`;
     return { notChecked: [`placement, except for self-contradiction: ${why}`, ...opaque, ...idle] };
   }
@@ -27,14 +27,14 @@ export function placementCoverage(cluster: Cluster): Coverage {
     placementsOf(cluster)
       .filter(test)
       .map(({ workload }) => nameOf(workload.resource));
-  const sizeless = [...new Set(fleet.offers.flatMap(({ size, pool }) => (size || !pool ? [] : pool.name)))];
-  const hasUnseenVolume = ({ scene }: Placement): boolean =>
-    scene.pod(0).claims.some(({ supply, body }) => supply.state === "unseen" && body.spec?.volumeName);
-  const isOpen = ({ workload, first, filling }: Placement): boolean =>
-    !filling.stuck &&
+  const sizeless = [...new Set(inventory.templates.flatMap(({ size, pool }) => (size || !pool ? [] : pool.name)))];
+  const hasUnseenVolume = ({ context }: Placement): boolean =>
+    context.pod(0).claims.some(({ binding, body }) => binding.state === "unseen" && body.spec?.volumeName);
+  const isOpen = ({ workload, first, outcome }: Placement): boolean =>
+    !outcome.stuck &&
     (first?.doubt
       ? workload.resource.source === "snapshot" || workload.inferred !== undefined
-      : !!filling.doubt || !!filling.isSample || isUnknownAt(workload.replicasAt));
+      : !!outcome.doubt || !!outcome.isSample || isUnknownAt(workload.replicasAt));
   return {
     checked: ["placement"],
     notChecked: [
@@ -44,7 +44,7 @@ export function placementCoverage(cluster: Cluster): Coverage {
         sizeless,
         (list) => `resource requests on ${sizeless.length > 1 ? "pools" : "pool"} ${list}: no size is known`,
       ),
-      ...(fleet.nodes.length > 0 && !cluster.covers("Pod")
+      ...(inventory.nodes.length > 0 && !cluster.covers("Pod")
         ? ["room taken by running pods: the snapshot has none"]
         : []),
       ...line(

@@ -1,11 +1,11 @@
 import { nameOf } from "../../kube/identity.ts";
-import { whyIncomplete } from "../../scheduler/fleet.ts";
-import { verdictsOn } from "../../scheduler/judge.ts";
-import { ownNodeTerms } from "../../scheduler/pod.ts";
+import { whyIncomplete } from "../../scheduler/state/node-inventory.ts";
+import { runFilters } from "../../scheduler/filters/run-filters.ts";
+import { ownNodeTerms } from "../../scheduler/state/pod.ts";
 import type { Rule } from "../rule.ts";
-import { diagnose } from "./blame/index.ts";
+import { diagnose } from "../../scheduler/explain/diagnose.ts";
 import { placementsOf } from "./subjects.ts";
-import { headline, reasonLines } from "./wording.ts";
+import { headline, reasonLines } from "../../scheduler/explain/wording.ts";
 
 const CHOOSING = new Set(["nodeName", "taints", "labels", "pool"]);
 
@@ -20,15 +20,22 @@ export const daemonSetNoNodes: Rule = {
     "Its controller makes a pod only for the nodes whose labels it matches and whose taints it tolerates. With no " +
     "such node it makes none, reports no error and counts as fully rolled out.",
   *check(cluster) {
-    for (const { workload, scene } of placementsOf(cluster).filter(({ runsNowhere }) => runsNowhere)) {
-      const pod = { ...scene.pod(0), nodeTerms: ownNodeTerms(workload) };
-      const verdicts = verdictsOn(pod, scene.empty).map(({ host, rejections }) => {
-        return { host, rejections: rejections.filter(({ kind }) => CHOOSING.has(kind)) };
+    for (const { workload, context } of placementsOf(cluster).filter(({ runsNowhere }) => runsNowhere)) {
+      const pod = { ...context.pod(0), nodeTerms: ownNodeTerms(workload) };
+      const filterResults = runFilters(pod, context.withoutOwnPods).map(({ nodeInfo, rejections }) => {
+        return { nodeInfo, rejections: rejections.filter(({ kind }) => CHOOSING.has(kind)) };
       });
-      const { at, label, help, related, further } = diagnose(pod, scene.empty, verdicts);
+      const { at, label, help, related, further } = diagnose(pod, context.withoutOwnPods, filterResults);
       const text = `${nameOf(workload.resource)} matches no node, so it runs nowhere`;
-      const details = [...reasonLines(verdicts, pod, scene.empty), ...further];
-      yield { at, label, help, related, details, ...headline(cluster, text, whyIncomplete(scene.empty.fleet)) };
+      const details = [...reasonLines(filterResults, pod, context.withoutOwnPods), ...further];
+      yield {
+        at,
+        label,
+        help,
+        related,
+        details,
+        ...headline(cluster, text, whyIncomplete(context.withoutOwnPods.inventory)),
+      };
     }
   },
 };

@@ -9,17 +9,17 @@ import { snippet } from "../../kube/snippet.ts";
 import { count, listOf } from "../../util/wording.ts";
 import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
-import { existingNodes, fleetOf, isTakenAway } from "../../scheduler/fleet.ts";
-import { hostOfNode } from "../../scheduler/host.ts";
-import { matchesTerms } from "../../scheduler/node-terms.ts";
-import { ownPods } from "../../scheduler/ownership.ts";
-import { placementOf } from "../../scheduler/placement.ts";
-import { ownNodeTerms } from "../../scheduler/pod.ts";
-import { isTerminating, type Resident } from "../../scheduler/residents.ts";
-import { World } from "../../scheduler/world.ts";
+import { existingNodes, inventoryOf, isTakenAway } from "../../scheduler/state/node-inventory.ts";
+import { nodeInfoOf } from "../../scheduler/state/node-info.ts";
+import { matchesTerms } from "../../scheduler/state/node-terms.ts";
+import { ownPods } from "../../scheduler/state/ownership.ts";
+import { placementOf } from "../../scheduler/simulate/placement.ts";
+import { ownNodeTerms } from "../../scheduler/state/pod.ts";
+import { isTerminating, type AssignedPod } from "../../scheduler/state/assigned-pods.ts";
+import { SchedulerState } from "../../scheduler/state/scheduler-state.ts";
 import type { Rule } from "../rule.ts";
 import { admittedWorkloads, isRecreatedElsewhere } from "./subjects.ts";
-import { headline } from "./wording.ts";
+import { headline } from "../../scheduler/explain/wording.ts";
 
 type Budget = Resource<PodDisruptionBudget>;
 
@@ -39,10 +39,10 @@ export const drainBlocked: Rule = {
     "drain a pod that nothing would recreate.",
   *check(cluster) {
     if (cluster.settings.without.length === 0) return;
-    const world = World.of(fleetOf(cluster));
+    const state = SchedulerState.of(inventoryOf(cluster));
     const drained = existingNodes(cluster).filter((node) => isTakenAway(cluster, node));
-    const pods = drained.flatMap((node) => world.on(hostOfNode(node))).filter((pod) => !isTerminating(pod));
-    const isBare = ({ resource }: Resident): boolean => !resource?.body.metadata?.ownerReferences?.length;
+    const pods = drained.flatMap((node) => state.on(nodeInfoOf(node))).filter((pod) => !isTerminating(pod));
+    const isBare = ({ resource }: AssignedPod): boolean => !resource?.body.metadata?.ownerReferences?.length;
     const owned = new Set(
       admittedWorkloads(cluster).flatMap((w) => (w.controller === "Pod" ? [] : ownPods(cluster, w))),
     );
@@ -62,10 +62,10 @@ export const drainBlocked: Rule = {
         );
         const mayLand = (workload: Workload): boolean =>
           ownPods(cluster, workload).length === 0 &&
-          drained.some((node) => matchesTerms(hostOfNode(node), ownNodeTerms(workload)) !== "no");
+          drained.some((node) => matchesTerms(nodeInfoOf(node), ownNodeTerms(workload)) !== "no");
         if (leaving.length === 0 && !covered.some(mayLand)) continue;
         const twin = budgets.slice(0, i).find((other) => leaving.some((pod) => covers(other, pod)));
-        const problem = twin ? overlap(cluster, budget, twin) : exhaustion(world, budget, covered, leaving);
+        const problem = twin ? overlap(cluster, budget, twin) : exhaustion(state, budget, covered, leaving);
         if (problem) yield problem;
       }
     }
@@ -76,10 +76,10 @@ function covers({ body }: Budget, { labels }: Pick<Workload, "labels">): boolean
   return selects(body.spec?.selector, labels) === "yes";
 }
 
-function* barePod(cluster: Cluster, { resource, host }: Resident): Generator<Problem> {
+function* barePod(cluster: Cluster, { resource, nodeName }: AssignedPod): Generator<Problem> {
   if (!resource) return;
   yield {
-    ...headline(cluster, `${nameOf(resource)} is lost: it runs on ${host}, and no controller would recreate it`),
+    ...headline(cluster, `${nameOf(resource)} is lost: it runs on ${nodeName}, and no controller would recreate it`),
     at: fieldOf(cluster.find(resource) ?? resource, "metadata", "name"),
     help: "run it from a Deployment or a Job; or, if it may go, drain with --force",
   };
@@ -95,21 +95,21 @@ function overlap(cluster: Cluster, budget: Budget, twin: Budget): Problem {
   };
 }
 
-function isReady({ resource }: Resident): boolean {
+function isReady({ resource }: AssignedPod): boolean {
   return resource?.body.status?.conditions?.find(({ type }) => type === "Ready")?.status !== "False";
 }
 
 function exhaustion(
-  world: World,
+  state: SchedulerState,
   budget: Budget,
   covered: readonly Workload[],
-  leaving: readonly Resident[],
+  leaving: readonly AssignedPod[],
 ): Problem | undefined {
-  const { cluster, fleet } = world;
+  const { cluster, inventory } = state;
   const { selector, minAvailable, maxUnavailable } = budget.body.spec ?? {};
   const field = maxUnavailable === undefined ? "minAvailable" : "maxUnavailable";
   const at = fieldOf(budget, "spec", field);
-  const running = world.selectedBy({ selector, namespaces: [budget.namespace ?? ""], topologyKey: "", path: [] });
+  const running = state.selectedBy({ selector, namespaces: [budget.namespace ?? ""], topologyKey: "", path: [] });
   const sum = (measure: (workload: Workload) => number): number => covered.reduce((total, w) => total + measure(w), 0);
   const isModelled = covered.length > 0 && covered.every(({ controller }) => controller !== "Pod");
   const expected = isModelled ? sum((workload) => replicasOf(cluster, workload).count) : running.length;
@@ -118,9 +118,9 @@ function exhaustion(
   const needed = maxUnavailable === undefined ? scaled(minAvailable) : expected - scaled(maxUnavailable);
   if (isUnknownAt(at) || !(needed > 0) || expected === 0) return undefined;
 
-  const sick = running.filter((pod) => !isReady(pod) && fleet.node(pod.host)).length;
+  const sick = running.filter((pod) => !isReady(pod) && inventory.node(pod.nodeName)).length;
   const homeless = sum((workload) => {
-    const { wanted, placed } = placementOf(cluster, workload).filling;
+    const { wanted, placed } = placementOf(cluster, workload).outcome;
     return workload.idle ? 0 : wanted - placed;
   });
   // The last eviction needs one pod to spare, and every replacement that has a place has started by then.
@@ -131,7 +131,7 @@ function exhaustion(
     : homeless > 0
       ? `${needed} of ${expected} pods must stay available, and ${homeless} would have nowhere to go`
       : `${needed} of ${expected} pods must stay available, and ${sick} ${sick > 1 ? "are" : "is"} not ready`;
-  const names = listOf(leaving.map(({ name, host }) => `${name} on ${host}`));
+  const names = listOf(leaving.map(({ name, nodeName }) => `${name} on ${nodeName}`));
   return {
     ...headline(cluster, `${nameOf(budget)} blocks the drain`),
     at,

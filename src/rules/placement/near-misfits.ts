@@ -7,41 +7,42 @@ import { snippet } from "../../kube/snippet.ts";
 import { listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { ZONE } from "../../pools/labels.ts";
-import { domainOf, type Host, UNKNOWN_DOMAIN } from "../../scheduler/host.ts";
-import { eligibleFor, type Fit, verdictsOn } from "../../scheduler/judge.ts";
-import type { Pod } from "../../scheduler/pod.ts";
-import type { World } from "../../scheduler/world.ts";
-import { seeAlso } from "./blame/blame.ts";
-import { diagnose } from "./blame/index.ts";
-import { blameLostLabel } from "./blame/labels.ts";
+import { domainOf, type NodeInfo, UNKNOWN_DOMAIN } from "../../scheduler/state/node-info.ts";
+import { eligibleFor, type Fit, runFilters } from "../../scheduler/filters/run-filters.ts";
+import type { Pod } from "../../scheduler/state/pod.ts";
+import type { SchedulerState } from "../../scheduler/state/scheduler-state.ts";
+import { seeAlso } from "../../scheduler/explain/blame/blame.ts";
+import { diagnose } from "../../scheduler/explain/diagnose.ts";
+import { blameLostLabel } from "../../scheduler/explain/blame/labels.ts";
 import { placementsOf } from "./subjects.ts";
-import { headline } from "./wording.ts";
+import { headline } from "../../scheduler/explain/wording.ts";
 
 export function* nearMisfits(cluster: Cluster): Generator<Problem> {
-  for (const { scene, first } of placementsOf(cluster)) {
-    const [pod, world] = [scene.pod(0), scene.empty];
+  for (const { context, first } of placementsOf(cluster)) {
+    const [pod, state] = [context.pod(0), context.withoutOwnPods];
     const problem =
       first &&
-      (unseenVolume(pod, world, first) ??
-        lostLabel(pod, world, first) ??
+      (unseenVolume(pod, state, first) ??
+        lostLabel(pod, state, first) ??
         unsharableDisk(pod) ??
-        zoneLottery(pod, world));
+        zoneLottery(pod, state));
     if (problem) yield problem;
   }
 }
 
-function unseenVolume(pod: Pod, world: World, { host, doubt }: Fit): Problem | undefined {
-  if (doubt?.kind !== "noVolume" || doubt.claim.supply.state !== "open") return undefined;
-  const { at, label, help, related, target } = diagnose(pod, world, [{ host, rejections: [doubt] }]);
+function unseenVolume(pod: Pod, state: SchedulerState, { nodeInfo, doubt }: Fit): Problem | undefined {
+  if (doubt?.kind !== "noVolume" || doubt.claim.binding.state !== "open") return undefined;
+  const { at, label, help, related, target } = diagnose(pod, state, [{ nodeInfo, rejections: [doubt] }]);
   const text = `${nameOf(pod.workload.resource)} has a claim that no volume in view can satisfy`;
-  return { at, label, help, related, target, ...headline(world.cluster, text, doubt.claim.supply.doubt) };
+  return { at, label, help, related, target, ...headline(state.cluster, text, doubt.claim.binding.doubt) };
 }
 
-function lostLabel(pod: Pod, world: World, { host: { pool } }: Fit): Problem | undefined {
-  const nodes = pool ? world.fleet.nodesOf(pool) : [];
-  const lost = nodes.length > 0 ? blameLostLabel({ pod, world, verdicts: verdictsOn(pod, world, nodes) }) : undefined;
+function lostLabel(pod: Pod, state: SchedulerState, { nodeInfo: { pool } }: Fit): Problem | undefined {
+  const nodes = pool ? state.inventory.nodesOf(pool) : [];
+  const lost =
+    nodes.length > 0 ? blameLostLabel({ pod, state, filterResults: runFilters(pod, state, nodes) }) : undefined;
   const text = `${nameOf(pod.workload.resource)} fits no existing node`;
-  return lost && { ...lost, ...headline(world.cluster, text, `pool ${pool?.name ?? ""} can add one`) };
+  return lost && { ...lost, ...headline(state.cluster, text, `pool ${pool?.name ?? ""} can add one`) };
 }
 
 const ZONAL_DISKS =
@@ -49,8 +50,8 @@ const ZONAL_DISKS =
 
 /** These drivers share a disk between nodes only as a raw block device. */
 function unsharableDisk({ claims, workload }: Pod): Problem | undefined {
-  for (const { supply, body, declaredAt, name, namespace, at } of claims) {
-    const storageClass = supply.state === "open" && supply.volumes.length === 0 ? supply.provisioner : undefined;
+  for (const { binding, body, declaredAt, name, namespace, at } of claims) {
+    const storageClass = binding.state === "open" && binding.volumes.length === 0 ? binding.provisioner : undefined;
     const driver = storageClass?.body.provisioner ?? "";
     const isShared = body.spec?.accessModes?.includes("ReadWriteMany") && body.spec.volumeMode !== "Block";
     if (!storageClass || !isShared || !ZONAL_DISKS.test(driver)) continue;
@@ -69,16 +70,19 @@ function unsharableDisk({ claims, workload }: Pod): Problem | undefined {
 }
 
 /** A class that binds at once picks the disk's zone with no thought for the pod. */
-function zoneLottery(pod: Pod, world: World): Problem | undefined {
-  const zonesOf = (hosts: readonly Host[]): string[] => unique(hosts.flatMap((host) => domainOf(host, ZONE) ?? []));
-  for (const { supply, at, name, namespace } of pod.claims) {
-    const isAtOnce = supply.state === "open" && !supply.waitsForPod && supply.volumes.length === 0;
-    const storageClass = isAtOnce ? supply.provisioner : undefined;
+function zoneLottery(pod: Pod, state: SchedulerState): Problem | undefined {
+  const zonesOf = (nodeInfos: readonly NodeInfo[]): string[] =>
+    unique(nodeInfos.flatMap((nodeInfo) => domainOf(nodeInfo, ZONE) ?? []));
+  for (const { binding, at, name, namespace } of pod.claims) {
+    const isAtOnce = binding.state === "open" && !binding.waitsForPod && binding.volumes.length === 0;
+    const storageClass = isAtOnce ? binding.provisioner : undefined;
     if (!storageClass || storageClass.body.allowedTopologies || !ZONAL_DISKS.test(storageClass.body.provisioner ?? ""))
       continue;
-    const { nodes, offers } = eligibleFor(pod, world);
-    const usable = zonesOf([...nodes, ...offers]);
-    const wrong = zonesOf([...world.fleet.nodes, ...world.fleet.offers]).filter((zone) => !usable.includes(zone));
+    const { nodes, templates } = eligibleFor(pod, state);
+    const usable = zonesOf([...nodes, ...templates]);
+    const wrong = zonesOf([...state.inventory.nodes, ...state.inventory.templates]).filter(
+      (zone) => !usable.includes(zone),
+    );
     if (wrong.length === 0 || [...usable, ...wrong].includes(UNKNOWN_DOMAIN)) continue;
     const declared = fieldOf(storageClass, "volumeBindingMode");
     return {

@@ -8,14 +8,14 @@ import type { Problem } from "../../model/problem.ts";
 import { isWellKnown } from "../../pools/labels.ts";
 import type { NodePool, PoolTaint } from "../../pools/pool.ts";
 import { isExtendedResource } from "../../pools/sizes.ts";
-import { type Fleet, fleetOf } from "../../scheduler/fleet.ts";
-import type { Host } from "../../scheduler/host.ts";
-import { type Eligible, eligibleFor } from "../../scheduler/judge.ts";
-import { formatTaint, isTransient, repels, tolerates } from "../../scheduler/taints.ts";
+import { type NodeInventory, inventoryOf } from "../../scheduler/state/node-inventory.ts";
+import type { NodeInfo } from "../../scheduler/state/node-info.ts";
+import { type Eligible, eligibleFor } from "../../scheduler/filters/run-filters.ts";
+import { formatTaint, isTransient, repels, tolerates } from "../../scheduler/state/taints.ts";
 import type { Rule } from "../rule.ts";
-import { seeAlso } from "./blame/blame.ts";
+import { seeAlso } from "../../scheduler/explain/blame/blame.ts";
 import { placementsOf } from "./subjects.ts";
-import { hostsPhrase, nodesPhrase } from "./wording.ts";
+import { nodesAndPoolsPhrase, nodesPhrase } from "../../scheduler/explain/wording.ts";
 
 export const poolNotIsolated: Rule = {
   id: "pool-not-isolated",
@@ -29,13 +29,13 @@ export const poolNotIsolated: Rule = {
     "finds a workload that tolerates the taint and is not pinned, a pool marked dedicated that has no taint, and a " +
     "node that has lost its pool's taint.",
   *check(cluster) {
-    const fleet = fleetOf(cluster);
-    for (const pool of fleet.pools) yield* openPool(pool, fleet);
-    yield* unpinned(cluster, fleet);
+    const inventory = inventoryOf(cluster);
+    for (const pool of inventory.pools) yield* openPool(pool, inventory);
+    yield* unpinned(cluster, inventory);
   },
 };
 
-function* openPool(pool: NodePool, fleet: Fleet): Generator<Problem> {
+function* openPool(pool: NodePool, inventory: NodeInventory): Generator<Problem> {
   const taints = pool.taints.filter(repels);
   if (pool.dedicated && taints.length === 0 && !pool.taintsUnknown) {
     yield {
@@ -47,7 +47,7 @@ function* openPool(pool: NodePool, fleet: Fleet): Generator<Problem> {
     };
   }
   for (const taint of taints.filter(({ at, value }) => at && !isUnknown(value))) {
-    const open = fleet.nodesOf(pool).filter((host) => !host.taints.some(({ key }) => key === taint.key));
+    const open = inventory.nodesOf(pool).filter((nodeInfo) => !nodeInfo.taints.some(({ key }) => key === taint.key));
     if (open.length === 0) continue;
     const names = open.slice(0, 20).map(({ name }) => name);
     yield {
@@ -64,42 +64,46 @@ function* openPool(pool: NodePool, fleet: Fleet): Generator<Problem> {
 const PERMISSIVE =
   /^node-role\.|^CriticalAddonsOnly$|^kubernetes\.io\/|spot|preemptible|scalesetpriority|capacity-?type/i;
 
-function* unpinned(cluster: Cluster, fleet: Fleet): Generator<Problem> {
-  const reserves = (host: Host, taint: PoolTaint): boolean =>
-    !isTransient(taint) && (fleet.poolOf(host)?.dedicated ?? !PERMISSIVE.test(taint.key ?? ""));
-  const splits = new Map<Eligible, Map<boolean, Host[]>>();
-  for (const { workload, scene, first } of placementsOf(cluster)) {
+function* unpinned(cluster: Cluster, inventory: NodeInventory): Generator<Problem> {
+  const reserves = (nodeInfo: NodeInfo, taint: PoolTaint): boolean =>
+    !isTransient(taint) && (inventory.poolOf(nodeInfo)?.dedicated ?? !PERMISSIVE.test(taint.key ?? ""));
+  const splits = new Map<Eligible, Map<boolean, NodeInfo[]>>();
+  for (const { workload, context, first } of placementsOf(cluster)) {
     const written = workload.spec.tolerations ?? [];
     if (!first || written.length === 0 || workload.controller === "DaemonSet") continue;
-    const pod = scene.pod(0);
+    const pod = context.pod(0);
     const isPinnedOtherwise = [...pod.requests.keys()].some(isExtendedResource) || pod.affinity.length > 0;
     if (isPinnedOtherwise || workload.resource.source === "snapshot" || workload.partial) continue;
-    const eligible = eligibleFor(pod, scene.empty);
+    const eligible = eligibleFor(pod, context.withoutOwnPods);
     const split = getOrCreate(splits, eligible, () => {
-      const hosts = [...eligible.offers, ...eligible.nodes].filter((host) => !eligible.doubtful.has(host));
+      const nodeInfos = [...eligible.templates, ...eligible.nodes].filter(
+        (nodeInfo) => !eligible.doubtful.has(nodeInfo),
+      );
       // A node that has lost its pool's taint is still that pool's.
-      const taintsOf = (host: Host): readonly PoolTaint[] => [
-        ...host.taints,
-        ...(fleet.poolOf(host)?.taints.filter(repels) ?? []),
+      const taintsOf = (nodeInfo: NodeInfo): readonly PoolTaint[] => [
+        ...nodeInfo.taints,
+        ...(inventory.poolOf(nodeInfo)?.taints.filter(repels) ?? []),
       ];
-      return groupBy(hosts, (host) => taintsOf(host).some((taint) => reserves(host, taint)));
+      return groupBy(nodeInfos, (nodeInfo) => taintsOf(nodeInfo).some((taint) => reserves(nodeInfo, taint)));
     });
     const [reserved = [], general] = [split.get(true), split.get(false)];
     if (!general) continue;
     for (const [i, toleration] of written.entries()) {
-      const isMeant = (host: Host, taint: PoolTaint): boolean =>
-        reserves(host, taint) && tolerates([toleration], taint) === "yes";
-      const hosts = toleration.key ? reserved.filter((host) => host.taints.some((taint) => isMeant(host, taint))) : [];
-      const [host] = hosts;
-      const taint = host?.taints.find((candidate) => isMeant(host, candidate));
-      if (!host || !taint) continue;
+      const isMeant = (nodeInfo: NodeInfo, taint: PoolTaint): boolean =>
+        reserves(nodeInfo, taint) && tolerates([toleration], taint) === "yes";
+      const nodeInfos = toleration.key
+        ? reserved.filter((nodeInfo) => nodeInfo.taints.some((taint) => isMeant(nodeInfo, taint)))
+        : [];
+      const [nodeInfo] = nodeInfos;
+      const taint = nodeInfo?.taints.find((candidate) => isMeant(nodeInfo, candidate));
+      if (!nodeInfo || !taint) continue;
       const at = workload.at("tolerations", i);
-      const selector = distinguishingLabel(hosts, general);
-      const where = host.pool ? `pool ${host.pool.name}` : nodesPhrase(hosts);
+      const selector = distinguishingLabel(nodeInfos, general);
+      const where = nodeInfo.pool ? `pool ${nodeInfo.pool.name}` : nodesPhrase(nodeInfos);
       yield {
         at,
         message: `${nameOf(workload.resource)} tolerates the taint of ${where} and is not pinned there`,
-        label: `it can also land on ${hostsPhrase(general)}`,
+        label: `it can also land on ${nodesAndPoolsPhrase(general)}`,
         help: selector
           ? `a toleration only permits; to send it there, add:\n${snippet(at, { nodeSelector: selector })}`
           : "a toleration only permits; to send it there, give those nodes a label and select it",
@@ -111,16 +115,20 @@ function* unpinned(cluster: Cluster, fleet: Fleet): Generator<Problem> {
   }
 }
 
-function distinguishingLabel(hosts: readonly Host[], others: readonly Host[]): Record<string, string> | undefined {
-  const [{ node, pool } = {}] = hosts;
-  const valueOn = (host: Host | undefined, key: string): string | undefined => host?.label(key)?.values?.join();
+function distinguishingLabel(
+  nodeInfos: readonly NodeInfo[],
+  others: readonly NodeInfo[],
+): Record<string, string> | undefined {
+  const [{ node, pool } = {}] = nodeInfos;
+  const valueOn = (nodeInfo: NodeInfo | undefined, key: string): string | undefined =>
+    nodeInfo?.label(key)?.values?.join();
   const key = (node ? Object.keys(labelsOf(node)) : (pool?.labelKeys ?? [])).find((candidate) => {
-    const value = valueOn(hosts[0], candidate);
+    const value = valueOn(nodeInfos[0], candidate);
     if (value === undefined || value.includes(",") || isUnknown(value) || isWellKnown(candidate)) return false;
     return (
-      hosts.every((host) => valueOn(host, candidate) === value) &&
-      others.every((host) => valueOn(host, candidate) !== value)
+      nodeInfos.every((nodeInfo) => valueOn(nodeInfo, candidate) === value) &&
+      others.every((nodeInfo) => valueOn(nodeInfo, candidate) !== value)
     );
   });
-  return key === undefined ? undefined : { [key]: valueOn(hosts[0], key) ?? "" };
+  return key === undefined ? undefined : { [key]: valueOn(nodeInfos[0], key) ?? "" };
 }

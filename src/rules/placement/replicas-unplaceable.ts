@@ -3,17 +3,27 @@ import { nameOf } from "../../kube/identity.ts";
 import type { Field } from "../../kube/resource.ts";
 import { spelling } from "../../kube/snippet.ts";
 import type { Problem } from "../../model/problem.ts";
-import { fill, type Filling, otherOrder } from "../../scheduler/fill.ts";
-import { verdictsOn } from "../../scheduler/judge.ts";
-import type { Placement } from "../../scheduler/placement.ts";
-import type { Pod } from "../../scheduler/pod.ts";
-import { allReplicas, reliefFor } from "../../scheduler/relief.ts";
-import { unluckyFilling } from "../../scheduler/unlucky.ts";
+import {
+  placeReplicas,
+  type PlacementOutcome,
+  feasibilityInOtherOrder,
+} from "../../scheduler/simulate/place-replicas.ts";
+import { runFilters } from "../../scheduler/filters/run-filters.ts";
+import type { Placement } from "../../scheduler/simulate/placement.ts";
+import type { Pod } from "../../scheduler/state/pod.ts";
+import { allReplicas, mitigationFor } from "../../scheduler/simulate/mitigations.ts";
+import { firstPodPinningOf } from "../../scheduler/simulate/first-pod-pinning.ts";
 import type { Rule } from "../rule.ts";
-import { seeAlso } from "./blame/blame.ts";
-import { diagnose } from "./blame/index.ts";
+import { seeAlso } from "../../scheduler/explain/blame/blame.ts";
+import { diagnose } from "../../scheduler/explain/diagnose.ts";
 import { placementsOf } from "./subjects.ts";
-import { harmlessness, headline, hostsPhrase, quotedMessage, reasonLines } from "./wording.ts";
+import {
+  harmlessness,
+  headline,
+  nodesAndPoolsPhrase,
+  quotedMessage,
+  reasonLines,
+} from "../../scheduler/explain/wording.ts";
 
 export const replicasUnplaceable: Rule = {
   id: "replicas-unplaceable",
@@ -28,32 +38,32 @@ export const replicasUnplaceable: Rule = {
     "could succeed.",
   *check(cluster) {
     for (const placement of placementsOf(cluster)) {
-      const { first, filling, replicas, scene, workload } = placement;
+      const { first, outcome, replicas, context, workload } = placement;
       if (!first) continue;
-      const worst = filling.stuck ? filling : unluckyFilling(scene, filling.wanted);
+      const worst = outcome.stuck ? outcome : firstPodPinningOf(context, outcome.wanted);
       if (worst?.stuck) {
         yield shortfall(cluster, placement, worst, worst.stuck);
-      } else if (replicas.autoscaler && replicas.autoscaler.max > filling.wanted && !workload.idle) {
-        const scaled = fill(scene, replicas.autoscaler.max);
+      } else if (replicas.autoscaler && replicas.autoscaler.max > outcome.wanted && !workload.idle) {
+        const scaled = placeReplicas(context, replicas.autoscaler.max);
         if (scaled.stuck) yield shortfall(cluster, placement, scaled, scaled.stuck);
       }
     }
   },
 };
 
-function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod: Pod): Problem {
+function shortfall(cluster: Cluster, placement: Placement, outcome: PlacementOutcome, pod: Pod): Problem {
   const { workload, replicas } = placement;
-  const { world, placed, wanted, unfit } = filling;
-  const verdicts = verdictsOn(pod, world, unfit);
-  const { at, label, help, related = [], further, rejection, isSickness } = diagnose(pod, world, verdicts);
+  const { state, placed, wanted, unfit } = outcome;
+  const filterResults = runFilters(pod, state, unfit);
+  const { at, label, help, related = [], further, rejection, isNodeUnavailable } = diagnose(pod, state, filterResults);
   const name = nameOf(workload.resource);
   const common = {
-    details: [...reasonLines(verdicts, pod, world), ...further],
-    kubernetes: quotedMessage(verdicts, pod, world),
+    details: [...reasonLines(filterResults, pod, state), ...further],
+    kubernetes: quotedMessage(filterResults, pod, state),
   };
   if (unfit) {
-    const text = `${name} has a pod that does not fit on ${hostsPhrase(unfit)}`;
-    return { ...common, ...headline(cluster, text, excuse(placement, filling)), at, label, help, related };
+    const text = `${name} has a pod that does not fit on ${nodesAndPoolsPhrase(unfit)}`;
+    return { ...common, ...headline(cluster, text, excuse(placement, outcome)), at, label, help, related };
   }
 
   const { autoscaler } = replicas;
@@ -68,11 +78,12 @@ function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod
   // A request that lets one more replica in is no fix for the rest.
   const otherwise = rejection?.kind === "resources" && wanted > placed + 1 ? "request less, or add nodes" : help;
   // Fewer replicas are no answer to a sick node, or to a replica that cannot reach its data.
-  const isCountRight = isSickness || (rejection?.kind === "volumePlace" && rejection.claim.supply.state === "bound");
+  const isCountRight =
+    isNodeUnavailable || (rejection?.kind === "volumePlace" && rejection.claim.binding.state === "bound");
   const limit = `${nameOf(autoscaler?.resource ?? workload.resource)} ${isMaximum ? "may scale it to" : "keeps it at"} ${wanted}`;
   return {
     ...common,
-    ...headline(cluster, text, isMaximum ? "only its autoscaler's maximum is that high" : excuse(placement, filling)),
+    ...headline(cluster, text, isMaximum ? "only its autoscaler's maximum is that high" : excuse(placement, outcome)),
     ...(isOwnCount
       ? {
           at: countAt,
@@ -86,7 +97,7 @@ function shortfall(cluster: Cluster, placement: Placement, filling: Filling, pod
   };
 }
 
-function excuse({ workload, scene, filling: usual }: Placement, filling: Filling): string | undefined {
+function excuse({ workload, context, outcome: usual }: Placement, outcome: PlacementOutcome): string | undefined {
   if (workload.controller === "Job" || workload.controller === "CronJob") {
     return harmlessness(workload) ?? "the others start as those finish";
   }
@@ -95,6 +106,6 @@ function excuse({ workload, scene, filling: usual }: Placement, filling: Filling
       exists: "all would if the scheduler chose other nodes for the first ones",
       undecided: "another choice of nodes might place them all",
       impossible: undefined,
-    })[usual.stuck ? otherOrder(scene, filling) : "exists"];
-  return harmlessness(workload) ?? order() ?? reliefFor(scene, allReplicas(filling.wanted));
+    })[usual.stuck ? feasibilityInOtherOrder(context, outcome) : "exists"];
+  return harmlessness(workload) ?? order() ?? mitigationFor(context, allReplicas(outcome.wanted));
 }

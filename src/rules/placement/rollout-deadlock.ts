@@ -9,15 +9,21 @@ import { count } from "../../util/wording.ts";
 import { hasNoPods } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import { changeOf, replacesImage } from "../../scheduler/change.ts";
-import { verdictsOn } from "../../scheduler/judge.ts";
-import type { Placement } from "../../scheduler/placement.ts";
-import { reliefFor } from "../../scheduler/relief.ts";
-import { type Deadlock, deadlockOf, nextRollout, type Rollout, startedRollout } from "../../scheduler/rollout.ts";
-import type { Scene } from "../../scheduler/scene.ts";
+import { runFilters } from "../../scheduler/filters/run-filters.ts";
+import type { Placement } from "../../scheduler/simulate/placement.ts";
+import { mitigationFor } from "../../scheduler/simulate/mitigations.ts";
+import {
+  type Deadlock,
+  deadlockOf,
+  nextRollout,
+  type Rollout,
+  startedRollout,
+} from "../../scheduler/simulate/rollout.ts";
+import type { WorkloadContext } from "../../scheduler/simulate/workload-context.ts";
 import type { Rule } from "../rule.ts";
-import { diagnose } from "./blame/index.ts";
+import { diagnose } from "../../scheduler/explain/diagnose.ts";
 import { fittingPlacements } from "./subjects.ts";
-import { headline, quotedMessage, reasonLines } from "./wording.ts";
+import { headline, quotedMessage, reasonLines } from "../../scheduler/explain/wording.ts";
 
 export const rolloutDeadlock: Rule = {
   id: "rollout-deadlock",
@@ -38,9 +44,9 @@ export const deadlocksOf = memoize((cluster: Cluster): Problem[] =>
 );
 
 function check(cluster: Cluster, placement: Placement): Problem | undefined {
-  const { workload, scene, filling } = placement;
+  const { workload, context, outcome } = placement;
   const { resource } = workload;
-  const { wanted } = filling;
+  const { wanted } = outcome;
   const strategy = rollingUpdateOf(workload, wanted);
   if (!strategy || hasNoPods(workload) || resource.source === "snapshot") return undefined;
   const isDaemon = workload.controller === "DaemonSet";
@@ -49,22 +55,22 @@ function check(cluster: Cluster, placement: Placement): Problem | undefined {
   const isPaused = valueAt(resource.body, "spec", "paused") === true;
   const mayJam = change === "reshaped" ? waitsForSurge || !isDaemon : change === "replaced" && waitsForSurge;
 
-  const started = mayJam && !isPaused ? startedRollout(scene) : undefined;
+  const started = mayJam && !isPaused ? startedRollout(context) : undefined;
   const jam = started && deadlockOf(started, wanted, strategy);
   if (jam) {
-    const finishesIn = (other: Scene): boolean => {
+    const finishesIn = (other: WorkloadContext): boolean => {
       const rollout = startedRollout(other);
       return !rollout || !deadlockOf(rollout, wanted, strategy);
     };
-    const but = jam.isCertain ? reliefFor(scene, finishesIn) : "another order of replacement might get through";
+    const but = jam.isCertain ? mitigationFor(context, finishesIn) : "another order of replacement might get through";
     const text = `this apply starts a rolling update of ${nameOf(resource)} that can never finish`;
     return { severity: "error", ...headline(cluster, text, but), ...explanation(started, jam, wanted, strategy) };
   }
 
-  const next = waitsForSurge ? nextRollout(scene, wanted, filling) : undefined;
+  const next = waitsForSurge ? nextRollout(context, wanted, outcome) : undefined;
   const nextJam = next && deadlockOf(next, wanted, strategy);
   if (!nextJam) return undefined;
-  const but = reliefFor(scene, (other) => {
+  const but = mitigationFor(context, (other) => {
     const rollout = nextRollout(other, wanted);
     return !!rollout && !deadlockOf(rollout, wanted, strategy);
   });
@@ -80,9 +86,9 @@ function explanation(
 ): Omit<Problem, "message"> {
   const { pod } = rollout;
   const { workload } = pod;
-  const { world, claim } = jam;
-  const verdicts = verdictsOn(pod, world, jam.hosts);
-  const cause = diagnose(pod, world, verdicts);
+  const { state, claim } = jam;
+  const filterResults = runFilters(pod, state, jam.nodeInfos);
+  const cause = diagnose(pod, state, filterResults);
   const isDaemon = workload.controller === "DaemonSet";
   const isWritten = valueAt(workload.resource.body, ...strategy.at.path, "rollingUpdate") !== undefined;
   const inTurn = { ...strategy, surge: 0, unavailable: 1 };
@@ -103,8 +109,8 @@ function explanation(
     ...(isWritten
       ? { at: keyAt(strategy.at), label: limit, related: [{ at: cause.at, message: cause.label }] }
       : { at: cause.at, label: cause.label }),
-    details: [...(isWritten ? [] : [limit]), ...tie, ...reasonLines(verdicts, pod, world)],
-    kubernetes: jam.hosts ? undefined : quotedMessage(verdicts, pod, world),
+    details: [...(isWritten ? [] : [limit]), ...tie, ...reasonLines(filterResults, pod, state)],
+    kubernetes: jam.nodeInfos ? undefined : quotedMessage(filterResults, pod, state),
     help: `${advice}:\n${snippet(strategy.at, { [isDaemon ? "updateStrategy" : "strategy"]: working })}`,
   };
 }

@@ -4,9 +4,9 @@ import { workloadsOf } from "../../cluster/workloads.ts";
 import { memoize } from "../../util/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
-import { ownPods } from "../../scheduler/ownership.ts";
-import { type Placement, placementOf } from "../../scheduler/placement.ts";
-import { unmodelledIn } from "../../scheduler/unmodelled.ts";
+import { ownPods } from "../../scheduler/state/ownership.ts";
+import { type Placement, placementOf } from "../../scheduler/simulate/placement.ts";
+import { unmodelledIn } from "../../scheduler/state/unmodelled.ts";
 import { limitRangeProblem } from "../admission/limit-range.ts";
 import { classConflict } from "../validation/class-conflicts.ts";
 import { isRefused } from "../validation/refused.ts";
@@ -34,7 +34,7 @@ export const placementsOf = memoize((cluster: Cluster): Placement[] =>
 
 /** Those whose every replica fits. */
 export function fittingPlacements(cluster: Cluster): Placement[] {
-  return placementsOf(cluster).filter(({ first, filling, workload }) => first && !filling.stuck && !workload.partial);
+  return placementsOf(cluster).filter(({ first, outcome, workload }) => first && !outcome.stuck && !workload.partial);
 }
 
 export function isRecreatedElsewhere({ body }: Resource): boolean {

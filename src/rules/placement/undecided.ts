@@ -7,25 +7,26 @@ import { isUnknown } from "../../kube/unknown.ts";
 import { count, listOf, nearestSpelling } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { isWellKnown } from "../../pools/labels.ts";
-import { describe, unmetClauses } from "../../scheduler/describe.ts";
+import { describeRejection, unmetClauses } from "../../scheduler/explain/describe.ts";
 import type { Rejection } from "../../scheduler/filters/filter.ts";
-import { fleetOf } from "../../scheduler/fleet.ts";
-import type { Host } from "../../scheduler/host.ts";
-import type { Pod } from "../../scheduler/pod.ts";
-import { hiddenIn, unmodelledIn } from "../../scheduler/unmodelled.ts";
-import { seeAlso } from "./blame/blame.ts";
-import { sourceOf } from "./blame/resources.ts";
+import { inventoryOf } from "../../scheduler/state/node-inventory.ts";
+import type { NodeInfo } from "../../scheduler/state/node-info.ts";
+import type { Pod } from "../../scheduler/state/pod.ts";
+import { placeholderIn, unmodelledIn } from "../../scheduler/state/unmodelled.ts";
+import { seeAlso } from "../../scheduler/explain/blame/blame.ts";
+import { sourceOf } from "../../scheduler/explain/blame/resources.ts";
 import { admittedWorkloads, placementsOf } from "./subjects.ts";
-import { hostsPhrase } from "./wording.ts";
+import { nodesAndPoolsPhrase } from "../../scheduler/explain/wording.ts";
 
 const RENDER = "lint the manifest once its placeholders are filled in";
 const SNAPSHOT = "give a snapshot, or describe the pool in full under nodePools in the config file";
 
 export function* undecidedProblems(cluster: Cluster): Generator<Problem> {
-  const { isBlind } = fleetOf(cluster);
+  const { isUnconstrained } = inventoryOf(cluster);
   for (const workload of admittedWorkloads(cluster).filter(({ resource }) => resource.source === "manifest")) {
     const unmodelled = unmodelledIn(workload);
-    const { at, why } = unmodelled ?? (isBlind || workload.inferred ? undefined : hiddenIn(workload)) ?? {};
+    const { at, why } =
+      unmodelled ?? (isUnconstrained || workload.inferred ? undefined : placeholderIn(workload)) ?? {};
     if (!at) continue;
     const extent = unmodelled?.isTotal ? "was not checked" : "was checked only in part";
     const help = unmodelled ? "try it on a cluster, and suppress this finding once it is known to work" : RENDER;
@@ -37,22 +38,22 @@ export function* undecidedProblems(cluster: Cluster): Generator<Problem> {
     };
   }
 
-  const doubts = placementsOf(cluster).flatMap(({ workload, scene, first, isSettled }) => {
-    const isShown = workload.resource.source === "manifest" && !workload.inferred && !isSettled && !isBlind;
+  const doubts = placementsOf(cluster).flatMap(({ workload, context, first, isSettled }) => {
+    const isShown = workload.resource.source === "manifest" && !workload.inferred && !isSettled && !isUnconstrained;
     if (!isShown || !first?.doubt || first.doubt.kind === "noVolume") return [];
-    const pod = scene.pod(0);
+    const pod = context.pod(0);
     // Another rule reports the RuntimeClass that is missing, and with it the tolerations that it might bring.
     if (first.doubt.kind === "taints" && unseenRuntime(cluster, pod) && cluster.covers("RuntimeClass")) return [];
-    const why = `on ${hostsPhrase([first.host])}, ${describe(first.doubt, first.host, pod)}`;
-    return [{ pod, why, host: first.host, doubt: first.doubt }];
+    const why = `on ${nodesAndPoolsPhrase([first.nodeInfo])}, ${describeRejection(first.doubt, first.nodeInfo, pod)}`;
+    return [{ pod, why, nodeInfo: first.nodeInfo, doubt: first.doubt }];
   });
-  for (const [why, [{ pod, host, doubt }, ...rest]] of groupBy(doubts, (entry) => entry.why)) {
+  for (const [why, [{ pod, nodeInfo, doubt }, ...rest]] of groupBy(doubts, (entry) => entry.why)) {
     const names = rest.map((entry) => nameOf(entry.pod.workload.resource));
     yield {
-      ...subjectOf(cluster, doubt, host, pod),
+      ...subjectOf(cluster, doubt, nodeInfo, pod),
       message: `cannot tell whether ${nameOf(pod.workload.resource)} fits: ${why}`,
       details: rest.length > 0 ? [`the same holds for ${count(rest.length, "more workload")}: ${listOf(names)}`] : [],
-      related: seeAlso(host.pool?.at, `pool ${host.pool?.name ?? ""}`),
+      related: seeAlso(nodeInfo.pool?.at, `pool ${nodeInfo.pool?.name ?? ""}`),
       key: "placement",
       undecided: true,
     };
@@ -63,7 +64,7 @@ function unseenRuntime(cluster: Cluster, { spec: { runtimeClassName: name } }: P
   return !!name && !isUnknown(name) && !cluster.get("RuntimeClass", undefined, name);
 }
 
-function subjectOf(cluster: Cluster, doubt: Rejection, host: Host, pod: Pod): Pick<Problem, "at" | "help"> {
+function subjectOf(cluster: Cluster, doubt: Rejection, nodeInfo: NodeInfo, pod: Pod): Pick<Problem, "at" | "help"> {
   const { workload } = pod;
   if (doubt.kind === "taints" && unseenRuntime(cluster, pod)) {
     return {
@@ -71,14 +72,14 @@ function subjectOf(cluster: Cluster, doubt: Rejection, host: Host, pod: Pod): Pi
       help: "give a snapshot that has this RuntimeClass, which may add tolerations",
     };
   }
-  const help = host.pool ? SNAPSHOT : RENDER;
+  const help = nodeInfo.pool ? SNAPSHOT : RENDER;
   if ("claim" in doubt) return { at: doubt.claim.at, help };
   switch (doubt.kind) {
     case "labels": {
-      const requirement = unmetClauses(host, pod.nodeTerms)[0]?.[0];
+      const requirement = unmetClauses(nodeInfo, pod.nodeTerms)[0]?.[0];
       const at = requirement?.at.resource === workload.resource ? requirement.at : keyAt(workload.at());
-      const meant = requirement && nearestSpelling(requirement.key, host.pool?.labelKeys ?? []);
-      if (meant && !isWellKnown(requirement.key) && !host.pool?.labelKeys.includes(requirement.key)) {
+      const meant = requirement && nearestSpelling(requirement.key, nodeInfo.pool?.labelKeys ?? []);
+      if (meant && !isWellKnown(requirement.key) && !nodeInfo.pool?.labelKeys.includes(requirement.key)) {
         return { at, help: `did you mean ${meant}? If not, ${help}` };
       }
       return { at, help: requirement && [requirement.key, ...requirement.values].some(isUnknown) ? RENDER : help };

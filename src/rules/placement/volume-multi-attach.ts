@@ -6,20 +6,20 @@ import { childOf } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
-import { attachesToOneNode, canShareNode, maySeparate } from "../../scheduler/attachment.ts";
-import type { Claim } from "../../scheduler/claims.ts";
-import { fleetOf } from "../../scheduler/fleet.ts";
-import { ownPods } from "../../scheduler/ownership.ts";
-import type { Placement } from "../../scheduler/placement.ts";
-import type { Pod } from "../../scheduler/pod.ts";
-import { isPassing } from "../../scheduler/relief.ts";
-import { BY_CLAIM } from "../../scheduler/residents.ts";
-import { baselineOf } from "../../scheduler/scene.ts";
+import { attachesToOneNode, canShareNode, maySeparate } from "../../scheduler/simulate/attachment.ts";
+import type { Claim } from "../../scheduler/state/claims.ts";
+import { inventoryOf } from "../../scheduler/state/node-inventory.ts";
+import { ownPods } from "../../scheduler/state/ownership.ts";
+import type { Placement } from "../../scheduler/simulate/placement.ts";
+import type { Pod } from "../../scheduler/state/pod.ts";
+import { isShortLived } from "../../scheduler/simulate/mitigations.ts";
+import { BY_CLAIM } from "../../scheduler/state/assigned-pods.ts";
+import { baselineOf } from "../../scheduler/simulate/workload-context.ts";
 import type { Rule } from "../rule.ts";
-import { seeAlso } from "./blame/blame.ts";
+import { seeAlso } from "../../scheduler/explain/blame/blame.ts";
 import { deadlocksOf } from "./rollout-deadlock.ts";
 import { fittingPlacements } from "./subjects.ts";
-import { headline } from "./wording.ts";
+import { headline } from "../../scheduler/explain/wording.ts";
 
 interface User {
   readonly placement: Placement;
@@ -42,7 +42,7 @@ export const volumeMultiAttach: Rule = {
   *check(cluster) {
     const users = fittingPlacements(cluster)
       .filter(({ workload }) => !workload.idle)
-      .flatMap((placement) => placement.scene.pod(0).claims.map((claim) => ({ placement, claim })))
+      .flatMap((placement) => placement.context.pod(0).claims.map((claim) => ({ placement, claim })))
       .filter(({ claim }) => attachesToOneNode(cluster, claim));
     for (const group of groupBy(users, ({ claim }) => claim.key).values()) {
       const problem = sharing(cluster, group) ?? group.map((user) => updating(cluster, user)).find(Boolean);
@@ -52,7 +52,7 @@ export const volumeMultiAttach: Rule = {
 };
 
 function about({ claim }: User): Pick<Problem, "at" | "target" | "related" | "kubernetes"> {
-  const volume = claim.supply.state === "bound" ? ` for volume "${claim.supply.volume.name}"` : "";
+  const volume = claim.binding.state === "bound" ? ` for volume "${claim.binding.volume.name}"` : "";
   return {
     at: claim.at,
     target: identityOf("PersistentVolumeClaim", claim.namespace, claim.name),
@@ -63,24 +63,26 @@ function about({ claim }: User): Pick<Problem, "at" | "target" | "related" | "ku
 
 function sharing(cluster: Cluster, users: readonly [User, ...User[]]): Problem | undefined {
   const workloads = users.map(({ placement }) => placement.workload);
-  const world = baselineOf(fleetOf(cluster)).fork(workloads.flatMap((workload) => ownPods(cluster, workload)));
+  const state = baselineOf(inventoryOf(cluster)).fork(workloads.flatMap((workload) => ownPods(cluster, workload)));
   const { claim } = users[0];
-  const holder = world.find(BY_CLAIM, claim.key).find((resident) => !isPassing(resident) && world.hostOf(resident));
-  const fixed = holder && world.hostOf(holder);
-  const podsOf = ({ placement: { scene, filling } }: User): Pod[] => {
-    const pod = scene.pod(0);
+  const holder = state
+    .find(BY_CLAIM, claim.key)
+    .find((assignedPod) => !isShortLived(assignedPod) && state.nodeOf(assignedPod));
+  const fixed = holder && state.nodeOf(holder);
+  const podsOf = ({ placement: { context, outcome } }: User): Pod[] => {
+    const pod = context.pod(0);
     // A companion that mounts the volume is really placed here.
-    const companions = pod.companions?.filter(({ workload }) => !workloads.includes(workload));
-    return new Array<Pod>(Math.min(filling.wanted, MOST_REPLICAS)).fill({ ...pod, companions });
+    const affinityTargets = pod.affinityTargets?.filter(({ workload }) => !workloads.includes(workload));
+    return new Array<Pod>(Math.min(outcome.wanted, MOST_REPLICAS)).fill({ ...pod, affinityTargets });
   };
   const pods = users.flatMap(podsOf).sort((a, b) => a.affinity.length - b.affinity.length);
   const daemon = users.find(({ placement }) => placement.workload.controller === "DaemonSet");
-  const spansPool = daemon && !daemon.placement.first?.host.node;
+  const spansPool = daemon && !daemon.placement.first?.nodeInfo.node;
   if (pods.length + (holder ? 1 : 0) + (spansPool ? 1 : 0) < 2) return undefined;
 
   const mustPart =
-    (daemon?.placement.filling.residents.length ?? 0) > 1 || (!spansPool && !canShareNode(pods, world, fixed));
-  if (!mustPart && !spansPool && !maySeparate(pods, world, fixed)) return undefined;
+    (daemon?.placement.outcome.assignedPods.length ?? 0) > 1 || (!spansPool && !canShareNode(pods, state, fixed));
+  if (!mustPart && !spansPool && !maySeparate(pods, state, fixed)) return undefined;
   const subject =
     daemon ?? users.findLast(({ placement }) => placement.workload.resource.source === "manifest") ?? users[0];
   const names = [...workloads.map(({ resource }) => nameOf(resource)), ...(holder ? [`pod ${holder.name}`] : [])];
@@ -110,11 +112,11 @@ function withoutRevision(labels: Readonly<Record<string, string>>): Record<strin
 }
 
 function updating(cluster: Cluster, user: User): Problem | undefined {
-  const { workload, scene, filling } = user.placement;
-  const strategy = rollingUpdateOf(workload, filling.wanted);
+  const { workload, context, outcome } = user.placement;
+  const strategy = rollingUpdateOf(workload, outcome.wanted);
   if (workload.controller !== "Deployment" || strategy?.unavailable !== 0) return undefined;
   if (deadlocksOf(cluster).some(({ at }) => at.resource === workload.resource)) return undefined;
-  if (!maySeparate([scene.pod(0), scene.pod(0)], scene.empty)) return undefined;
+  if (!maySeparate([context.pod(0), context.pod(0)], context.withoutOwnPods)) return undefined;
   const text = `a rolling update of ${nameOf(workload.resource)} hangs if the new pod lands on another node than the old`;
   return {
     ...about(user),

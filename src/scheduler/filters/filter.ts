@@ -1,18 +1,18 @@
 import type { PoolTaint } from "../../pools/pool.ts";
-import type { Claim } from "../claims.ts";
-import type { Host } from "../host.ts";
+import type { Claim } from "../state/claims.ts";
+import type { NodeInfo } from "../state/node-info.ts";
 import type { Path } from "../../util/json.ts";
-import type { Term } from "../node-terms.ts";
-import type { PodTerm, Spread } from "../pod-terms.ts";
-import type { Pod } from "../pod.ts";
-import type { HostPort } from "../ports.ts";
-import type { Resident } from "../residents.ts";
-import type { Volume } from "../supply.ts";
-import type { World } from "../world.ts";
+import type { Term } from "../state/node-terms.ts";
+import type { PodTerm, Spread } from "../state/pod-terms.ts";
+import type { Pod } from "../state/pod.ts";
+import type { HostPort } from "../state/ports.ts";
+import type { AssignedPod } from "../state/assigned-pods.ts";
+import type { Volume } from "../state/claim-binding.ts";
+import type { SchedulerState } from "../state/scheduler-state.ts";
 
 /** Works out once what it needs to know of the pod and the world. Undefined if it has nothing to check. */
-export type Filter = (pod: Pod, world: World) => Check | undefined;
-export type Check = (host: Host) => Rejection | undefined;
+export type Filter = (pod: Pod, state: SchedulerState) => Check | undefined;
+export type Check = (nodeInfo: NodeInfo) => Rejection | undefined;
 
 export type Rejection = Obstacle & {
   /** In the scheduler's words. */
@@ -35,10 +35,10 @@ export type Obstacle =
   | { readonly kind: "nodeName" }
   | { readonly kind: "taints"; readonly taints: readonly PoolTaint[] }
   | { readonly kind: "labels" }
-  | { readonly kind: "port"; readonly port: HostPort; readonly holder: Resident | Pod }
+  | { readonly kind: "port"; readonly port: HostPort; readonly holder: AssignedPod | Pod }
   | { readonly kind: "resources"; readonly shortages: readonly Shortage[] }
-  | { readonly kind: "disk"; readonly path: Path; readonly holder: Resident }
-  | { readonly kind: "claimInUse"; readonly claim: Claim; readonly holder: Resident }
+  | { readonly kind: "disk"; readonly path: Path; readonly holder: AssignedPod }
+  | { readonly kind: "claimInUse"; readonly claim: Claim; readonly holder: AssignedPod }
   | { readonly kind: "volumeLimit"; readonly claim: Claim; readonly driver: string; readonly limit: number }
   /** The volume is, or can be made, only where `terms` hold. */
   | { readonly kind: "volumePlace"; readonly claim: Claim; readonly terms: readonly Term[]; readonly volume?: Volume }
@@ -48,6 +48,6 @@ export type Obstacle =
   | { readonly kind: "noTopologyKey"; readonly term: PodTerm }
   | { readonly kind: "skew"; readonly spread: Spread; readonly domains: ReadonlyMap<string, number> }
   | { readonly kind: "affinity"; readonly term: PodTerm; readonly isAnywhere: boolean }
-  | { readonly kind: "antiAffinity"; readonly term: PodTerm; readonly holder: Resident }
-  | { readonly kind: "repelled"; readonly term: PodTerm; readonly holder: Resident }
+  | { readonly kind: "antiAffinity"; readonly term: PodTerm; readonly holder: AssignedPod }
+  | { readonly kind: "repelled"; readonly term: PodTerm; readonly holder: AssignedPod }
   | { readonly kind: "pool"; readonly why: string; readonly isFull: boolean };

@@ -1,5 +1,5 @@
 import { isUnknown } from "../../kube/unknown.ts";
-import { matchesTerms, NODE_NAME } from "../node-terms.ts";
+import { matchesTerms, NODE_NAME } from "../state/node-terms.ts";
 import type { Filter, Rejection } from "./filter.ts";
 
 const MISMATCH: Rejection = { kind: "labels", reasons: ["node(s) didn't match Pod's node affinity/selector"] };
@@ -9,8 +9,8 @@ const CONFLICT: Rejection = { kind: "labels", reasons: ["pod affinity terms conf
 
 export const nodeAffinity: Filter = ({ nodeTerms }) => {
   if (nodeTerms.some((term) => term.length === 0)) return undefined;
-  return (host) => {
-    const matches = matchesTerms(host, nodeTerms);
+  return (nodeInfo) => {
+    const matches = matchesTerms(nodeInfo, nodeTerms);
     return matches === "yes" ? undefined : matches === "no" ? MISMATCH : UNDECIDED;
   };
 };

@@ -1,5 +1,5 @@
-import { daemonsBefore } from "../daemons.ts";
-import { capacityOf } from "../host.ts";
+import { daemonPodsOn } from "../state/daemon-pods.ts";
+import { capacityOf } from "../state/node-info.ts";
 import type { Filter, Shortage } from "./filter.ts";
 
 /** Up to this share of a machine's upper bound, a pod fits whatever the kubelet reserves. */
@@ -8,17 +8,17 @@ const SURE_SHARE = new Map([
   ["memory", 0.7],
 ]);
 
-export const nodeResourcesFit: Filter = (pod, world) => (host) => {
-  if (!host.size) return undefined;
-  const used = world.usage(host.name);
-  const daemons = daemonsBefore(pod, host, world.fleet).requests;
+export const nodeResourcesFit: Filter = (pod, state) => (nodeInfo) => {
+  if (!nodeInfo.size) return undefined;
+  const used = state.usage(nodeInfo.name);
+  const daemons = daemonPodsOn(pod, nodeInfo, state.inventory).requests;
   let short: Shortage[] | undefined;
   let tight: Shortage[] | undefined;
   for (const [resource, wanted] of pod.requests) {
-    const capacity = capacityOf(host, resource);
+    const capacity = capacityOf(nodeInfo, resource);
     const free = capacity - (used.get(resource) ?? 0) - (daemons.get(resource) ?? 0);
     if (wanted > free) (short ??= []).push({ resource, wanted, free, capacity });
-    else if (host.size.isUpperBound && wanted > free - capacity * (1 - (SURE_SHARE.get(resource) ?? 1))) {
+    else if (nodeInfo.size.isUpperBound && wanted > free - capacity * (1 - (SURE_SHARE.get(resource) ?? 1))) {
       (tight ??= []).push({ resource, wanted, free, capacity });
     }
   }

@@ -1,4 +1,4 @@
-import { CORDON, tolerates } from "../taints.ts";
+import { CORDON, tolerates } from "../state/taints.ts";
 import type { Filter, Rejection } from "./filter.ts";
 
 const CORDONED: Rejection = { kind: "cordon", reasons: ["node(s) were unschedulable"] };

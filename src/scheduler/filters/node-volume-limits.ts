@@ -2,8 +2,8 @@ import type { Cluster } from "../../cluster/cluster.ts";
 import { groupBy } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
 import { fieldOf } from "../../kube/resource.ts";
-import type { Resident } from "../residents.ts";
-import { type Supply, supplyOf, type Volume } from "../supply.ts";
+import type { AssignedPod } from "../state/assigned-pods.ts";
+import { type ClaimBinding, bindingOf, type Volume } from "../state/claim-binding.ts";
 import type { Filter } from "./filter.ts";
 
 const REASONS = ["node(s) exceed max volume count"];
@@ -19,21 +19,23 @@ const MIGRATED = [
   ["azureDisk", "kubernetes.io/azure-disk", "disk.csi.azure.com"],
 ] as const;
 
-export const nodeVolumeLimits: Filter = ({ claims }, world) => {
+export const nodeVolumeLimits: Filter = ({ claims }, state) => {
   if (claims.length === 0) return undefined;
-  const { cluster } = world;
-  const wanted = claims.flatMap((claim) => attachmentOf(claim.key, claim.supply).map((entry) => ({ ...entry, claim })));
+  const { cluster } = state;
+  const wanted = claims.flatMap((claim) =>
+    attachmentOf(claim.key, claim.binding).map((entry) => ({ ...entry, claim })),
+  );
   if (wanted.length === 0) return undefined;
-  return (host) => {
-    for (const { name: driver, allocatable } of cluster.get("CSINode", undefined, host.name)?.body.spec?.drivers ??
+  return (nodeInfo) => {
+    for (const { name: driver, allocatable } of cluster.get("CSINode", undefined, nodeInfo.name)?.body.spec?.drivers ??
       []) {
       const limit = allocatable?.count;
       if (limit === undefined || !wanted.some((entry) => entry.driver === driver)) continue;
       const idsOf = (list: readonly Attachment[]): string[] =>
         list.filter((a) => a.driver === driver).map(({ id }) => id);
-      const mounted = new Set(idsOf(world.on(host).flatMap((resident) => attachmentsOf(cluster, resident))));
+      const mounted = new Set(idsOf(state.on(nodeInfo).flatMap((assignedPod) => attachmentsOf(cluster, assignedPod))));
       const added = wanted.filter((entry) => entry.driver === driver && !mounted.has(entry.id));
-      const attached = new Set([...mounted, ...idsOf(attachedTo(cluster, host.name))]);
+      const attached = new Set([...mounted, ...idsOf(attachedTo(cluster, nodeInfo.name))]);
       if (added[0] && attached.size + added.length > limit) {
         return { kind: "volumeLimit", reasons: REASONS, claim: added[0].claim, driver: added[0].driver, limit };
       }
@@ -42,9 +44,9 @@ export const nodeVolumeLimits: Filter = ({ claims }, world) => {
   };
 };
 
-function attachmentOf(claimKey: string, supply: Supply): Attachment[] {
-  if (supply.state === "bound") return volumeAttachment(supply.volume);
-  const provisioner = supply.state === "open" ? supply.provisioner?.body.provisioner : undefined;
+function attachmentOf(claimKey: string, binding: ClaimBinding): Attachment[] {
+  if (binding.state === "bound") return volumeAttachment(binding.volume);
+  const provisioner = binding.state === "open" ? binding.provisioner?.body.provisioner : undefined;
   if (provisioner === undefined) return [];
   return [{ driver: MIGRATED.find(([, inTree]) => inTree === provisioner)?.[2] ?? provisioner, id: claimKey }];
 }
@@ -54,15 +56,15 @@ function volumeAttachment({ name, body: { spec } }: Volume): Attachment[] {
   return driver === undefined ? [] : [{ driver, id: spec?.csi?.volumeHandle ?? name }];
 }
 
-function attachmentsOf(cluster: Cluster, { pod, namespace, claimKeys }: Resident): Attachment[] {
-  if (pod) return pod.claims.flatMap(({ key, supply }) => attachmentOf(key, supply));
+function attachmentsOf(cluster: Cluster, { pod, namespace, claimKeys }: AssignedPod): Attachment[] {
+  if (pod) return pod.claims.flatMap(({ key, binding }) => attachmentOf(key, binding));
   return claimKeys.flatMap((key) => {
     const resource = cluster.get("PersistentVolumeClaim", namespace, key.slice(namespace.length + 1));
     if (!resource) return [];
     // A claim that is being deleted stays attached for as long as a pod mounts it.
     const body = { ...resource.body, metadata: { ...resource.body.metadata, deletionTimestamp: undefined } };
     const claim = { namespace, name: resource.name, body, declaredAt: fieldOf(resource), resource };
-    return attachmentOf(key, supplyOf(cluster, claim));
+    return attachmentOf(key, bindingOf(cluster, claim));
   });
 }
 

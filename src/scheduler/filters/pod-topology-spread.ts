@@ -1,56 +1,56 @@
 import { selects } from "../../kube/selector.ts";
-import { constraintsKey } from "../constraints.ts";
-import { perNodes } from "../fleet.ts";
-import { domainOf, type Host, UNKNOWN_DOMAIN } from "../host.ts";
-import { matchesTerms } from "../node-terms.ts";
-import type { Spread } from "../pod-terms.ts";
-import type { Pod } from "../pod.ts";
-import { isTerminating } from "../residents.ts";
-import { tolerates } from "../taints.ts";
-import type { World } from "../world.ts";
+import { constraintsKey } from "./constraints-key.ts";
+import { perNodes } from "../state/node-inventory.ts";
+import { domainOf, type NodeInfo, UNKNOWN_DOMAIN } from "../state/node-info.ts";
+import { matchesTerms } from "../state/node-terms.ts";
+import type { Spread } from "../state/pod-terms.ts";
+import type { Pod } from "../state/pod.ts";
+import { isTerminating } from "../state/assigned-pods.ts";
+import { tolerates } from "../state/taints.ts";
+import type { SchedulerState } from "../state/scheduler-state.ts";
 import type { Check, Filter } from "./filter.ts";
 
 const SKEWED = ["node(s) didn't match pod topology spread constraints"];
 const UNLABELLED = ["node(s) didn't match pod topology spread constraints (missing required label)"];
 
-export const podTopologySpread: Filter = (pod, world) => {
+export const podTopologySpread: Filter = (pod, state) => {
   if (pod.spreads.length === 0) return undefined;
-  const checks = pod.spreads.map((spread) => spreadCheck(pod, spread, world));
+  const checks = pod.spreads.map((spread) => spreadCheck(pod, spread, state));
   if (checks.length === 1) return checks[0];
-  return (host) => {
-    const rejections = checks.flatMap((check) => check(host) ?? []);
+  return (nodeInfo) => {
+    const rejections = checks.flatMap((check) => check(nodeInfo) ?? []);
     return rejections.find(({ unknown }) => !unknown) ?? rejections[0];
   };
 };
 
 const nodeDomains = perNodes<ReadonlySet<string>>();
 
-function spreadCheck(pod: Pod, spread: Spread, world: World): Check {
+function spreadCheck(pod: Pod, spread: Spread, state: SchedulerState): Check {
   const { maxSkew = 1, minDomains = 1, nodeAffinityPolicy, nodeTaintsPolicy } = spread.constraint;
   const { topologyKey } = spread;
-  const countedDomain = (host: Host | undefined): string | undefined => {
+  const countedDomain = (nodeInfo: NodeInfo | undefined): string | undefined => {
     const isCounted =
-      host &&
-      (nodeAffinityPolicy === "Ignore" || matchesTerms(host, pod.nodeTerms) !== "no") &&
-      pod.spreads.every((other) => domainOf(host, other.topologyKey) !== undefined) &&
-      (nodeTaintsPolicy !== "Honor" || host.taints.every((taint) => tolerates(pod.tolerations, taint) !== "no"));
-    const domain = isCounted ? domainOf(host, topologyKey) : undefined;
+      nodeInfo &&
+      (nodeAffinityPolicy === "Ignore" || matchesTerms(nodeInfo, pod.nodeTerms) !== "no") &&
+      pod.spreads.every((other) => domainOf(nodeInfo, other.topologyKey) !== undefined) &&
+      (nodeTaintsPolicy !== "Honor" || nodeInfo.taints.every((taint) => tolerates(pod.tolerations, taint) !== "no"));
+    const domain = isCounted ? domainOf(nodeInfo, topologyKey) : undefined;
     return domain === UNKNOWN_DOMAIN ? undefined : domain;
   };
-  const domainsOf = (hosts: readonly Host[]): Set<string> =>
-    new Set(hosts.map(countedDomain).filter((domain) => domain !== undefined));
+  const domainsOf = (nodeInfos: readonly NodeInfo[]): Set<string> =>
+    new Set(nodeInfos.map(countedDomain).filter((domain) => domain !== undefined));
 
   const keys = pod.spreads.map((other) => other.topologyKey);
   const cacheKey = [constraintsKey(pod), topologyKey, nodeAffinityPolicy, nodeTaintsPolicy, ...keys].join("\n");
-  const existing = nodeDomains(world.fleet, cacheKey, () => domainsOf(world.fleet.nodes));
-  const grown = world.added;
+  const existing = nodeDomains(state.inventory, cacheKey, () => domainsOf(state.inventory.nodes));
+  const grown = state.added;
   const added = grown.length > 0 ? [...domainsOf(grown)].filter((domain) => !existing.has(domain)) : [];
   const total = existing.size + added.length;
 
   const counts = new Map<string, number>();
   // The scheduler counts no pod for a selector that is empty.
-  for (const resident of spread.selector?.matchExpressions?.length ? world.selectedBy(spread) : []) {
-    const domain = isTerminating(resident) ? undefined : countedDomain(world.hostOf(resident));
+  for (const assignedPod of spread.selector?.matchExpressions?.length ? state.selectedBy(spread) : []) {
+    const domain = isTerminating(assignedPod) ? undefined : countedDomain(state.nodeOf(assignedPod));
     if (domain !== undefined) counts.set(domain, (counts.get(domain) ?? 0) + 1);
   }
   const least =
@@ -58,10 +58,10 @@ function spreadCheck(pod: Pod, spread: Spread, world: World): Check {
   const self = selects(spread.selector, pod.labels) === "yes" ? 1 : 0;
   let domains: Map<string, number> | undefined;
 
-  return (host) => {
-    const domain = domainOf(host, topologyKey);
+  return (nodeInfo) => {
+    const domain = domainOf(nodeInfo, topologyKey);
     if (domain === undefined) return { kind: "noTopologyKey", reasons: UNLABELLED, term: spread };
-    const unknown = domain === UNKNOWN_DOMAIN && minDomains > 1 && world.selectedBy(spread).length >= maxSkew;
+    const unknown = domain === UNKNOWN_DOMAIN && minDomains > 1 && state.selectedBy(spread).length >= maxSkew;
     if (!unknown && (counts.get(domain) ?? 0) + self - least <= maxSkew) return undefined;
     domains ??= new Map([...existing, ...added].map((name) => [name, counts.get(name) ?? 0]));
     return { kind: "skew", reasons: SKEWED, spread, domains, unknown };

@@ -1,6 +1,6 @@
 import { isUnknownAt } from "../../kube/resource.ts";
 import type { PoolTaint } from "../../pools/pool.ts";
-import { tolerates } from "../taints.ts";
+import { tolerates } from "../state/taints.ts";
 import type { Filter } from "./filter.ts";
 
 const REASONS = ["node(s) had untolerated taint(s)"];

@@ -6,13 +6,13 @@ import { amountOf } from "../../kube/quantity.ts";
 import { fieldOf, labelsOf, type Resource } from "../../kube/resource.ts";
 import { selects } from "../../kube/selector.ts";
 import type { Answer } from "../../kube/unknown.ts";
-import type { Claim } from "../claims.ts";
-import type { Host } from "../host.ts";
-import { bothOf, matchesTerms, NODE_NAME, type Term, termOf, termsOf } from "../node-terms.ts";
-import type { Pod } from "../pod.ts";
-import { BY_CLAIM, BY_VOLUME } from "../residents.ts";
-import { isNodeLocal, type OpenSupply, storageAsked, storageOf, type Volume } from "../supply.ts";
-import type { World } from "../world.ts";
+import type { Claim } from "../state/claims.ts";
+import type { NodeInfo } from "../state/node-info.ts";
+import { bothOf, matchesTerms, NODE_NAME, type Term, termOf, termsOf } from "../state/node-terms.ts";
+import type { Pod } from "../state/pod.ts";
+import { BY_CLAIM, BY_VOLUME } from "../state/assigned-pods.ts";
+import { isNodeLocal, type PendingBinding, storageAsked, storageOf, type Volume } from "../state/claim-binding.ts";
+import type { SchedulerState } from "../state/scheduler-state.ts";
 import type { Filter, Rejection } from "./filter.ts";
 
 const ELSEWHERE = ["node(s) didn't match PersistentVolume's node affinity"];
@@ -21,10 +21,10 @@ const NO_STORAGE = ["node(s) did not have enough free storage"];
 const UNBOUND = ["pod has unbound immediate PersistentVolumeClaims"];
 const ANYWHERE: readonly Term[] = [[]];
 
-export const volumeBinding: Filter = (pod, world) => {
+export const volumeBinding: Filter = (pod, state) => {
   if (pod.claims.length === 0) return undefined;
-  return (host) => {
-    const { rejections } = bind(pod, host, world);
+  return (nodeInfo) => {
+    const { rejections } = findPodVolumes(pod, nodeInfo, state);
     const sure = rejections.filter(({ unknown }) => !unknown);
     const first = sure.find(({ everywhere }) => everywhere) ?? sure[0] ?? rejections[0];
     return first && !first.everywhere && sure.length > 1
@@ -33,82 +33,87 @@ export const volumeBinding: Filter = (pod, world) => {
   };
 };
 
-export interface Binding {
+export interface PodVolumes {
   /** The free volumes that the pod's claims take, by claim. */
   readonly volumes: Map<string, Volume>;
   readonly rejections: Rejection[];
 }
 
 /** What becomes of the pod's claims on this host. */
-export function bind(pod: Pod, host: Host, world: World): Binding {
-  const binding: Binding = { volumes: new Map(), rejections: [] };
+export function findPodVolumes(pod: Pod, nodeInfo: NodeInfo, state: SchedulerState): PodVolumes {
+  const podVolumes: PodVolumes = { volumes: new Map(), rejections: [] };
   // A node that does not exist yet must satisfy the pod and all its volumes with one set of labels.
-  let needs = host.node ? ANYWHERE : pod.nodeTerms;
-  if (matchesTerms(host, needs) === "no") needs = ANYWHERE;
-  const reaches = (terms: readonly Term[]): Answer => matchesTerms(host, host.node ? terms : bothOf(needs, terms));
+  let needs = nodeInfo.node ? ANYWHERE : pod.nodeTerms;
+  if (matchesTerms(nodeInfo, needs) === "no") needs = ANYWHERE;
+  const reaches = (terms: readonly Term[]): Answer =>
+    matchesTerms(nodeInfo, nodeInfo.node ? terms : bothOf(needs, terms));
 
   function require(claim: Claim, terms: readonly Term[], reasons: readonly string[], volume?: Volume): void {
     const matches = reaches(terms);
-    if (matches !== "no" && !host.node) needs = bothOf(needs, terms);
+    if (matches !== "no" && !nodeInfo.node) needs = bothOf(needs, terms);
     if (matches === "yes") return;
-    binding.rejections.push({ kind: "volumePlace", reasons, claim, terms, volume, unknown: matches === "unknown" });
+    podVolumes.rejections.push({ kind: "volumePlace", reasons, claim, terms, volume, unknown: matches === "unknown" });
   }
 
-  function bindOpen(claim: Claim, supply: OpenSupply): Rejection | undefined {
-    const { waitsForPod, provisioner } = supply;
+  function bindOpen(claim: Claim, binding: PendingBinding): Rejection | undefined {
+    const { waitsForPod, provisioner } = binding;
     if (waitsForPod && pod.nodeName !== undefined) return { kind: "claimNotBound", reasons: NO_VOLUME, claim };
     const selected = claim.body.metadata?.annotations?.["volume.kubernetes.io/selected-node"];
-    if (selected && world.fleet.node(selected)) {
-      if (selected !== host.name) return { kind: "noVolume", reasons: NO_VOLUME, claim };
+    if (selected && state.inventory.node(selected)) {
+      if (selected !== nodeInfo.name) return { kind: "noVolume", reasons: NO_VOLUME, claim };
     } else {
-      const free = freeVolumes(supply, world, [...binding.volumes.values()]);
+      const free = freeVolumes(binding, state, [...podVolumes.volumes.values()]);
       const volume = free.find((candidate) => reaches(volumeTerms(candidate)) !== "no");
       const taken = waitsForPod ? volume : (volume ?? free[0]);
       if (taken) {
-        binding.volumes.set(claim.key, taken);
+        podVolumes.volumes.set(claim.key, taken);
         require(claim, volumeTerms(taken), ELSEWHERE, taken);
         return undefined;
       }
     }
     if (!provisioner) {
       const reasons = waitsForPod ? NO_VOLUME : UNBOUND;
-      return { kind: "noVolume", reasons, claim, everywhere: !waitsForPod, unknown: supply.doubt !== undefined };
+      return { kind: "noVolume", reasons, claim, everywhere: !waitsForPod, unknown: binding.doubt !== undefined };
     }
     require(claim, topologyTerms(provisioner), waitsForPod ? NO_VOLUME : ELSEWHERE);
-    const isRefused = binding.rejections.some((rejection) => rejection.reasons === NO_VOLUME);
-    const lacksRoom = waitsForPod && !isRefused && !hasStorage(world.cluster, host, claim, provisioner);
+    const isRefused = podVolumes.rejections.some((rejection) => rejection.reasons === NO_VOLUME);
+    const lacksRoom = waitsForPod && !isRefused && !hasStorage(state.cluster, nodeInfo, claim, provisioner);
     return lacksRoom ? { kind: "noStorage", reasons: NO_STORAGE, claim } : undefined;
   }
 
   // The smallest claim chooses first.
   for (const claim of pod.claims.toSorted((a, b) => storageAsked(a.body) - storageAsked(b.body))) {
-    const { supply } = claim;
-    if (supply.state === "deleting") {
+    const { binding } = claim;
+    if (binding.state === "deleting") {
       const reasons = [`persistentvolumeclaim "${claim.name}" is being deleted`];
-      binding.rejections.push({ kind: "claimNotBound", reasons, claim, everywhere: true });
-    } else if (supply.state === "bound") {
-      require(claim, volumeTerms(supply.volume), ELSEWHERE, supply.volume);
-    } else if (supply.state === "open") {
-      const user = world.find(BY_CLAIM, claim.key).find((resident) => resident.pod);
+      podVolumes.rejections.push({ kind: "claimNotBound", reasons, claim, everywhere: true });
+    } else if (binding.state === "bound") {
+      require(claim, volumeTerms(binding.volume), ELSEWHERE, binding.volume);
+    } else if (binding.state === "open") {
+      const user = state.find(BY_CLAIM, claim.key).find((assignedPod) => assignedPod.pod);
       const volume = user?.volumes?.get(claim.key);
       if (volume) {
-        binding.volumes.set(claim.key, volume);
+        podVolumes.volumes.set(claim.key, volume);
         require(claim, volumeTerms(volume), ELSEWHERE, volume);
-      } else if (user && user.host !== host.name && supply.provisioner && isNodeLocal(supply.provisioner)) {
+      } else if (user && user.nodeName !== nodeInfo.name && binding.provisioner && isNodeLocal(binding.provisioner)) {
         const terms = [termOf([{ key: NODE_NAME, operator: "In", values: ["that of its first pod"], at: claim.at }])];
-        binding.rejections.push({ kind: "volumePlace", reasons: ELSEWHERE, claim, terms });
+        podVolumes.rejections.push({ kind: "volumePlace", reasons: ELSEWHERE, claim, terms });
       } else {
-        const rejection = bindOpen(claim, supply);
-        if (rejection) binding.rejections.push(rejection);
+        const rejection = bindOpen(claim, binding);
+        if (rejection) podVolumes.rejections.push(rejection);
       }
     }
   }
-  return binding;
+  return podVolumes;
 }
 
 /** A claim that does not wait for a pod gets the smallest volume, wherever that is. */
-function freeVolumes({ volumes, waitsForPod }: OpenSupply, world: World, taken: readonly Volume[]): Volume[] {
-  const free = volumes.filter((volume) => !taken.includes(volume) && world.find(BY_VOLUME, volume.name).length === 0);
+function freeVolumes(
+  { volumes, waitsForPod }: PendingBinding,
+  state: SchedulerState,
+  taken: readonly Volume[],
+): Volume[] {
+  const free = volumes.filter((volume) => !taken.includes(volume) && state.find(BY_VOLUME, volume.name).length === 0);
   const [smallest] = free;
   return waitsForPod || !smallest ? free : free.filter((volume) => storageOf(volume) === storageOf(smallest));
 }
@@ -131,7 +136,7 @@ const topologyTerms = memoize((storageClass: Resource<StorageClass>): readonly T
 });
 
 /** Only a driver that publishes its capacity is asked. */
-function hasStorage(cluster: Cluster, { node }: Host, claim: Claim, storageClass: Resource<StorageClass>): boolean {
+function hasStorage(cluster: Cluster, { node }: NodeInfo, claim: Claim, storageClass: Resource<StorageClass>): boolean {
   const driver = cluster.get("CSIDriver", undefined, storageClass.body.provisioner ?? "");
   if (!node || driver?.source !== "snapshot" || !driver.body.spec?.storageCapacity) return true;
   if (!cluster.covers("CSIStorageCapacity")) return true;

@@ -1,5 +1,5 @@
 import type { Volume } from "../../kube/api.ts";
-import { BY_CLAIM } from "../residents.ts";
+import { BY_CLAIM } from "../state/assigned-pods.ts";
 import type { Filter } from "./filter.ts";
 
 const DISK_IN_USE = ["node(s) had no available disk"];
@@ -7,17 +7,19 @@ const CLAIM_IN_USE = [
   "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod",
 ];
 
-export const volumeRestrictions: Filter = ({ spec, claims }, world) => {
+export const volumeRestrictions: Filter = ({ spec, claims }, state) => {
   if (claims.length === 0 && !spec.volumes?.some((volume) => conflicts(volume, volume, true))) return undefined;
   const disks = (spec.volumes ?? []).flatMap((volume, i) => (conflicts(volume, volume, true) ? [{ volume, i }] : []));
   const [taken] = claims
     .filter(({ modes }) => modes.includes("ReadWriteOncePod"))
-    .flatMap((claim) => world.find(BY_CLAIM, claim.key).map((holder) => ({ claim, holder })))
-    .filter(({ holder }) => world.hostOf(holder));
+    .flatMap((claim) => state.find(BY_CLAIM, claim.key).map((holder) => ({ claim, holder })))
+    .filter(({ holder }) => state.nodeOf(holder));
   if (disks.length === 0 && !taken) return undefined;
-  return (host) => {
+  return (nodeInfo) => {
     for (const { volume, i } of disks) {
-      const holder = world.on(host).find((other) => other.spec.volumes?.some((theirs) => conflicts(volume, theirs)));
+      const holder = state
+        .on(nodeInfo)
+        .find((other) => other.spec.volumes?.some((theirs) => conflicts(volume, theirs)));
       if (holder) return { kind: "disk", reasons: DISK_IN_USE, path: ["volumes", i], holder };
     }
     return taken && { kind: "claimInUse", reasons: CLAIM_IN_USE, ...taken };

@@ -6,10 +6,7 @@ import { numberAt } from "../../../util/json.ts";
 import { addAmounts, type Amounts } from "../../../kube/requests.ts";
 import type { Resource } from "../../../kube/resource.ts";
 import { builtInWorkload, type Workload } from "../../../kube/workload.ts";
-import { wantsDaemon } from "../../../scheduler/daemons.ts";
-import { fleetOf } from "../../../scheduler/fleet.ts";
-import { ownPods } from "../../../scheduler/ownership.ts";
-import { podOf } from "../../../scheduler/pod.ts";
+import { daemonPodCount, ownPods } from "../../../scheduler/index.ts";
 import { newClaimsOf } from "../claims.ts";
 import { liveOf, livePodCount } from "../subjects.ts";
 import { claimUsage, NOTHING, podUsage, type Quota } from "./usage.ts";
@@ -45,10 +42,7 @@ function replicasAtOnce(cluster: Cluster, workload: Workload): number {
   // A Job that cannot run all its pods at once runs them in turn.
   if (workload.controller === "Job" || workload.controller === "CronJob") return 1;
   if (workload.controller !== "DaemonSet") return Math.max(workload.idle ? 0 : 1, replicasOf(cluster, workload).count);
-  const { nodes } = fleetOf(cluster);
-  if (nodes.length === 0) return numberAt(workload.resource.body, "status", "desiredNumberScheduled") ?? 1;
-  const pod = podOf(cluster, workload);
-  return nodes.filter((host) => wantsDaemon(host, pod) === "yes").length;
+  return daemonPodCount(cluster, workload) ?? numberAt(workload.resource.body, "status", "desiredNumberScheduled") ?? 1;
 }
 
 export function heldBy(

@@ -1,0 +1,27 @@
+import type { Field } from "../../../kube/resource.ts";
+import type { Problem } from "../../../model/problem.ts";
+import type { Rejection } from "../../filters/filter.ts";
+import type { NodeInfo } from "../../state/node-info.ts";
+import type { FilterResult } from "../../filters/run-filters.ts";
+import type { Pod } from "../../state/pod.ts";
+import type { SchedulerState } from "../../state/scheduler-state.ts";
+
+/** The workload's field at fault, and the smallest change that would fit. */
+export type Blame = Pick<Problem, "at" | "help" | "related" | "target" | "waitsFor"> & { readonly label: string };
+
+export interface Misfit {
+  readonly pod: Pod;
+  readonly state: SchedulerState;
+  /** The host that comes nearest. */
+  readonly nodeInfo: NodeInfo;
+  readonly filterResults: readonly FilterResult[];
+  /** The hosts that have the same fault and no other. */
+  readonly alike: readonly NodeInfo[];
+}
+
+export type Of<Kind extends Rejection["kind"]> = Extract<Rejection, { kind: Kind }>;
+
+/** A related position, if the field is written in the input: a snapshot's lines help nobody. */
+export function seeAlso(at: Field | undefined, message: string): NonNullable<Problem["related"]> {
+  return at && at.origin.file !== "" && at.resource?.source !== "snapshot" ? [{ at, message }] : [];
+}

@@ -1,0 +1,140 @@
+// Faults that lie between a pod and other pods.
+import { unique } from "../../../util/collections.ts";
+import { nameOf } from "../../../kube/identity.ts";
+import { valueAt } from "../../../util/json.ts";
+import { labelsOf } from "../../../kube/resource.ts";
+import { selects } from "../../../kube/selector.ts";
+import { snippet } from "../../../kube/snippet.ts";
+import { count, listOf, nearestSpelling } from "../../../util/wording.ts";
+import { domainWord, formatHolder, formatPeers } from "../describe.ts";
+import { domainOf } from "../../state/node-info.ts";
+import { eligibleFor } from "../../filters/run-filters.ts";
+import { appliedWorkloads } from "../../../cluster/workloads.ts";
+import { type Blame, type Misfit, type Of, seeAlso } from "./blame.ts";
+
+export function blamePort({ port, holder }: Of<"port">, { pod }: Misfit): Blame {
+  const isImplied = port.path.at(-1) === "containerPort";
+  return {
+    at: pod.workload.at(...port.path),
+    label: `${formatHolder(holder, pod)} holds port ${port.port}/${port.protocol} of its node`,
+    help: `${isImplied ? "remove hostNetwork" : "remove the hostPort"} and use a Service, choose another port, or add a node`,
+  };
+}
+
+export function blameTopologyKey(
+  { term }: Of<"noTopologyKey">,
+  { pod, nodeInfo, state: { inventory } }: Misfit,
+): Blame {
+  const { topologyKey } = term;
+  const keys = nodeInfo.node ? Object.keys(labelsOf(nodeInfo.node)) : (nodeInfo.pool?.labelKeys ?? []);
+  const lastPart = (key: string): string | undefined => key.split("/").at(-1);
+  const meant = nearestSpelling(topologyKey, keys) ?? keys.find((key) => lastPart(key) === lastPart(topologyKey));
+  const at = pod.workload.at(...term.path, "topologyKey");
+  const isAnywhere = [...inventory.nodes, ...inventory.templates].some((other) => other.label(topologyKey));
+  return {
+    at,
+    label: `no node ${isAnywhere ? "that the pod can use " : ""}has the label "${topologyKey}"`,
+    help: meant
+      ? `did you mean ${meant}?\n${snippet(at, { topologyKey: meant })}`
+      : `give the nodes that label, or use one that they have:\n${snippet(at, { topologyKey: "kubernetes.io/hostname" })}`,
+    related: seeAlso(nodeInfo.pool?.at, `pool ${nodeInfo.pool?.name ?? ""} has no such label`),
+  };
+}
+
+export function blameSkew({ spread, domains }: Of<"skew">, { pod, state }: Misfit): Blame {
+  const { maxSkew = 1, minDomains = 1, nodeTaintsPolicy } = spread.constraint;
+  const at = (field: string): Blame["at"] => pod.workload.at(...spread.path, field);
+  if (domains.size < minDomains) {
+    return {
+      at: at("minDomains"),
+      label: `${spread.topologyKey} has only ${domains.size} of these ${minDomains} values, so each holds at most ${maxSkew}`,
+      help: `add nodes with further values, or lower it:\n${snippet(at("minDomains"), { minDomains: Math.max(1, domains.size) })}`,
+    };
+  }
+  const least = [...domains.values()].reduce((a, b) => Math.min(a, b), Infinity);
+  const emptiest = [...domains].filter(([, pods]) => pods === least).map(([name]) => name);
+  const usable = new Set(eligibleFor(pod, state).nodes.map((nodeInfo) => domainOf(nodeInfo, spread.topologyKey)));
+  const isTainted = (name: string): boolean =>
+    !usable.has(name) &&
+    state.inventory.nodes.some(
+      (nodeInfo) => domainOf(nodeInfo, spread.topologyKey) === name && nodeInfo.taints.length > 0,
+    );
+  const countsTainted = nodeTaintsPolicy !== "Honor" && emptiest.every(isTainted);
+  return {
+    at: at("maxSkew"),
+    label: `${listOf(emptiest)} ${emptiest.length > 1 ? "are" : "is"} stuck at ${count(least, "such pod")}, so no other ${domainWord(spread)} may have more than ${least + maxSkew}`,
+    help: countsTainted
+      ? `stop counting the nodes whose taints it does not tolerate:\n${snippet(at("maxSkew"), { nodeTaintsPolicy: "Honor" })}`
+      : `make room in ${listOf(emptiest)}, or make the spread a preference:\n${snippet(at("maxSkew"), { whenUnsatisfiable: "ScheduleAnyway" })}`,
+  };
+}
+
+function asPreference({ pod }: Misfit, { path }: Of<"affinity">["term"]): string {
+  const podAffinityTerm = valueAt(pod.workload.spec, ...path);
+  const piece = { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm }] };
+  return `make it a preference:\n${snippet(pod.workload.at(...path), piece)}`;
+}
+
+export function blameAffinity({ term, isAnywhere }: Of<"affinity">, misfit: Misfit): Blame {
+  const { pod, state } = misfit;
+  const at = pod.workload.at(...term.path, "labelSelector");
+  const [affinityTarget] = pod.affinityTargets ?? [];
+  if (isAnywhere) {
+    const label = `no ${domainWord(term)} that has a pod with ${formatPeers(term)} can take this one`;
+    return { at, label, help: `let both run on the same nodes, or ${asPreference(misfit, term)}` };
+  }
+  if (affinityTarget) {
+    const { resource, spec } = affinityTarget.workload;
+    const waitsToo = spec.affinity?.podAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.length;
+    return {
+      at,
+      label: `it waits for ${nameOf(resource)}, which ${waitsToo ? "itself waits for another pod" : "has nowhere to run"}`,
+      help: `${waitsToo ? "one of them must be able to start alone; " : ""}mend that one, or ${asPreference(misfit, term)}`,
+      target: resource,
+      ...(misfit.alike.length > 0 && { waitsFor: resource }),
+    };
+  }
+  const elsewhere = unique([
+    ...state.selectedBy({ ...term, namespaceSelector: {} }).map(({ namespace }) => namespace),
+    ...appliedWorkloads(state.cluster).flatMap((other) =>
+      selects(term.selector, other.labels) === "yes" ? other.namespace : [],
+    ),
+  ]);
+  const others = elsewhere.filter((namespace) => !term.namespaces.includes(namespace));
+  if (pod.affinity.length > 1 && others.length < elsewhere.length) {
+    return {
+      at,
+      label: "one pod must match every affinity term, and none does",
+      help: `keep one term; or ${asPreference(misfit, term)}`,
+    };
+  }
+  return {
+    at,
+    label: `no pod ${term.namespaceSelector ? "in those namespaces" : `in ${listOf(term.namespaces)}`} has ${formatPeers(term)}`,
+    help:
+      others.length > 0
+        ? `such pods run in ${listOf(others)}; add to the term:\n${snippet(at, { namespaces: others })}`
+        : `deploy that workload first, correct the labels, or ${asPreference(misfit, term)}`,
+  };
+}
+
+export function blameAntiAffinity({ kind, term, holder }: Of<"antiAffinity" | "repelled">, misfit: Misfit): Blame {
+  const { pod } = misfit;
+  const who = formatHolder(holder, pod);
+  const isOwn = holder.pod?.workload === pod.workload;
+  if (kind === "antiAffinity") {
+    return {
+      at: pod.workload.at(...term.path, "topologyKey"),
+      label: `every ${domainWord(term)} that it can use already has ${isOwn ? "a replica" : `a pod with ${formatPeers(term)}, such as ${who}`}`,
+      help: `add a ${domainWord(term)}, or ${asPreference(misfit, term)}`,
+    };
+  }
+  const spec = pod.workload.at();
+  const isTemplate = spec.path.at(-1) === "spec";
+  return {
+    at: isTemplate ? { ...spec, path: [...spec.path.slice(0, -1), "metadata", "labels"], part: "key" } : spec,
+    label: `${who} has an anti-affinity to ${formatPeers(term)} in its ${domainWord(term)}`,
+    help: `add a ${domainWord(term)}, change these labels, or relax the other pod's anti-affinity`,
+    related: seeAlso(holder.pod?.workload.at(...term.path, "labelSelector"), "this keeps it away"),
+  };
+}

@@ -1,0 +1,106 @@
+import { limitsIn } from "../../../cluster/limit-ranges.ts";
+import type { ResourceRequirements } from "../../../kube/api.ts";
+import { own } from "../../../util/json.ts";
+import { amountOf, formatAmount } from "../../../kube/quantity.ts";
+import { type Field, keyAt } from "../../../kube/resource.ts";
+import { snippet } from "../../../kube/snippet.ts";
+import { count, listOf } from "../../../util/wording.ts";
+import { containersOf } from "../../../kube/workload.ts";
+import { COMPUTE_TYPE } from "../../../pools/eks.ts";
+import { daemonPodsOn } from "../../state/daemon-pods.ts";
+import { isFargate } from "../../state/node-info.ts";
+import type { Pod } from "../../state/pod.ts";
+import { nodesAndPoolsPhrase } from "../wording.ts";
+import { type Blame, type Misfit, type Of, seeAlso } from "./blame.ts";
+
+const MIB = 2 ** 20;
+
+/** Bytes are rounded down to what people write. */
+export function roundAmount(resource: string, amount: number): string {
+  const isBytes = /memory|storage|hugepages/.test(resource) && amount > MIB && amount % MIB !== 0;
+  return formatAmount(resource, Math.max(0, isBytes && amount % 1e6 !== 0 ? Math.floor(amount / MIB) * MIB : amount));
+}
+
+interface Source {
+  readonly at: Field;
+  readonly amount: number;
+  /** The fields that hold the amount; none if a LimitRange gives it. */
+  readonly sides: readonly ("requests" | "limits")[];
+  readonly written: ResourceRequirements | undefined;
+}
+
+/** The largest share of a pod's request. */
+export function sourceOf({ workload, spec }: Pod, resource: string): Source {
+  const written = containersOf(workload.spec);
+  const parts = [
+    { path: [], resources: spec.resources, authored: workload.spec.resources },
+    ...containersOf(spec).map(({ container, path }, i) => {
+      return { path, resources: container.resources, authored: written[i]?.container.resources };
+    }),
+  ].map(({ path, resources, authored }): Source => {
+    const sides = (["requests", "limits"] as const).filter((side) => own(authored?.[side], resource) !== undefined);
+    const at = sides[0] ? workload.at(...path, "resources", sides[0], resource) : workload.at(...path, "name");
+    return { at, sides, written: authored, amount: amountOf(resource, own(resources?.requests, resource) ?? 0) ?? 0 };
+  });
+  return parts.reduce((largest, part) => (part.amount > largest.amount ? part : largest));
+}
+
+export function blameResources({ shortages }: Of<"resources">, { pod, nodeInfo, state }: Misfit): Blame {
+  const where = nodeInfo.node ? `node ${nodeInfo.name}` : `a node of ${nodesAndPoolsPhrase([nodeInfo])}`;
+  const [shortage] = shortages.filter(({ resource }) => resource !== "pods");
+  if (!shortage) {
+    const label = `${where} already runs its maximum of ${count(shortages[0]?.capacity ?? 0, "pod")}`;
+    const at = keyAt(pod.workload.at());
+    if (pod.workload.controller !== "DaemonSet")
+      return { at, label, help: "add a node, or raise the kubelet's maxPods" };
+    const help = isFargate(nodeInfo)
+      ? `Fargate runs no DaemonSets; add to its required node affinity:\n${snippet(at, { matchExpressions: [{ key: COMPUTE_TYPE, operator: "NotIn", values: ["fargate"] }] })}`
+      : "move a pod off that node, raise the kubelet's maxPods, or give the DaemonSet a higher priority";
+    return { at, label, help };
+  }
+  const { resource, wanted, free, capacity } = shortage;
+  const source = sourceOf(pod, resource);
+  const show = (amount: number): string => roundAmount(resource, amount);
+  const daemons = daemonPodsOn(pod, nodeInfo, state.inventory).pods.filter(({ requests }) => requests.has(resource));
+  const daemonNames = listOf(daemons.map(({ workload }) => workload.resource.name));
+  const atMost = nodeInfo.size?.isUpperBound ? "at most " : "";
+  const room = free === capacity ? `${atMost}${show(capacity)}` : `${atMost}${show(free)} free of ${show(capacity)}`;
+  const after = daemons.length > 0 ? `, after the DaemonSet ${daemonNames}` : "";
+  const fallback = limitsIn(state.cluster, pod.namespace).defaults.requests.get(resource);
+  const isDefault = source.sides.length === 0 && fallback;
+  const how = isDefault
+    ? ` by the default of LimitRange ${fallback.limit.range.name}`
+    : source.sides[0] === "limits"
+      ? ", since a limit is also the request"
+      : source.amount < wanted
+        ? " in all"
+        : "";
+
+  const most = source.amount - (wanted - free);
+  // 500 where 500m was meant.
+  const lacksUnit =
+    resource === "cpu" && source.amount % 10_000 === 0 && source.amount >= 50_000 && source.amount / 1000 <= most;
+  const lowered = lacksUnit ? source.amount / 1000 : most;
+  // An extended resource's request must equal its limit.
+  const sides = resource.includes("/") ? source.sides : (["requests"] as const);
+  const amounts = sides.map((side) => [side, { ...source.written?.[side], [resource]: show(lowered) }] as const);
+  const piece = { resources: { ...source.written, ...Object.fromEntries(amounts) } };
+  const grow =
+    wanted > capacity
+      ? `add ${capacity > 0 ? "larger nodes" : `nodes that have ${resource}`}`
+      : "make room or add a node";
+  return {
+    at: source.amount > 0 ? source.at : keyAt(pod.workload.at()),
+    label: `the pod requests ${show(wanted)} ${resource}${how}; the nearest, ${where}, has ${capacity > 0 ? room : "none"}${after}`,
+    help:
+      lowered > 0
+        ? `${grow}, or ${lacksUnit ? "add the m if thousandths of a CPU were meant" : "request no more than"}:\n${snippet(source.at, piece)}`
+        : grow,
+    related: [
+      ...(isDefault ? seeAlso(fallback.at, "the default") : []),
+      ...(nodeInfo.pool
+        ? seeAlso(nodeInfo.size?.at ?? nodeInfo.pool.at, `the size of pool ${nodeInfo.pool.name}`)
+        : []),
+    ],
+  };
+}

@@ -1,0 +1,136 @@
+// From the verdicts of all hosts to the one field at fault.
+import { keyAt } from "../../kube/resource.ts";
+import { snippet } from "../../kube/snippet.ts";
+import { nearestSpelling } from "../../util/wording.ts";
+import { HOSTNAME } from "../../pools/labels.ts";
+import { describeRejection, formatHolder } from "./describe.ts";
+import { distanceOf, nearest } from "./distance.ts";
+import type { Rejection } from "../filters/filter.ts";
+import type { NodeInfo } from "../state/node-info.ts";
+import type { FilterResult } from "../filters/run-filters.ts";
+import type { Pod } from "../state/pod.ts";
+import { isTransient } from "../state/taints.ts";
+import type { SchedulerState } from "../state/scheduler-state.ts";
+import { nodesAndPoolsPhrase } from "./wording.ts";
+import { type Blame, type Misfit, type Of, seeAlso } from "./blame/blame.ts";
+import { blameLabels, blameLostLabel } from "./blame/labels.ts";
+import { blameAffinity, blameAntiAffinity, blamePort, blameSkew, blameTopologyKey } from "./blame/peers.ts";
+import { blameResources } from "./blame/resources.ts";
+import { blameUnavailableNode, blameTaints } from "./blame/taints.ts";
+import { blameVolume } from "./blame/volumes.ts";
+
+interface Diagnosis extends Blame {
+  readonly rejection?: Rejection;
+  /** The nearest host would do if it were healthy. */
+  readonly isNodeUnavailable?: boolean;
+  /** What else stands between the pod and the nearest host. */
+  readonly further: readonly string[];
+}
+
+export function diagnose(pod: Pod, state: SchedulerState, filterResults: readonly FilterResult[]): Diagnosis {
+  const lost = blameLostLabel({ pod, state, filterResults });
+  if (lost) return { ...lost, further: [] };
+  const refusing = filterResults.filter(({ rejections }) => rejections.length > 0);
+  const { nodeInfo, rejections = [] } = nearest(refusing, pod) ?? {};
+  const [rejection, ...rest] = nodeInfo
+    ? rejections.toSorted((a, b) => weigh(b, nodeInfo, pod) - weigh(a, nodeInfo, pod))
+    : [];
+  if (!nodeInfo || !rejection) {
+    return { at: keyAt(pod.workload.at()), label: "there is no node", help: "add a node or a pool", further: [] };
+  }
+  const words = describeRejection(rejection, nodeInfo, pod);
+  const isAlike = ({ nodeInfo: other, rejections: [only, more] }: FilterResult): boolean =>
+    only?.kind === rejection.kind &&
+    (!more || more.unknown === true || more.kind === only.kind) &&
+    describeRejection(only, other, pod) === words;
+  const alike = refusing.filter(isAlike).map((filterResult) => filterResult.nodeInfo);
+  // A cordon comes with a taint, which is no second fault.
+  const isNodeUnavailable = rejections.every(
+    (r) => r.kind === "cordon" || (r.kind === "taints" && r.taints.every(isTransient)),
+  );
+  const others = rest
+    .filter(({ kind, unknown }) => !unknown && kind !== rejection.kind && !isNodeUnavailable)
+    .map((r) => describeRejection(r, nodeInfo, pod));
+  const further =
+    others.length > 0 && nodeInfo.node
+      ? [`also in the way on ${nodesAndPoolsPhrase([nodeInfo])}: ${others.join("; ")}`]
+      : [];
+  return {
+    ...blameFor(rejection, { pod, state, nodeInfo, filterResults, alike }),
+    rejection,
+    further,
+    isNodeUnavailable,
+  };
+}
+
+/** Of one host's faults, the heaviest is blamed. A pool's maximum matters only if the pod fits its nodes. */
+function weigh(rejection: Rejection, nodeInfo: NodeInfo, pod: Pod): number {
+  if (rejection.everywhere) return Infinity;
+  return rejection.kind === "pool" && rejection.isFull && !rejection.unknown
+    ? 0.1
+    : distanceOf(rejection, nodeInfo, pod);
+}
+
+function blameFor(rejection: Rejection, misfit: Misfit): Blame {
+  const { pod } = misfit;
+  switch (rejection.kind) {
+    case "cordon":
+      return blameUnavailableNode(misfit);
+    case "nodeName":
+      return blameNodeName(misfit);
+    case "taints":
+      return blameTaints(rejection, misfit);
+    case "labels":
+      return blameLabels(misfit);
+    case "port":
+      return blamePort(rejection, misfit);
+    case "resources":
+      return blameResources(rejection, misfit);
+    case "disk":
+      return {
+        at: pod.workload.at(...rejection.path),
+        label: `${formatHolder(rejection.holder, pod)} uses this disk`,
+        help: "give each pod a disk of its own, or mount it readOnly in all of them",
+      };
+    case "noTopologyKey":
+      return blameTopologyKey(rejection, misfit);
+    case "skew":
+      return blameSkew(rejection, misfit);
+    case "affinity":
+      return blameAffinity(rejection, misfit);
+    case "antiAffinity":
+    case "repelled":
+      return blameAntiAffinity(rejection, misfit);
+    case "pool":
+      return blamePool(rejection, misfit);
+    default:
+      return blameVolume(rejection, misfit);
+  }
+}
+
+function blameNodeName({ pod: { workload, nodeName = "" }, state }: Misfit): Blame {
+  const at = workload.at("nodeName");
+  const meant = nearestSpelling(
+    nodeName,
+    state.inventory.nodes.map(({ name }) => name),
+  );
+  return {
+    at,
+    label: `there is no node ${nodeName}`,
+    help: meant
+      ? `remove nodeName, or name a node that exists:\n${snippet(at, { nodeName: meant })}`
+      : `remove nodeName and let the scheduler choose, by ${HOSTNAME} or another label if need be`,
+  };
+}
+
+function blamePool({ why, isFull }: Of<"pool">, { pod: { workload }, nodeInfo: { pool } }: Misfit): Blame {
+  const name = pool?.name ?? "";
+  return {
+    at: keyAt(workload.spec.nodeSelector ? workload.at("nodeSelector") : workload.at()),
+    label: `pool ${name} would fit, but ${why}`,
+    help: isFull
+      ? `raise the maximum of pool ${name}, or make room on its nodes`
+      : `change pool ${name}, or add one for this workload`,
+    related: seeAlso(pool?.at, `pool ${name}`),
+  };
+}

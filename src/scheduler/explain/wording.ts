@@ -1,0 +1,91 @@
+// What the placement rules' findings have in common.
+import type { Cluster } from "../../cluster/cluster.ts";
+import { groupBy, unique } from "../../util/collections.ts";
+import { formatSelector } from "../../kube/selector.ts";
+import { count, listOf } from "../../util/wording.ts";
+import type { Workload } from "../../kube/workload.ts";
+import type { Problem } from "../../model/problem.ts";
+import { describeRejection } from "./describe.ts";
+import { nearest } from "./distance.ts";
+import type { NodeInfo } from "../state/node-info.ts";
+import { schedulerMessage, type FilterResult } from "../filters/run-filters.ts";
+import type { Pod } from "../state/pod.ts";
+import type { SchedulerState } from "../state/scheduler-state.ts";
+
+const MOST_GROUPS = 8;
+
+/** `node a`, `3 nodes (a, b and c)`. */
+export function nodesPhrase(nodeInfos: readonly NodeInfo[]): string {
+  const names = listOf(nodeInfos.map(({ name }) => name));
+  return nodeInfos.length === 1 ? `node ${names}` : `${nodeInfos.length} nodes (${names})`;
+}
+
+/** `3 nodes and pool web`. */
+export function nodesAndPoolsPhrase(nodeInfos: readonly NodeInfo[]): string {
+  const nodes = nodeInfos.filter(({ node }) => node);
+  const pools = [...new Set(nodeInfos.flatMap(({ pool }) => pool?.name ?? []))];
+  return [
+    ...(nodes.length > 0 ? [nodes.length > 1 ? count(nodes.length, "node") : nodesPhrase(nodes)] : []),
+    ...(pools.length > 0 ? [`${pools.length > 1 ? "pools" : "pool"} ${listOf(pools)}`] : []),
+  ].join(" and ");
+}
+
+/** The nodes, grouped by why they refuse the pod, then the pools. */
+export function reasonLines(filterResults: readonly FilterResult[], pod: Pod, { inventory }: SchedulerState): string[] {
+  if (inventory.isUnconstrained) return [];
+  const reasonOf = ({ nodeInfo, rejections: [first] }: FilterResult): string =>
+    first ? describeRejection(first, nodeInfo, pod) : "fits";
+  const reasonsOf = (filterResult: FilterResult): string[] => {
+    const sure = filterResult.rejections.filter(({ unknown }) => !unknown);
+    return sure.length > 1
+      ? unique(sure.map((rejection) => describeRejection(rejection, filterResult.nodeInfo, pod)))
+      : [reasonOf(filterResult)];
+  };
+  const byPool = groupBy(filterResults, ({ nodeInfo }) => nodeInfo.pool);
+  const nodeLines = [...groupBy(byPool.get(undefined) ?? [], reasonOf)].map(
+    ([reason, group]) => `${nodesPhrase(group.map(({ nodeInfo }) => nodeInfo))}: ${reason}`,
+  );
+  const poolReasons = [...byPool].flatMap(([pool, group]) => {
+    const best = (isAdded: boolean): FilterResult | undefined =>
+      nearest(
+        group.filter(({ nodeInfo }) => !!nodeInfo.template === isAdded),
+        pod,
+      );
+    const [added, template] = [best(true), best(false)];
+    const reasons = [
+      ...(template ? reasonsOf(template) : []),
+      ...(added ? [`on its new nodes, ${reasonOf(added)}`] : []),
+    ];
+    return pool ? [{ name: pool.name, reason: reasons.join("; ") }] : [];
+  });
+  const poolLines = [...groupBy(poolReasons, ({ reason }) => reason)].map(
+    ([reason, group]) => `${group.length > 1 ? "pools" : "pool"} ${listOf(group.map(({ name }) => name))}: ${reason}`,
+  );
+  return [nodeLines, poolLines].flatMap((lines) =>
+    lines.length > MOST_GROUPS
+      ? [...lines.slice(0, MOST_GROUPS - 1), `and ${lines.length - MOST_GROUPS + 1} more reasons; explain lists them`]
+      : lines,
+  );
+}
+
+/** What the scheduler would say, if it is asked and every node was judged. */
+export function quotedMessage(
+  filterResults: readonly FilterResult[],
+  pod: Pod,
+  { cluster, inventory }: SchedulerState,
+): string | undefined {
+  const isAsked = pod.nodeName === undefined && pod.workload.controller !== "DaemonSet" && cluster.covers("Node");
+  return isAsked && filterResults.length >= inventory.nodes.length ? schedulerMessage(filterResults) : undefined;
+}
+
+/** Why a workload's faults are at most warnings, as a clause. */
+export function harmlessness({ idle, inferred, replicas }: Workload): string | undefined {
+  return idle ? (replicas === 0 ? "it has no replicas" : "it is suspended or paused") : inferred;
+}
+
+/** The message and severity of a fault, which is a warning if there is a `but`. */
+export function headline(cluster: Cluster, text: string, but?: string): Pick<Problem, "message" | "severity"> {
+  const without = cluster.settings.without.map(formatSelector).join(" and ");
+  const message = without === "" ? text : `without ${without}, ${text}`;
+  return but === undefined ? { message } : { message: `${message}, but ${but}`, severity: "warning" };
+}

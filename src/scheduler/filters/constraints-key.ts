@@ -1,0 +1,13 @@
+import { memoize } from "../../util/memoize.ts";
+import type { Pod } from "../state/pod.ts";
+
+/** Equal for two pods that ask the same of a node's name, labels and taints, so that they are judged once. */
+export const constraintsKey = memoize(({ nodeName, nodeTerms, tolerations, spec, workload }: Pod): string =>
+  JSON.stringify([
+    nodeName,
+    nodeTerms.map((term) => term.flat().map(({ key, operator, values }) => [key, operator, values])),
+    tolerations,
+    spec.runtimeClassName,
+    workload.resource.unknown,
+  ]),
+);

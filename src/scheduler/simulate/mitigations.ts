@@ -1,0 +1,100 @@
+// What would let pods be placed that do not fit as things stand.
+import { memoizeLocally } from "../../util/memoize.ts";
+import { placeReplicas, feasibilityInOtherOrder } from "./place-replicas.ts";
+import {
+  unconstrainedInventoryOf,
+  type NodeInventory,
+  presumedInventoryOf,
+  whyIncomplete,
+} from "../state/node-inventory.ts";
+import { type NodeInfo, isFargate } from "../state/node-info.ts";
+import { eligibleFor, firstFit } from "../filters/run-filters.ts";
+import { toleratingUnavailableNodes } from "./permanently-unschedulable.ts";
+import type { Pod } from "../state/pod.ts";
+import { preemptionNode, victimsOf } from "./preemption.ts";
+import { isTerminating, type AssignedPod } from "../state/assigned-pods.ts";
+import { type WorkloadContext, contextOf } from "./workload-context.ts";
+import { SchedulerState } from "../state/scheduler-state.ts";
+
+/** Whether what is asked of a workload can be done in a scene. */
+type Trial = (context: WorkloadContext) => boolean;
+
+export const firstReplica: Trial = ({ pod, withoutOwnPods }) => firstFit(pod(0), withoutOwnPods) !== undefined;
+
+export function allReplicas(count: number): Trial {
+  return (context) => {
+    const outcome = placeReplicas(context, count);
+    return !outcome.stuck || feasibilityInOtherOrder(context, outcome) === "exists";
+  };
+}
+
+/** It will be gone with nobody's help. */
+export function isShortLived(assignedPod: AssignedPod): boolean {
+  const owners = assignedPod.resource?.body.metadata?.ownerReferences ?? [];
+  return isTerminating(assignedPod) || owners.some(({ kind }) => kind === "Job");
+}
+
+/** Without the running pods that would be preempted, or will end by themselves. */
+export function withoutPreemptibleOrShortLived(pods: readonly Pod[], state: SchedulerState): SchedulerState {
+  const byPriority = new Map(pods.map((pod) => [pod.spec.priorityClassName, victimsOf(state.cluster, pod)]));
+  const tests = [isShortLived, ...byPriority.values()];
+  const running = state.inventory.nodes.flatMap((nodeInfo) => state.on(nodeInfo));
+  return state.fork(running.filter((assignedPod) => tests.some((yields) => yields(assignedPod))));
+}
+
+function succeedsWithout(
+  context: WorkloadContext,
+  isGone: (assignedPod: AssignedPod) => boolean,
+  trial: Trial,
+): boolean {
+  const { nodes } = eligibleFor(context.pod(0), context.withoutOwnPods);
+  const gone = nodes.flatMap((nodeInfo) => context.withoutOwnPods.on(nodeInfo)).filter(isGone);
+  return (
+    gone.length > 0 &&
+    trial({ ...context, withoutOwnPods: context.withoutOwnPods.fork(gone), state: context.state.fork(gone) })
+  );
+}
+
+export function onHealthyNodes(context: WorkloadContext): WorkloadContext {
+  const heal = memoizeLocally((pod: Pod) => toleratingUnavailableNodes(pod, context.withoutOwnPods.inventory));
+  return { ...context, pod: (replica) => heal(context.pod(replica)) };
+}
+
+/** Why a failed trial need not leave a pod stuck, as a clause. */
+export function mitigationFor(context: WorkloadContext, trial: Trial): string | undefined {
+  const { cluster, inventory } = context.withoutOwnPods;
+  const pod = context.pod(0);
+  const preempts =
+    trial === firstReplica
+      ? preemptionNode(pod, context.withoutOwnPods)
+      : succeedsWithout(context, victimsOf(cluster, pod), trial);
+  if (preempts) return "it can preempt pods of lower priority";
+  if (succeedsWithout(context, isShortLived, trial)) return "the pods in its way are terminating or belong to Jobs";
+  // A DaemonSet's pod is made for one node, so no other helps it.
+  if (inventory.isUnconstrained || (context.workload.controller === "DaemonSet" && inventory.nodes.length > 0))
+    return undefined;
+  return moreNodes(inventory, (other) => trial(contextOf(other, context.workload))) ?? fargateProfile(context);
+}
+
+/** Fargate makes a node for each pod that a profile selects, and the profiles are not in the cluster. */
+function fargateProfile({ workload, withoutOwnPods }: WorkloadContext): string | undefined {
+  const { inventory, cluster } = withoutOwnPods;
+  if (inventory.pools.some((pool) => pool.admits !== undefined)) return undefined;
+  const nodes = inventory.nodes.filter(isFargate);
+  const running = SchedulerState.of(inventory);
+  const serves = (nodeInfo: NodeInfo): boolean =>
+    !cluster.covers("Pod") || running.on(nodeInfo).some(({ namespace }) => namespace === workload.namespace);
+  return nodes.some(serves) ? "the cluster has Fargate nodes, and a profile may select it" : undefined;
+}
+
+/** Why nodes that are not in view may do, if `succeedsOn` a fleet that has them. */
+export function moreNodes(
+  inventory: NodeInventory,
+  succeedsOn: (inventory: NodeInventory) => boolean,
+): string | undefined {
+  const gap = whyIncomplete(inventory);
+  if (gap !== undefined && succeedsOn(unconstrainedInventoryOf(inventory.cluster))) return gap;
+  const presumed = presumedInventoryOf(inventory.cluster);
+  if (!presumed || !succeedsOn(presumed)) return undefined;
+  return "a managed node group could add a node that would do; declare its pool to be sure";
+}

@@ -1,0 +1,162 @@
+// Placing all the replicas of one workload.
+import { groupBy, unique } from "../../util/collections.ts";
+import { textAt } from "../../util/json.ts";
+import { HOSTNAME } from "../../pools/labels.ts";
+import { nodeShouldRunDaemonPod } from "../state/daemon-pods.ts";
+import type { NodeInfo } from "../state/node-info.ts";
+import {
+  assume,
+  candidatesFor,
+  eligibleFor,
+  firstFit,
+  firstOf,
+  type Fit,
+  fitCheckFor,
+  type FitCheck,
+} from "../filters/run-filters.ts";
+import { hasRelations, isIndependent } from "../filters/run-filters.ts";
+import { selectsPeer } from "../state/pod-terms.ts";
+import type { Pod } from "../state/pod.ts";
+import type { AssignedPod } from "../state/assigned-pods.ts";
+import { missingPods, type WorkloadContext } from "./workload-context.ts";
+import { type Feasibility, searchPlacement } from "./search.ts";
+import { isNodeLocal } from "../state/claim-binding.ts";
+import type { SchedulerState } from "../state/scheduler-state.ts";
+
+export interface PlacementOutcome {
+  readonly wanted: number;
+  readonly placed: number;
+  /** With the pods that were placed. */
+  readonly state: SchedulerState;
+  readonly assignedPods: readonly AssignedPod[];
+  /** Where the first went. Not set for a DaemonSet. */
+  readonly first?: Fit | undefined;
+  /** The first pod that found no place. */
+  readonly stuck?: Pod | undefined;
+  /** Of a DaemonSet: the nodes, and an offer of each pool, that get a pod which does not fit. */
+  readonly unfit?: readonly NodeInfo[];
+  /** The first pod's fit that is not sure. */
+  readonly doubt?: Fit | undefined;
+  /** There were too many replicas to place them all, and those that were tried fit. */
+  readonly isSample?: boolean;
+}
+
+export function placeReplicas(context: WorkloadContext, wanted: number): PlacementOutcome {
+  if (context.workload.controller === "DaemonSet") return placeDaemonPods(context);
+  const most = context.state.inventory.isUnconstrained ? 20 : hasRelations(context.pod(0)) ? 1000 : 10_000;
+  const pods = missingPods(context, Math.min(wanted, most));
+  const isParallel = textAt(context.workload.resource.body, "spec", "podManagementPolicy") === "Parallel";
+  const result = placeInTurn(pods, context.state, isParallel);
+  if (!result.stuck) return { ...result, wanted, placed: wanted, isSample: wanted > most };
+  return { ...result, wanted, placed: Math.min(wanted, most) - pods.length + result.assignedPods.length };
+}
+
+type Placed = Pick<PlacementOutcome, "state" | "assignedPods" | "first" | "stuck" | "doubt">;
+
+/** Each pod starts looking one node further on, so that they spread as under the scheduler. */
+export function placeInTurn(pods: readonly Pod[], start: SchedulerState, carriesOn = false): Placed {
+  const state = start.fork();
+  const assignedPods: AssignedPod[] = [];
+  let stuck: Pod | undefined;
+  let doubt: Fit | undefined;
+  let first: Fit | undefined;
+  let fits: FitCheck | undefined;
+  for (const [i, pod] of pods.entries()) {
+    if (!fits || pod !== pods[i - 1] || !isIndependent(pod)) fits = fitCheckFor(pod, state);
+    const fit = firstOf(candidatesFor(pod, state, i), fits);
+    if (i === 0) first = fit;
+    if (fit) assignedPods.push(assume(pod, fit.nodeInfo, state));
+    else stuck ??= pod;
+    if (fit?.doubt) doubt ??= fit;
+    if (!fit && (!carriesOn || pod === pods[i + 1])) break;
+  }
+  return { state, assignedPods, first, stuck, doubt };
+}
+
+function placeDaemonPods({ pod: podAt, staying, state: start }: WorkloadContext): PlacementOutcome {
+  const pod = podAt(0);
+  const state = start.fork();
+  const { nodes, templates } = state.inventory;
+  const served = new Set(staying.map(({ nodeName }) => nodeName));
+  const targets = nodes.filter(
+    (nodeInfo) => served.has(nodeInfo.name) || nodeShouldRunDaemonPod(nodeInfo, pod) === "yes",
+  );
+  const assignedPods: AssignedPod[] = [];
+  const unfit: NodeInfo[] = [];
+  let doubt: Fit | undefined;
+
+  let fits = fitCheckFor(pod, state);
+  const eligible = new Set(eligibleFor(pod, state).nodes);
+  for (const nodeInfo of targets.filter(({ name }) => !served.has(name))) {
+    const fit = eligible.has(nodeInfo) ? fits(nodeInfo) : undefined;
+    if (fit) assignedPods.push(assume(pod, nodeInfo, state));
+    else unfit.push(nodeInfo);
+    if (fit?.doubt) doubt ??= fit;
+    if (!isIndependent(pod)) fits = fitCheckFor(pod, state);
+  }
+
+  // A pool whose nodes are in view has been judged by them.
+  const byPool = groupBy(
+    templates.filter((template) => nodeShouldRunDaemonPod(template, pod) === "yes"),
+    ({ pool }) => pool,
+  );
+  const unseen = [...byPool].filter(([pool]) => pool && state.inventory.nodesOf(pool).length === 0);
+  for (const [, kinds] of unseen) {
+    const allowed = kinds.filter((template) => eligibleFor(pod, state).templates.includes(template));
+    const fit = firstFit(pod, state, allowed);
+    if (!fit) unfit.push(kinds[0]);
+    if (fit?.doubt) doubt ??= fit;
+  }
+  const wanted = targets.length + unseen.length;
+  return { wanted, placed: wanted - unfit.length, state, assignedPods, unfit, doubt, stuck: unfit[0] && pod };
+}
+
+/** Whether the replicas that `fill` could not place would fit had the earlier ones gone elsewhere. */
+export function feasibilityInOtherOrder(
+  context: WorkloadContext,
+  { wanted, stuck, unfit }: PlacementOutcome,
+): Feasibility {
+  if (!stuck || unfit || !firstFit({ ...stuck, spreads: [] }, context.state)) return "impossible";
+  const pods = missingPods(context, Math.min(wanted, 10_000));
+  if (isOrderFree(pods, context.state)) return "impossible";
+  // What fails with some of its constraints fails with all of them.
+  const fails = (relax: (pod: Pod) => Pod): boolean => {
+    const copies = new Map(unique(pods).map((pod) => [pod, relax(pod)]));
+    const relaxed = pods.map((pod) => copies.get(pod) ?? pod);
+    return isOrderFree(relaxed, context.state) && placeInTurn(relaxed, context.state).stuck !== undefined;
+  };
+  return relaxations(stuck).some(fails) ? "impossible" : searchPlacement(pods, context.state);
+}
+
+function relaxations({ spreads, antiAffinity }: Pod): ((pod: Pod) => Pod)[] {
+  const local = antiAffinity.filter(({ topologyKey }) => topologyKey === HOSTNAME);
+  const bare = (pod: Pod): Pod => ({ ...pod, affinity: [], spreads: [], antiAffinity: local });
+  const withoutClaims = (pod: Pod): Pod => ({ ...bare(pod), claims: [] });
+  return [
+    bare,
+    withoutClaims,
+    ...(spreads.length === 1 ? [(pod: Pod) => ({ ...bare(pod), spreads })] : []),
+    ...antiAffinity.map((term) => (pod: Pod) => ({ ...withoutClaims(pod), antiAffinity: [...local, term] })),
+  ];
+}
+
+/** With at most one rule that ties replicas together across nodes, every order places as many. */
+function isOrderFree(pods: readonly Pod[], state: SchedulerState): boolean {
+  const [pod] = pods;
+  if (!pod) return true;
+  const isOwn = (term: Pod["antiAffinity"][number]): boolean => selectsPeer(state.cluster, term, pod) === "yes";
+  const keys = pod.antiAffinity.filter(isOwn).map(({ topologyKey }) => topologyKey);
+  const ties = unique(keys.filter((key) => key !== HOSTNAME)).length + pod.spreads.filter(isOwn).length;
+  const choosesVolume = pods.some(({ claims }) =>
+    claims.some(({ isShared, binding }) => {
+      if (binding.state === "bound") return !isShared;
+      if (binding.state !== "open") return false;
+      const isLocal = binding.provisioner !== undefined && isNodeLocal(binding.provisioner);
+      return isShared ? binding.volumes.length > 0 || isLocal : binding.volumes.length > 0 && ties > 0;
+    }),
+  );
+  const isBounded = ({ pool }: NodeInfo): boolean => pool?.maxNodes !== Infinity && (pool?.zones.length ?? 0) > 1;
+  const choosesNodes = ties > 0 && eligibleFor(pod, state).templates.some(isBounded);
+  const gathers = pod.affinity.some(isOwn) || pod.affinityTargets !== undefined;
+  return ties <= 1 && !choosesVolume && !choosesNodes && !(pod.affinity.length > 0 && gathers);
+}

@@ -1,0 +1,52 @@
+// One workload, judged on its own.
+import type { Cluster } from "../../cluster/cluster.ts";
+import { type Replicas, replicasOf } from "../../cluster/replicas.ts";
+import { hasFinished } from "../../cluster/workloads.ts";
+import { getOrCreate } from "../../util/collections.ts";
+import { memoize } from "../../util/memoize.ts";
+import type { Workload } from "../../kube/workload.ts";
+import { changeOf } from "../change.ts";
+import { nodeShouldRunDaemonPod } from "../state/daemon-pods.ts";
+import { placeReplicas, type PlacementOutcome } from "./place-replicas.ts";
+import { inventoryOf } from "../state/node-inventory.ts";
+import { firstFit, type Fit } from "../filters/run-filters.ts";
+import { type WorkloadContext, contextOf } from "./workload-context.ts";
+
+export interface Placement {
+  readonly workload: Workload;
+  readonly context: WorkloadContext;
+  readonly replicas: Replicas;
+  /** Where the first replica can go, as if none of the workload's pods ran. */
+  readonly first: Fit | undefined;
+  /** An idle workload is judged as one replica. */
+  readonly outcome: PlacementOutcome;
+  /** It is a DaemonSet that makes no pod. */
+  readonly runsNowhere: boolean;
+  /** The apply makes no pod of it, so a fault strikes only when one is replaced. */
+  readonly isSettled: boolean;
+}
+
+const placements = memoize<Cluster, Map<Workload, Placement>>(() => new Map());
+
+export function placementOf(cluster: Cluster, workload: Workload): Placement {
+  return getOrCreate(placements(cluster), workload, () => {
+    const inventory = inventoryOf(cluster);
+    const context = contextOf(inventory, workload);
+    const replicas = replicasOf(cluster, workload);
+    const outcome = placeReplicas(context, Math.max(1, replicas.count));
+    const pod = context.pod(0);
+    const isDaemon = workload.controller === "DaemonSet";
+    const wantsNone = (): boolean =>
+      [...inventory.nodes, ...inventory.templates].every((nodeInfo) => nodeShouldRunDaemonPod(nodeInfo, pod) === "no");
+    const isDone = workload.controller === "Job" && changeOf(workload) === "same" && hasFinished(workload.resource);
+    return {
+      workload,
+      context,
+      replicas,
+      first: isDaemon || context.staying.length > 0 ? firstFit(pod, context.withoutOwnPods) : outcome.first,
+      outcome,
+      runsNowhere: isDaemon && wantsNone(),
+      isSettled: isDone || (context.staying.length > 0 && outcome.assignedPods.length === 0 && !outcome.stuck),
+    };
+  });
+}

@@ -1,0 +1,39 @@
+// Whether some choice of hosts places every pod, where the first choice did not.
+import { allFits, assume, eligibleFor } from "../filters/run-filters.ts";
+import type { Pod } from "../state/pod.ts";
+import type { SchedulerState } from "../state/scheduler-state.ts";
+
+export type Feasibility = "exists" | "impossible" | "undecided";
+
+/** In hosts judged. It keeps a search to a small part of a second. */
+const BUDGET = 40_000;
+const MOST_PODS = 300;
+
+/** Tries every host for each pod in turn. Equal pods on the same hosts are one state, whatever their order. */
+export function searchPlacement(pods: readonly Pod[], start: SchedulerState): Feasibility {
+  if (pods.length > MOST_PODS) return "undecided";
+  const state = start.fork();
+  const seen = new Set<string>();
+  const chosen: string[] = [];
+  let budget = BUDGET;
+
+  function search(depth: number): Feasibility {
+    const pod = pods[depth];
+    if (!pod) return "exists";
+    const { nodes, templates } = eligibleFor(pod, state);
+    budget -= nodes.length + templates.length + depth;
+    if (budget < 0) return "undecided";
+    for (const { nodeInfo } of allFits(pod, state)) {
+      const assignedPod = assume(pod, nodeInfo, state);
+      chosen.push(`${pods.indexOf(pod)} ${assignedPod.nodeName}`);
+      const assignment = chosen.toSorted().join();
+      const result = seen.has(assignment) ? "impossible" : search(depth + 1);
+      seen.add(assignment);
+      chosen.pop();
+      state.evict(assignedPod);
+      if (result !== "impossible") return result;
+    }
+    return "impossible";
+  }
+  return search(0);
+}

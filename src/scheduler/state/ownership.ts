@@ -1,0 +1,86 @@
+// Which running pods are a workload's own.
+import type { Cluster } from "../../cluster/cluster.ts";
+import type { Identity } from "../../kube/identity.ts";
+import { memoize } from "../../util/memoize.ts";
+import { selects } from "../../kube/selector.ts";
+import { type Workload, WORKLOAD_KINDS } from "../../kube/workload.ts";
+import type { Pod } from "./pod.ts";
+import { BY_NAMESPACE, type Index, type AssignedPod } from "./assigned-pods.ts";
+import { RUNNING_PODS } from "./running-pods.ts";
+import type { SchedulerState } from "./scheduler-state.ts";
+
+let workloadsSeen = 0;
+// One resource may give several workloads, so its name will not do.
+const idOf = memoize<Workload, string>(() => String(workloadsSeen++));
+const BY_WORKLOAD: Index = ({ pod }) => (pod ? [idOf(pod.workload)] : []);
+
+/** The pods of the same workload that a simulation has placed. */
+export function siblingsOf({ workload }: Pod, state: SchedulerState): AssignedPod[] {
+  return state.find(BY_WORKLOAD, idOf(workload));
+}
+
+const stemOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf("-")));
+
+/** A ReplicaSet or Job is named after its Deployment or CronJob, so a snapshot need not hold it. */
+const BY_OWNER: Index = ({ resource, namespace }) => {
+  const owners = resource?.body.metadata?.ownerReferences;
+  if (!owners) return [];
+  const { kind = "", name: owner = "" } = owners.find(({ controller }) => controller) ?? owners[0] ?? {};
+  if (kind === "") return [];
+  const direct = `${namespace}/${kind}/${owner}`;
+  return kind === "ReplicaSet" || kind === "Job" ? [direct, `${namespace}/${kind} of/${stemOf(owner)}`] : [direct];
+};
+
+const firstWordOf = (name: string): string => name.slice(0, name.indexOf("-") + 1);
+
+/** Pods with no owner. The key is coarse because it is worked out for every one of them. */
+const BY_FIRST_WORD: Index = ({ resource, name }) =>
+  resource?.body.metadata?.ownerReferences?.length ? [] : [firstWordOf(name)];
+
+function running(cluster: Cluster, index: Index, key: string): AssignedPod[] {
+  return [...(cluster.snapshot?.objects.view(RUNNING_PODS).assignedPods.find(index, key) ?? [])];
+}
+
+function runningUnder(cluster: Cluster, namespace: string | undefined, owner: string): AssignedPod[] {
+  return running(cluster, BY_OWNER, `${namespace ?? ""}/${owner}`);
+}
+
+/** The pods with no owner that this one could have named. */
+function namedAfter(cluster: Cluster, { namespace, name }: Identity): AssignedPod[] {
+  return running(cluster, BY_FIRST_WORD, firstWordOf(`${name}-`)).filter(
+    (pod) => pod.namespace === namespace && (stemOf(pod.name) === name || stemOf(stemOf(pod.name)) === name),
+  );
+}
+
+/** The snapshot's pods that this object controls, or that it is. */
+export function podsOfOwner(cluster: Cluster, { kind, namespace, name }: Identity, behavesLike = kind): AssignedPod[] {
+  if (kind === "Pod") {
+    const { objects } = cluster.snapshot ?? {};
+    const pod = objects?.get("Pod", namespace, name);
+    const assignedPod = pod && objects?.view(RUNNING_PODS).assignedPodOf(pod);
+    return assignedPod ? [assignedPod] : [];
+  }
+  const between = behavesLike === "Deployment" ? "ReplicaSet" : behavesLike === "CronJob" ? "Job" : undefined;
+  const direct = runningUnder(cluster, namespace, `${kind}/${name}`);
+  return between ? [...direct, ...runningUnder(cluster, namespace, `${between} of/${name}`)] : direct;
+}
+
+export function ownPods(cluster: Cluster, { resource, controller, labels, namespace }: Workload): AssignedPod[] {
+  const owned = podsOfOwner(cluster, resource, controller);
+  if (owned.length > 0 || resource.type === "Pod") return owned;
+  if (!WORKLOAD_KINDS.includes(resource.type)) {
+    // An operator or a chart owns its pods through objects of its own, and names them after the resource.
+    const mayRun = resource.live !== undefined || !cluster.covers(resource.type);
+    return mayRun
+      ? running(cluster, BY_NAMESPACE, namespace).filter(({ name }) => `-${name}-`.includes(`-${resource.name}-`))
+      : [];
+  }
+  // A snapshot that was trimmed of ownerReferences. These controllers adopt such pods in any case.
+  const isSure = !!resource.live || resource.source === "snapshot" || /^(Daemon|Stateful|Replica)Set$/.test(controller);
+  return namedAfter(cluster, resource).filter(
+    (pod) => (isSure || isOfReplicaSet(pod)) && selects({ matchLabels: labels }, pod.labels) === "yes",
+  );
+}
+
+const isOfReplicaSet = ({ name, labels }: AssignedPod): boolean =>
+  "pod-template-hash" in labels || /-\w{5,10}-\w{5}$/.test(name);

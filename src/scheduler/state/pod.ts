@@ -1,0 +1,172 @@
+// A workload's pod as the scheduler would get it, after its controller and admission have added to it.
+import type { Cluster } from "../../cluster/cluster.ts";
+import { withResourceDefaults } from "../../cluster/limit-ranges.ts";
+import type { PodSpec, RuntimeClass, Toleration } from "../../kube/api.ts";
+import { getOrCreate } from "../../util/collections.ts";
+import { memoize } from "../../util/memoize.ts";
+import { type Amounts, podRequests } from "../../kube/requests.ts";
+import { childOf, type Field, fieldOf, type Resource } from "../../kube/resource.ts";
+import type { Labels } from "../../kube/selector.ts";
+import type { Workload } from "../../kube/workload.ts";
+import { poolsOf } from "../../pools/index.ts";
+import { ARCH } from "../../pools/labels.ts";
+import { isExtendedResource } from "../../pools/sizes.ts";
+import { type Claim, claimsOf, hasOwnClaims, podNameOf } from "./claims.ts";
+import { existingNodes, managedNodes } from "./node-inventory.ts";
+import type { NodeInfo } from "./node-info.ts";
+import { acceptedValues, bothOf, type Term, termOf, termsOf } from "./node-terms.ts";
+import { affinityTerms, hardSpreads, type Peer, type PodTerm, type Spread } from "./pod-terms.ts";
+import { automaticTolerations } from "./taints.ts";
+
+export interface Pod extends Peer {
+  readonly workload: Workload;
+  readonly name: string;
+  readonly spec: PodSpec;
+  /** Set if it skips the scheduler. */
+  readonly nodeName: string | undefined;
+  /** One must hold. Each has the `nodeSelector` in it. */
+  readonly nodeTerms: readonly Term[];
+  readonly tolerations: readonly Toleration[];
+  /** With one of the resource `pods`, and none that is zero. */
+  readonly requests: Amounts;
+  readonly affinity: readonly PodTerm[];
+  readonly antiAffinity: readonly PodTerm[];
+  readonly spreads: readonly Spread[];
+  readonly claims: readonly Claim[];
+  /** Other workloads of the apply that satisfy its affinity, once they run. */
+  readonly affinityTargets?: readonly AffinityTarget[];
+}
+
+export interface AffinityTarget {
+  readonly workload: Workload;
+  readonly replicas: number;
+  /** Where it can run. */
+  readonly nodeInfos: ReadonlySet<NodeInfo>;
+  /** Whether it leaves too little room for the pod on this host. */
+  readonly leavesNoRoomOn: (nodeInfo: NodeInfo) => boolean;
+}
+
+const podsByWorkload = memoize<Cluster, Map<Workload, Map<number, Pod>>>(() => new Map());
+
+/** Replicas count from 0. Those that do not differ are one object. */
+export function podOf(cluster: Cluster, workload: Workload, replica = 0): Pod {
+  const pods = getOrCreate(podsByWorkload(cluster), workload, () => new Map());
+  const first = getOrCreate(pods, 0, () => firstPod(cluster, workload));
+  if (replica === 0 || !hasOwnClaims(workload)) return first;
+  return getOrCreate(pods, replica, () => ({
+    ...first,
+    name: podNameOf(workload, replica),
+    claims: claimsOf(cluster, workload, replica),
+  }));
+}
+
+function firstPod(cluster: Cluster, workload: Workload): Pod {
+  const written = withResourceDefaults(cluster, workload);
+  const runtime = cluster.get("RuntimeClass", undefined, written.runtimeClassName ?? "");
+  const overhead = written.overhead ?? runtime?.body.overhead?.podFixed;
+  const spec = overhead ? { ...written, overhead } : written;
+  const requests = requestsOf(spec);
+  const nodeTerms = runtime ? bothOf(ownNodeTerms(workload), runtimeTerms(runtime)) : ownNodeTerms(workload);
+  const isScheduled = workload.resource.type === "Pod" && workload.resource.source === "snapshot";
+  const { namespace, labels, affinity, antiAffinity, spreads } = relationsOf(workload, "new", spec);
+  return {
+    namespace,
+    labels,
+    affinity,
+    antiAffinity,
+    spreads,
+    workload,
+    name: podNameOf(workload, 0),
+    spec,
+    nodeName: isScheduled || spec.nodeName === "" ? undefined : spec.nodeName,
+    nodeTerms,
+    tolerations: [
+      ...(spec.tolerations ?? []),
+      ...(runtime?.body.scheduling?.tolerations ?? []),
+      ...automaticTolerations(workload.controller === "DaemonSet", spec.hostNetwork),
+      ...poolsOf(cluster).flatMap((pool) => pool.addedTolerations?.(workload) ?? []),
+      ...managedTolerations(cluster, requests, nodeTerms),
+    ],
+    requests,
+    claims: claimsOf(cluster, workload, 0),
+  };
+}
+
+export function requestsOf(...pod: Parameters<typeof podRequests>): Amounts {
+  const requests = podRequests(...pod).set("pods", 1);
+  requests.forEach((amount, resource) => amount <= 0 && requests.delete(resource));
+  return requests;
+}
+
+type Relations = Peer & Pick<Pod, "affinity" | "antiAffinity" | "spreads">;
+
+function relationsOf(workload: Workload, revision: string, spec: PodSpec): Relations {
+  const peer = { namespace: workload.namespace, labels: labelsFor(workload, revision) };
+  return {
+    namespace: peer.namespace,
+    labels: peer.labels,
+    affinity: affinityTerms(peer, spec, "podAffinity"),
+    antiAffinity: affinityTerms(peer, spec, "podAntiAffinity"),
+    spreads: hardSpreads(peer, spec),
+  };
+}
+
+/** The pod as one of another revision, which `matchLabelKeys` can tell apart. */
+export function ofRevision(pod: Pod, revision: string): Pod {
+  return { ...pod, ...relationsOf(pod.workload, revision, pod.spec) };
+}
+
+function labelsFor(workload: Workload, revision: string): Labels {
+  const { controller, labels, resource } = workload;
+  switch (controller) {
+    case "Deployment":
+      return { ...labels, "pod-template-hash": revision };
+    case "DaemonSet":
+      return { ...labels, "controller-revision-hash": revision };
+    case "StatefulSet": {
+      const name = podNameOf(workload, 0);
+      const identity = { "statefulset.kubernetes.io/pod-name": name, "apps.kubernetes.io/pod-index": "0" };
+      return { ...labels, ...identity, "controller-revision-hash": revision };
+    }
+    case "Job":
+      return { ...labels, "job-name": resource.name, "batch.kubernetes.io/job-name": resource.name };
+    default:
+      return labels;
+  }
+}
+
+/** Without a RuntimeClass's selector: a DaemonSet picks its nodes before that is merged in. */
+export const ownNodeTerms = memoize((workload: Workload): Term[] => {
+  const { nodeSelector, affinity } = workload.spec;
+  const selector = selectorTerms(nodeSelector, workload.at("nodeSelector"));
+  const required = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution;
+  if (!required?.nodeSelectorTerms?.length) return selector;
+  const at = workload.at("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution");
+  return bothOf(selector, termsOf(required, at));
+});
+
+function runtimeTerms(runtime: Resource<RuntimeClass>): Term[] {
+  return selectorTerms(runtime.body.scheduling?.nodeSelector, fieldOf(runtime, "scheduling", "nodeSelector"));
+}
+
+function selectorTerms(selector: Labels | undefined, at: Field): Term[] {
+  const entries = Object.entries(selector ?? {});
+  return [termOf(entries.map(([key, value]) => ({ key, operator: "In", values: [value], at: childOf(at, key) })))];
+}
+
+const groupLabelsOf = memoize(
+  (cluster: Cluster): Set<string | undefined> =>
+    new Set(managedNodes(existingNodes(cluster)).map(({ group }) => group.label)),
+);
+
+/** GKE, EKS and AKS run the ExtendedResourceToleration plugin, and GKE lets pods that select Arm onto its Arm nodes. */
+function managedTolerations(cluster: Cluster, requests: Amounts, terms: readonly Term[]): Toleration[] {
+  const runsOn = (platform: RegExp): boolean => [...groupLabelsOf(cluster)].some((label) => platform.test(label ?? ""));
+  const extended = [...requests.keys()].filter(isExtendedResource);
+  const selectsArm = acceptedValues(terms, ARCH)?.includes("arm64");
+  const keys = [
+    ...(extended.length > 0 && runsOn(/gke|eks|agentpool/) ? extended : []),
+    ...(selectsArm && runsOn(/gke/) ? [ARCH] : []),
+  ];
+  return keys.map((key) => ({ key, operator: "Exists", effect: "NoSchedule" }));
+}
