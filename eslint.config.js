@@ -10,10 +10,11 @@ const LAYERS = {
   model: ["util", "kube"],
   cluster: BASE,
   apiserver: [...BASE, "redact", "cluster"],
+  kubelet: [...BASE, "apiserver"],
   pools: [...BASE, "cluster"],
   order: [...BASE, "cluster"],
-  scheduler: [...BASE, "cluster", "pools"],
-  rules: [...BASE, "redact", "cluster", "apiserver", "pools", "order", "scheduler"],
+  scheduler: [...BASE, "cluster", "apiserver", "pools"],
+  rules: [...BASE, "redact", "cluster", "apiserver", "kubelet", "pools", "order", "scheduler"],
   findings: [...BASE, "redact", "cluster", "rules"],
   report: BASE,
 };

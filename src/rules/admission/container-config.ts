@@ -6,10 +6,10 @@ import { isUnknown } from "../../kube/unknown.ts";
 import { type ContainerEntry, containersOf, type Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
-import { serverVersionOf } from "../validation/server-version.ts";
-import { imageFault } from "./image-name.ts";
-import { isSafeSysctl } from "./security/sysctls.ts";
-import { admittedWorkloads } from "./subjects.ts";
+import { serverVersionOf } from "../../apiserver/versions/server-version.ts";
+import { imageFault } from "../../kubelet/image-name.ts";
+import { isSafeSysctl } from "../../apiserver/pod-security/sysctls.ts";
+import { admittedWorkloads } from "../../apiserver/admitted.ts";
 
 type Check = (workload: Workload, entry: ContainerEntry, subject: () => string) => Problem | undefined;
 

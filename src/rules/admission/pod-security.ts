@@ -9,11 +9,12 @@ import { listOf } from "../../util/wording.ts";
 import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
-import { minorOf, serverVersionOf } from "../validation/server-version.ts";
-import { BASELINE } from "./security/baseline.ts";
-import type { Breach } from "./security/control.ts";
-import { RESTRICTED } from "./security/restricted.ts";
-import { admittedWorkloads, podsOf, withReprieve } from "./subjects.ts";
+import { minorOf, serverVersionOf } from "../../apiserver/versions/server-version.ts";
+import { BASELINE } from "../../apiserver/pod-security/baseline.ts";
+import type { Breach } from "../../apiserver/pod-security/control.ts";
+import { RESTRICTED } from "../../apiserver/pod-security/restricted.ts";
+import { admittedWorkloads } from "../../apiserver/admitted.ts";
+import { podsOf, withReprieve } from "./subjects.ts";
 
 const ENFORCE = "pod-security.kubernetes.io/enforce";
 

@@ -6,13 +6,14 @@ import { isUnknownAt, type Resource } from "../../kube/resource.ts";
 import { containersOf, type Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
-import { isRefused } from "../validation/refused.ts";
-import { limitRangeProblem } from "./limit-range.ts";
+import { isRefused } from "../../apiserver/validation/refused.ts";
+import { workloadLimitViolations } from "../../apiserver/limit-range/admit.ts";
 import { type Demand, demandOf, heldBy } from "./quota/demand.ts";
-import { Ledger } from "./quota/ledger.ts";
+import { Ledger } from "../../apiserver/quota/ledger.ts";
 import { objectProblem, shortfallProblem, surgeProblem, unstatedProblem } from "./quota/problems.ts";
-import { NOTHING, objectUsage, type Quota } from "./quota/usage.ts";
-import { admittedWorkloads, namespaceCoverage, withReprieve } from "./subjects.ts";
+import { NOTHING, objectUsage, type Quota } from "../../apiserver/quota/usage.ts";
+import { admittedWorkloads } from "../../apiserver/admitted.ts";
+import { namespaceCoverage, withReprieve } from "./subjects.ts";
 
 function* objectProblems(cluster: Cluster, ledger: Ledger, resources: readonly Resource[]): Generator<Problem> {
   const { quota } = ledger;
@@ -122,7 +123,7 @@ export const quotaExceeded: Rule = {
       for (const quota of byNamespace.get(namespace) ?? []) {
         const ledger = new Ledger(cluster, quota);
         const judged = (workloads.get(namespace) ?? []).filter(
-          (workload) => !reported.has(workload) && !limitRangeProblem(cluster, workload),
+          (workload) => !reported.has(workload) && workloadLimitViolations(cluster, workload).length === 0,
         );
         for (const [workload, problem] of workloadProblems(cluster, ledger, judged)) {
           if (problem && !problem.undecided && problem.severity !== "warning") reported.add(workload);

@@ -1,31 +1,15 @@
 // Which workloads admission judges, and how much a refusal of their pods matters.
+import { liveOf } from "../../apiserver/admitted.ts";
 import type { Cluster } from "../../cluster/cluster.ts";
 import { replicasOf } from "../../cluster/replicas.ts";
-import { hasFinished, workloadsOf } from "../../cluster/workloads.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { numberAt, valueAt } from "../../util/json.ts";
-import { memoize } from "../../util/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { builtInWorkload, type Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
-import { changeOf } from "../../scheduler/change.ts";
+import { changeOf } from "../../apiserver/update/pod-template.ts";
 import { ownPods } from "../../scheduler/index.ts";
-import { isReplaced } from "../validation/appliers.ts";
-import { differenceOf, podDifference } from "../validation/difference.ts";
-import { isRefused } from "../validation/refused.ts";
-
-export function liveOf(resource: Resource): Resource | undefined {
-  return resource.source === "snapshot" ? resource : resource.live;
-}
-
-/** A Pod or a Job that exists already has been through admission. */
-export const admittedWorkloads = memoize((cluster: Cluster): Workload[] =>
-  workloadsOf(cluster).filter(({ resource, controller }) => {
-    const live = liveOf(resource);
-    const isDone = controller === "Pod" || (controller === "Job" && !!live && hasFinished(live));
-    return !isRefused(resource) && !(live && isDone && !isReplaced(cluster, resource));
-  }),
-);
+import { differenceOf, podDifference } from "../../apiserver/update/difference.ts";
 
 /** Whether the snapshot shows that this apply changes the pod template. */
 export function startsRollout(workload: Workload): boolean {

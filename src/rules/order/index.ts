@@ -7,7 +7,7 @@ import { analyseOrder, type OrderViolation } from "../../order/analysis.ts";
 import { scheduleOf } from "../../order/schedule.ts";
 import { othersAffected } from "../references/platform.ts";
 import type { Rule } from "../rule.ts";
-import { isRefused } from "../validation/refused.ts";
+import { isRefused } from "../../apiserver/validation/refused.ts";
 import { dependsOnProblems } from "./depends-on.ts";
 import { needOf, problemOf } from "./violations.ts";
 

@@ -8,7 +8,8 @@ import { snippet } from "../../kube/snippet.ts";
 import { count } from "../../util/wording.ts";
 import { hasNoPods } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
-import { changeOf, replacesImage } from "../../scheduler/change.ts";
+import { changeOf, replacesImage } from "../../apiserver/update/pod-template.ts";
+import { ownPods } from "../../scheduler/index.ts";
 import { runFilters } from "../../scheduler/filters/run-filters.ts";
 import type { Placement } from "../../scheduler/simulate/placement.ts";
 import { mitigationFor } from "../../scheduler/simulate/mitigations.ts";
@@ -51,7 +52,8 @@ function check(cluster: Cluster, placement: Placement): Problem | undefined {
   if (!strategy || hasNoPods(workload) || resource.source === "snapshot") return undefined;
   const isDaemon = workload.controller === "DaemonSet";
   const waitsForSurge = isDaemon ? strategy.surge > 0 : strategy.unavailable === 0;
-  const change = !resource.live && replacesImage(cluster, workload) ? "replaced" : changeOf(workload);
+  const change =
+    !resource.live && replacesImage(workload, ownPods(cluster, workload)) ? "replaced" : changeOf(workload);
   const isPaused = valueAt(resource.body, "spec", "paused") === true;
   const mayJam = change === "reshaped" ? waitsForSurge || !isDaemon : change === "replaced" && waitsForSurge;
 

@@ -7,9 +7,9 @@ import type { Workload } from "../../kube/workload.ts";
 import { ownPods } from "../../scheduler/state/ownership.ts";
 import { type Placement, placementOf } from "../../scheduler/simulate/placement.ts";
 import { unmodelledIn } from "../../scheduler/state/unmodelled.ts";
-import { limitRangeProblem } from "../admission/limit-range.ts";
-import { classConflict } from "../validation/class-conflicts.ts";
-import { isRefused } from "../validation/refused.ts";
+import { workloadLimitViolations } from "../../apiserver/limit-range/admit.ts";
+import { classConflict } from "../../apiserver/class-conflicts.ts";
+import { isRefused } from "../../apiserver/validation/refused.ts";
 
 /** Those that get as far as a scheduler. */
 export const admittedWorkloads = memoize((cluster: Cluster): Workload[] => {
@@ -43,7 +43,7 @@ export function isRecreatedElsewhere({ body }: Resource): boolean {
 
 /** Other rules report these. */
 function arePodsRefused(cluster: Cluster, workload: Workload): boolean {
-  return !!(limitRangeProblem(cluster, workload) ?? classConflict(cluster, workload));
+  return workloadLimitViolations(cluster, workload).length > 0 || !!classConflict(cluster, workload);
 }
 
 /** What a chart's values leave out, its templates may set. */

@@ -21,7 +21,7 @@ import { isUnknown } from "../../kube/unknown.ts";
 import { listOf, nearestSpelling } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
-import { isRefused } from "../validation/refused.ts";
+import { isRefused } from "../../apiserver/validation/refused.ts";
 import { othersAffected, platformCoverage } from "./platform.ts";
 
 /** Groups that an extension API server serves, with no CRD. */

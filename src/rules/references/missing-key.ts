@@ -13,7 +13,7 @@ import { type Field, fieldOf, isNullKey, type Resource } from "../../kube/resour
 import { listOf, nearestSpelling } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
-import { isRefused } from "../validation/refused.ts";
+import { isRefused } from "../../apiserver/validation/refused.ts";
 import { mostSevere, type PodReference, podReferences } from "./pod-references.ts";
 
 interface KeyUse extends PodReference {

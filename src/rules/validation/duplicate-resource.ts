@@ -4,7 +4,7 @@ import { isUnknown } from "../../kube/unknown.ts";
 import type { Problem } from "../../model/problem.ts";
 import { ObjectStore } from "../../model/store.ts";
 import type { Rule } from "../rule.ts";
-import { isHook } from "./appliers.ts";
+import { isHook } from "../../apiserver/appliers.ts";
 
 /** Whether a second object of this identity is surely the same object, sent in the same step. */
 function isDefinite(resource: Resource): boolean {

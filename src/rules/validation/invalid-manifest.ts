@@ -6,14 +6,14 @@ import { apiSchema } from "../../kube/schema.ts";
 import { listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { inputProblems, type Rule } from "../rule.ts";
-import { applyProblem } from "./appliers.ts";
-import { classConflict } from "./class-conflicts.ts";
-import { customVerdicts } from "./custom/index.ts";
-import { examine } from "./examine.ts";
-import { faultProblem } from "./faults.ts";
-import { updateProblem } from "./immutable.ts";
-import { isRefused } from "./refused.ts";
-import { serverVersionOf } from "./server-version.ts";
+import { applyProblem } from "../../apiserver/appliers.ts";
+import { classConflict } from "../../apiserver/class-conflicts.ts";
+import { customVerdicts } from "../../apiserver/crd/index.ts";
+import { examine } from "../../apiserver/validation/validate-object.ts";
+import { faultProblem } from "../../apiserver/validation/field-errors.ts";
+import { updateProblem } from "../../apiserver/update/validate-update.ts";
+import { isRefused } from "../../apiserver/validation/refused.ts";
+import { serverVersionOf } from "../../apiserver/versions/server-version.ts";
 
 function* problemsOf(cluster: Cluster, resource: Resource, minor: number): Generator<Problem> {
   const { undecodable, faults } = examine(resource);

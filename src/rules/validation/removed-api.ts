@@ -4,10 +4,10 @@ import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { versionsOf } from "../../kube/schema.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
-import { addedIn, removedIn } from "./api-lifetimes.ts";
-import { isProviderBlock } from "./appliers.ts";
-import { noMatches } from "./kinds.ts";
-import { type ServerVersion, serverVersionOf } from "./server-version.ts";
+import { addedIn, removedIn } from "../../apiserver/versions/api-lifetimes.ts";
+import { isProviderBlock } from "../../apiserver/appliers.ts";
+import { noMatches } from "../../apiserver/validation/kinds.ts";
+import { type ServerVersion, serverVersionOf } from "../../apiserver/versions/server-version.ts";
 
 /** What else has to change with the apiVersion. */
 const MIGRATIONS = new Map([

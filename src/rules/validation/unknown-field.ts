@@ -1,6 +1,6 @@
 import { inputProblems, type Rule } from "../rule.ts";
-import { customVerdicts } from "./custom/index.ts";
-import { examine } from "./examine.ts";
+import { customVerdicts } from "../../apiserver/crd/index.ts";
+import { examine } from "../../apiserver/validation/validate-object.ts";
 
 export const unknownField: Rule = {
   id: "unknown-field",

@@ -5,7 +5,7 @@ import type { Path } from "../../util/json.ts";
 import type { Term } from "../state/node-terms.ts";
 import type { PodTerm, Spread } from "../state/pod-terms.ts";
 import type { Pod } from "../state/pod.ts";
-import type { HostPort } from "../state/ports.ts";
+import type { HostPort } from "../../kube/host-ports.ts";
 import type { AssignedPod } from "../state/assigned-pods.ts";
 import type { Volume } from "../state/claim-binding.ts";
 import type { SchedulerState } from "../state/scheduler-state.ts";

@@ -1,5 +1,5 @@
 import { daemonPodsOn } from "../state/daemon-pods.ts";
-import { clashes, hostPortsOf } from "../state/ports.ts";
+import { clashes, hostPortsOf } from "../../kube/host-ports.ts";
 import type { Filter } from "./filter.ts";
 
 const REASONS = ["node(s) didn't have free ports for the requested pod ports"];

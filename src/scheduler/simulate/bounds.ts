@@ -8,7 +8,7 @@ import { capacityOf, domainOf, type NodeInfo } from "../state/node-info.ts";
 import { type Eligible, eligibleFor } from "../filters/run-filters.ts";
 import { repelsPeer } from "../state/pod-terms.ts";
 import type { Pod } from "../state/pod.ts";
-import { clashes, hostPortsOf } from "../state/ports.ts";
+import { clashes, hostPortsOf } from "../../kube/host-ports.ts";
 import { searchPlacement } from "./search.ts";
 import type { SchedulerState } from "../state/scheduler-state.ts";
 

@@ -5,7 +5,7 @@ import { hasFinished } from "../../cluster/workloads.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
 import type { Workload } from "../../kube/workload.ts";
-import { changeOf } from "../change.ts";
+import { changeOf } from "../../apiserver/update/pod-template.ts";
 import { nodeShouldRunDaemonPod } from "../state/daemon-pods.ts";
 import { placeReplicas, type PlacementOutcome } from "./place-replicas.ts";
 import { inventoryOf } from "../state/node-inventory.ts";

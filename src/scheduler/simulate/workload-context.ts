@@ -6,7 +6,7 @@ import { getOrCreate, groupBy } from "../../util/collections.ts";
 import { own as ownValue } from "../../util/json.ts";
 import { memoize, memoizeLocally } from "../../util/memoize.ts";
 import { type Workload, WORKLOAD_KINDS } from "../../kube/workload.ts";
-import { changeOf } from "../change.ts";
+import { changeOf } from "../../apiserver/update/pod-template.ts";
 import { podNameOf } from "../state/claims.ts";
 import type { NodeInventory } from "../state/node-inventory.ts";
 import type { NodeInfo } from "../state/node-info.ts";

@@ -1,6 +1,6 @@
 // A workload's pod as the scheduler would get it, after its controller and admission have added to it.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { withResourceDefaults } from "../../cluster/limit-ranges.ts";
+import { withResourceDefaults } from "../../apiserver/limit-range/defaults.ts";
 import type { PodSpec, RuntimeClass, Toleration } from "../../kube/api.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";

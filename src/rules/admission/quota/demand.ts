@@ -1,15 +1,16 @@
 // What a workload needs of a quota, and what its old pods give back.
 import type { Cluster } from "../../../cluster/cluster.ts";
-import { withResourceDefaults } from "../../../cluster/limit-ranges.ts";
+import { withResourceDefaults } from "../../../apiserver/limit-range/defaults.ts";
 import { replicasOf } from "../../../cluster/replicas.ts";
 import { numberAt } from "../../../util/json.ts";
 import { addAmounts, type Amounts } from "../../../kube/requests.ts";
 import type { Resource } from "../../../kube/resource.ts";
 import { builtInWorkload, type Workload } from "../../../kube/workload.ts";
 import { daemonPodCount, ownPods } from "../../../scheduler/index.ts";
-import { newClaimsOf } from "../claims.ts";
-import { liveOf, livePodCount } from "../subjects.ts";
-import { claimUsage, NOTHING, podUsage, type Quota } from "./usage.ts";
+import { newClaimsOf } from "../../../apiserver/new-claims.ts";
+import { liveOf } from "../../../apiserver/admitted.ts";
+import { livePodCount } from "../subjects.ts";
+import { claimUsage, NOTHING, podUsage, type Quota } from "../../../apiserver/quota/usage.ts";
 
 export interface Demand {
   readonly workload: Workload;

@@ -1,6 +1,6 @@
 // The ways in which a quota stops a workload or an object.
 import type { Cluster } from "../../../cluster/cluster.ts";
-import { withResourceDefaults } from "../../../cluster/limit-ranges.ts";
+import { withResourceDefaults } from "../../../apiserver/limit-range/defaults.ts";
 import { rollingUpdateOf } from "../../../cluster/replicas.ts";
 import { compareText, unique } from "../../../util/collections.ts";
 import { nameOf } from "../../../kube/identity.ts";
@@ -14,8 +14,8 @@ import { containersOf, type Workload } from "../../../kube/workload.ts";
 import type { Problem } from "../../../model/problem.ts";
 import { podsOf, startsRollout } from "../subjects.ts";
 import type { Demand } from "./demand.ts";
-import { describeExcess, type Excess, type Ledger } from "./ledger.ts";
-import { coversPod, type Quota } from "./usage.ts";
+import { describeExcess, type Excess, type Ledger } from "../../../apiserver/quota/ledger.ts";
+import { coversPod, type Quota } from "../../../apiserver/quota/usage.ts";
 
 const MUST_BE_STATED = /^(?:(requests|limits)\.)?(cpu|memory)$/;
 

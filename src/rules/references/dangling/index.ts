@@ -8,7 +8,7 @@ import { isUnknown } from "../../../kube/unknown.ts";
 import { listOf } from "../../../util/wording.ts";
 import type { Problem } from "../../../model/problem.ts";
 import type { Rule } from "../../rule.ts";
-import { isRefused } from "../../validation/refused.ts";
+import { isRefused } from "../../../apiserver/validation/refused.ts";
 import { describeAbsence } from "../absence.ts";
 import { podReferences } from "../pod-references.ts";
 import { type Pointer, pointersOf } from "./names.ts";

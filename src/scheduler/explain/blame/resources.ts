@@ -1,4 +1,4 @@
-import { limitsIn } from "../../../cluster/limit-ranges.ts";
+import { limitsIn } from "../../../apiserver/limit-range/defaults.ts";
 import type { ResourceRequirements } from "../../../kube/api.ts";
 import { own } from "../../../util/json.ts";
 import { amountOf, formatAmount } from "../../../kube/quantity.ts";

@@ -1,0 +1,21 @@
+// Which workloads have pods that admission has yet to see.
+import type { Cluster } from "../cluster/cluster.ts";
+import { hasFinished, workloadsOf } from "../cluster/workloads.ts";
+import type { Resource } from "../kube/resource.ts";
+import type { Workload } from "../kube/workload.ts";
+import { memoize } from "../util/memoize.ts";
+import { isReplaced } from "./appliers.ts";
+import { isRefused } from "./validation/refused.ts";
+
+export function liveOf(resource: Resource): Resource | undefined {
+  return resource.source === "snapshot" ? resource : resource.live;
+}
+
+/** A Pod or a Job that exists already has been through admission. */
+export const admittedWorkloads = memoize((cluster: Cluster): Workload[] =>
+  workloadsOf(cluster).filter(({ resource, controller }) => {
+    const live = liveOf(resource);
+    const isDone = controller === "Pod" || (controller === "Job" && !!live && hasFinished(live));
+    return !isRefused(resource) && !(live && isDone && !isReplaced(cluster, resource));
+  }),
+);

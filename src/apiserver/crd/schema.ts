@@ -1,0 +1,134 @@
+// A value against a CRD's structural schema. It is walked as it is: compiling one costs more than all its uses.
+import {
+  isList,
+  isObject,
+  type JsonObject,
+  numberAt,
+  objectAt,
+  own,
+  type Path,
+  textAt,
+  textsAt,
+} from "../../util/json.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import type { Stray } from "../validation/intent.ts";
+import type { Site } from "../validation/cursor.ts";
+import type { Shape } from "../validation/shape.ts";
+import { checkScalar } from "./scalars.ts";
+
+export type Schema = Readonly<JsonObject>;
+
+export interface Walk {
+  readonly strays: Stray[];
+  readonly nulls: Path[];
+  /** The schema has rules that are not evaluated here. */
+  hasRules: boolean;
+}
+
+const OBJECT_FIELDS = new Set(["apiVersion", "kind", "metadata"]);
+
+const TYPES = new Map<string, [test: (value: unknown) => boolean, plain: string]>([
+  ["object", [isObject, "a mapping"]],
+  ["array", [isList, "a list"]],
+  ["string", [(value) => typeof value === "string", "a string"]],
+  ["boolean", [(value) => typeof value === "boolean", "true or false"]],
+  ["number", [(value) => typeof value === "number", "a number"]],
+  ["integer", [Number.isInteger, "a whole number"]],
+  ["integer,string", [(value) => typeof value === "string" || Number.isInteger(value), "a whole number or a string"]],
+]);
+
+const typeOf = (schema: Schema): string =>
+  schema["x-kubernetes-int-or-string"] ? "integer,string" : (textAt(schema, "type") ?? "");
+
+export function customShape(schema: Schema): Shape {
+  const properties = objectAt(schema, "properties");
+  const type = typeOf(schema);
+  const isMap = isObject(schema.additionalProperties);
+  return {
+    form: type === "array" ? "list" : isMap ? "map" : type === "object" ? "struct" : type === "" ? "any" : "scalar",
+    fields: Object.keys(properties),
+    child(step) {
+      const child =
+        type === "array" ? schema.items : isMap ? schema.additionalProperties : own(properties, String(step));
+      return isObject(child) ? customShape(child) : undefined;
+    },
+    holdsScalar: (value) => TYPES.get(type)?.[0](value) ?? true,
+  };
+}
+
+export function checkValue(site: Site<unknown>, schema: Schema, walk: Walk): void {
+  const { value } = site;
+  if (typeof value === "string" && isUnknown(value)) {
+    site.skip();
+    return;
+  }
+  if (schema["x-kubernetes-validations"] ?? schema.oneOf ?? schema.allOf ?? schema.not) walk.hasRules = true;
+  const type = typeOf(schema);
+  const [fits, expected] = TYPES.get(type) ?? [];
+  if (value === null && schema.nullable) return;
+  if (fits && !fits(value)) {
+    const found =
+      value === null ? "null" : isList(value) ? "array" : Number.isInteger(value) ? "integer" : typeof value;
+    site.invalid(`${site.name} in body must be of type ${type}`, {
+      quotes: found,
+      label: `must be ${expected ?? type}`,
+      help: type === "string" && typeof value !== "object" ? "put it in quotes" : `write ${expected ?? type}`,
+    });
+    return;
+  }
+  if (isObject(value)) checkObject(site as Site<JsonObject>, value, schema, walk);
+  else if (isList(value)) checkList(site as Site<unknown[]>, schema, walk);
+  else checkScalar(site, schema);
+}
+
+function checkObject(site: Site<JsonObject>, value: Readonly<JsonObject>, schema: Schema, walk: Walk): void {
+  const properties = objectAt(schema, "properties");
+  const isResource = !site.parent || schema["x-kubernetes-embedded-resource"] === true;
+  const { additionalProperties } = schema;
+  for (const [key, field] of Object.entries(value)) {
+    if ((isResource && OBJECT_FIELDS.has(key)) || (!site.parent && key === "status")) continue;
+    const child = own(properties, key) ?? additionalProperties;
+    if (field === null) walk.nulls.push([...site.path, key]);
+    else if (isObject(child)) checkValue(site.get(key), child, walk);
+    else if (child === true || schema["x-kubernetes-preserve-unknown-fields"]) continue;
+    else if (isUnknown(key)) site.skip();
+    else walk.strays.push({ path: [...site.path, key], value: field });
+  }
+  if (Object.keys(value).some(isUnknown)) return;
+  for (const key of textsAt(schema, "required")) {
+    const property = objectAt(properties, key);
+    const isGiven = own(value, key) === null ? property.nullable === true : own(value, key) !== undefined;
+    if (!isGiven && property.default === undefined && (site.parent ?? key !== "status")) site.named(key).require();
+  }
+}
+
+function checkList(site: Site<unknown[]>, schema: Schema, walk: Walk): void {
+  const items = site.items();
+  const itemSchema = objectAt(schema, "items");
+  for (const item of items) {
+    if (item.value !== null || itemSchema.default === undefined) checkValue(item, itemSchema, walk);
+  }
+  const [least = 0, most = Infinity] = [numberAt(schema, "minItems"), numberAt(schema, "maxItems")];
+  if (items.length < least)
+    site.invalid(`${site.name} in body should have at least ${least} items`, {
+      quotes: items.length,
+      says: `has too few items in ${site.name}`,
+      help: `list at least ${least}`,
+    });
+  if (items.length > most)
+    site.report("Too many", `must have at most ${most} item`, {
+      quotes: items.length,
+      says: `has too many items in ${site.name}`,
+      help: `list at most ${most}`,
+    });
+  const listType = schema["x-kubernetes-list-type"];
+  if (listType !== "map" && listType !== "set") return;
+  const keys = textsAt(schema, "x-kubernetes-list-map-keys");
+  const seen = new Set<string>();
+  for (const item of items) {
+    const fields = keys.map((key) => own(objectAt(item.value), key) ?? objectAt(itemSchema, "properties", key).default);
+    const identity = JSON.stringify(listType === "map" ? fields : item.value);
+    if (seen.has(identity) && !fields.includes(undefined) && !isUnknown(identity)) item.report("Duplicate value");
+    seen.add(identity);
+  }
+}

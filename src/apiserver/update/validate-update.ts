@@ -1,0 +1,73 @@
+// Updates that the API server refuses.
+import type { Cluster } from "../../cluster/cluster.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { valueAt } from "../../util/json.ts";
+import { fieldOf, is, isUnknownAt, type Resource } from "../../kube/resource.ts";
+import type { Problem } from "../../model/problem.ts";
+import { isReplaced } from "../appliers.ts";
+import { bytesAt, FROZEN, STORAGE_PATH } from "./immutable-fields.ts";
+import { shortName, shownValue } from "../../redact/fields.ts";
+
+export function updateProblem(cluster: Cluster, resource: Resource): Problem | undefined {
+  const fields = FROZEN.get(resource.type);
+  // Without a snapshot, the base revision says what the cluster most likely has.
+  const old = fields && (resource.live ?? (cluster.snapshot ? undefined : cluster.before?.manifests.find(resource)));
+  if (!old || !resource.body.metadata?.name || old.apiVersion !== resource.apiVersion || isReplaced(cluster, resource))
+    return undefined;
+  for (const frozen of fields) {
+    const found = frozen.find(resource.body, old.body);
+    const at = found && fieldOf(resource, ...found.path);
+    if (!at || isUnknownAt(at) || isUnknownAt(fieldOf(old, ...at.path))) continue;
+    const mayBeGone = !resource.live || valueAt(old.body, "spec", "ttlSecondsAfterFinished") !== undefined;
+    // The old value of a variable or an argument is in no file of the change, and may be a credential.
+    const isPrivate = found.path.some((step) => step === "env" || step === "args" || step === "command");
+    const was = isPrivate ? undefined : shownValue(at, found.theirs);
+    return {
+      at,
+      severity: mayBeGone ? "warning" : "error",
+      message: `${nameOf(resource)} changes ${shortName(at)}, which cannot be updated${mayBeGone ? ", so the apply fails if the old one still exists" : ""}`,
+      label: `${resource.live ? "the cluster" : "the base revision"} has ${was ?? "something else"}`,
+      help: frozen.help ?? `keep the old value, or delete the ${resource.kind} before the apply`,
+      kubernetes: [frozen.field, frozen.words].filter(Boolean).join(": …: "),
+      key: `update of ${frozen.field}`,
+    };
+  }
+  return growthProblem(cluster, resource);
+}
+
+function growthProblem(cluster: Cluster, claim: Resource): Problem | undefined {
+  if (!is(claim, "PersistentVolumeClaim") || !claim.live) return undefined;
+  const { spec, status } = claim.live.body;
+  if (!(bytesAt(claim.body, STORAGE_PATH) > bytesAt(claim.live.body, STORAGE_PATH)) || !status?.phase) return undefined;
+  const shared = {
+    at: fieldOf(claim, ...STORAGE_PATH),
+    label: `the cluster has ${spec?.resources?.requests?.storage ?? ""}`,
+    key: "growth",
+  };
+  if (status.phase !== "Bound") {
+    return {
+      ...shared,
+      message: `${nameOf(claim)} cannot grow before it is bound`,
+      help: "delete the claim before the apply",
+      kubernetes: "only bound persistent volume claims can be expanded",
+    };
+  }
+  const name = spec?.storageClassName;
+  const storageClass = name ? cluster.get("StorageClass", undefined, name) : undefined;
+  if (
+    name &&
+    (!storageClass ||
+      storageClass.body.allowVolumeExpansion ||
+      isUnknownAt(fieldOf(storageClass, "allowVolumeExpansion")))
+  )
+    return undefined;
+  return {
+    ...shared,
+    message: `${nameOf(claim)} cannot grow, because ${storageClass ? `${nameOf(storageClass)} does not allow expansion` : "it has no StorageClass"}`,
+    help: storageClass
+      ? "keep the size, or set allowVolumeExpansion: true on the class if its driver can expand"
+      : "keep the size",
+    kubernetes:
+      "only dynamically provisioned pvc can be resized and the storageclass that provisions the pvc must support resize",
+  };
+}

@@ -1,0 +1,15 @@
+import type { Resource } from "../../kube/resource.ts";
+import { examine } from "./validate-object.ts";
+
+/** Whether any API server would refuse the object for a fault of its own, which a validation rule reports. */
+export function isRefused(resource: Resource): boolean {
+  if (resource.source !== "manifest") return false;
+  const { unknownFields, undecodable, faults } = examine(resource);
+  return (
+    unknownFields.some(({ severity }) => severity === "error") ||
+    undecodable.some(({ undecided }) => !undecided) ||
+    faults.some(
+      ({ isLikely, isNewOnly, since, until }) => !isLikely && !(isNewOnly && resource.live) && !since && !until,
+    )
+  );
+}
