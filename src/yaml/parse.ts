@@ -4,7 +4,7 @@ import type { Location } from "../kube/origin.ts";
 import { LIMITS } from "../workspace/limits.ts";
 import type { SourceText } from "./source-text.ts";
 import { Document } from "./document.ts";
-import { DocumentError, offsetOf } from "./error.ts";
+import { causeOfParserReason, DocumentError, offsetOf, type SyntaxCause, withoutQuotedInput } from "./error.ts";
 import { quickParse } from "./quick.ts";
 import { MAYBE_REFUSED, refuseAsKubectl } from "./quirks.ts";
 import { type Chunk, splitDocuments } from "./split.ts";
@@ -19,6 +19,7 @@ export interface ParsedDocument {
 }
 
 export interface SyntaxFault {
+  readonly cause: SyntaxCause;
   readonly reason: string;
   readonly location: Location;
   /** The document that does not parse. */
@@ -38,7 +39,7 @@ export function parseText(source: SourceText): ParsedText {
   if (isTooDense(source.text)) {
     const reason = `it has more than ${LIMITS.separators} lines and list items`;
     const location = { file: source.file, line: 1, column: 1 };
-    return { documents, faults: [{ reason, location, text: source.text.slice(0, 4096) }] };
+    return { documents, faults: [{ cause: "too-large", reason, location, text: source.text.slice(0, 4096) }] };
   }
   const budget = aliasBudget();
   for (const chunk of splitDocuments(source.text)) {
@@ -75,7 +76,7 @@ function parseChunk(
   { start, end, jsonKeys, badSeparator }: Chunk,
   budget: AliasBudget,
 ): ParsedDocument {
-  if (badSeparator) throw new DocumentError('only a comment may follow the document separator "---"', 3);
+  if (badSeparator) throw new DocumentError("separator", 'only a comment may follow the document separator "---"', 3);
   const whole = source.text.slice(start, end);
   const quick = jsonKeys === undefined ? quickParse(whole) : undefined;
   if (quick) return { document: new Document(source, start, end, quick, "yaml"), repeatedKeys: [] };
@@ -117,25 +118,26 @@ function parseYaml(text: string, budget: AliasBudget): { value: unknown; repeate
   return { value: valueOf(tree, budget), repeated: firstRepeatedKeys(tree) };
 }
 
-/** What comes along with text that is pasted from a web page. The parser stumbles only later, and says something else. */
-const PASTED: readonly (readonly [RegExp, string])[] = [
-  [/^ *(?:- )?(?:[\w./-]+:)?\u00a0/m, "a non-breaking space stands where a plain one is needed"],
-  [/^`(?=``)/m, "a Markdown code fence is not YAML"],
-];
+/** Mistakes that come with text pasted from a web page. The parser fails only later, and gives another reason. */
+const PASTED = [
+  {
+    pattern: /^ *(?:- )?(?:[\w./-]+:)?\u00a0/m,
+    cause: "non-breaking-space",
+    reason: "a non-breaking space stands where a plain one is needed",
+  },
+  { pattern: /^`(?=``)/m, cause: "code-fence", reason: "a Markdown code fence is not YAML" },
+] as const;
 
 function faultOf(error: unknown, document: Document): SyntaxFault {
-  if (!(error instanceof DocumentError || error instanceof YAMLException)) throw error;
   const { text } = document;
-  for (const [pattern, reason] of PASTED) {
-    const found = error instanceof YAMLException ? pattern.exec(text) : null;
-    if (found) return { reason, location: document.locateOffset(found.index + found[0].length - 1), text };
+  const at = (offset: number): Location => document.locateOffset(Math.min(offset, text.trimEnd().length));
+  if (error instanceof DocumentError)
+    return { cause: error.cause, reason: error.message, location: at(error.offset), text };
+  if (!(error instanceof YAMLException)) throw error;
+  for (const { pattern, cause, reason } of PASTED) {
+    const found = pattern.exec(text);
+    if (found) return { cause, reason, location: document.locateOffset(found.index + found[0].length - 1), text };
   }
-  const offset = error instanceof DocumentError ? error.offset : offsetOf(error);
-  const reason = error instanceof DocumentError ? error.message : error.reason;
-  return {
-    // The parser quotes alias and tag names, which may be a password that starts with * or !.
-    reason: document.isSensitive() && error instanceof YAMLException ? reason.replace(/:? ?(["!<]|: ).*/s, "") : reason,
-    location: document.locateOffset(Math.min(offset, text.trimEnd().length)),
-    text,
-  };
+  const reason = document.isSensitive() ? withoutQuotedInput(error.reason) : error.reason;
+  return { cause: causeOfParserReason(reason), reason, location: at(offsetOf(error)), text };
 }

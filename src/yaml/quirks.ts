@@ -34,7 +34,7 @@ export function refuseAsKubectl(text: string, root: SyntaxNode | undefined): voi
     if (!node) return;
     const written = text.slice(node.start, node.end);
     const refuse = (reason: string, offset = 0): never => {
-      throw new DocumentError(reason, node.start + offset);
+      throw new DocumentError("other", reason, node.start + offset);
     };
     const isScalar = !node.entries && !node.items;
     const first = written.replace(/^([&!]\S*\s+)+/, "").charAt(0);
@@ -55,7 +55,7 @@ export function refuseAsKubectl(text: string, root: SyntaxNode | undefined): voi
   for (const { index } of root ? text.matchAll(/^\t/gm) : []) {
     while ((mayHoldTabs[next]?.end ?? Infinity) <= index) next++;
     if ((mayHoldTabs[next]?.start ?? Infinity) > index) {
-      throw new DocumentError("tab characters must not be used in indentation, even on an empty line", index);
+      throw new DocumentError("tab", "tab characters must not be used in indentation, even on an empty line", index);
     }
   }
 }

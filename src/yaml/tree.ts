@@ -69,13 +69,13 @@ function parseTree(text: string, hasStandIns: boolean): SyntaxNode | undefined {
   function describe(span: SyntaxNode, children: SyntaxNode[]): SyntaxNode {
     const { value } = span;
     if (++values > LIMITS.locatedValues) {
-      throw new DocumentError(`the document has more than ${LIMITS.locatedValues} values`, span.start);
+      throw new DocumentError("too-large", `the document has more than ${LIMITS.locatedValues} values`, span.start);
     }
     if (!isList(value) && !isObject(value)) return span;
     const anchor = collections.get(value);
     if (anchor) return { ...span, anchor };
     if (text[span.start] === "*" && children.length === 0)
-      throw new DocumentError("an anchor contains itself", span.start);
+      throw new DocumentError("other", "an anchor contains itself", span.start);
     const node = isList(value)
       ? { ...span, items: itemsOf(value, children) }
       : { ...span, entries: entriesOf(children) };

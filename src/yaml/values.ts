@@ -16,16 +16,17 @@ export function valueOf(root: SyntaxNode | undefined, budget = aliasBudget()): u
   function build(node: SyntaxNode | undefined, depth: number, alias: SyntaxNode | undefined): unknown {
     if (!node) return null;
     if (alias && --budget.left < 0) {
-      throw new DocumentError(`aliases expand to more than ${LIMITS.aliasExpansion} values`, alias.start);
+      throw new DocumentError("too-large", `aliases expand to more than ${LIMITS.aliasExpansion} values`, alias.start);
     }
-    if (depth > LIMITS.nesting) throw new DocumentError(`nesting is deeper than ${LIMITS.nesting} levels`, node.start);
+    if (depth > LIMITS.nesting)
+      throw new DocumentError("too-large", `nesting is deeper than ${LIMITS.nesting} levels`, node.start);
     if (node.anchor) return build(node.anchor, depth, alias ?? node);
     if (node.items) return node.items.map((item) => build(item, depth + 1, alias));
     if (!node.entries) return node.value;
     const pairs: [string, unknown][] = [];
     for (const { name, key, node: child } of node.entries) {
       if (typeof key.value === "object")
-        throw new DocumentError("a key must be a string, number or boolean", key.start);
+        throw new DocumentError("other", "a key must be a string, number or boolean", key.start);
       const value = build(child, depth + 1, alias);
       const merged = name === "<<" && key.end - key.start < 4 ? [value].flat().reverse() : undefined;
       if (!merged) pairs.push([name, value]);
@@ -57,7 +58,8 @@ export function* repeatedKeys(node: SyntaxNode | undefined, path: Path = []): Ge
 /** How many keys a parsed JSON value holds, refusing one that is nested too deeply. */
 export function countKeys(value: unknown, depth = 0): number {
   if (typeof value !== "object" || value === null) return 0;
-  if (depth > LIMITS.nesting) throw new DocumentError(`nesting is deeper than ${LIMITS.nesting} levels`, 0);
+  if (depth > LIMITS.nesting)
+    throw new DocumentError("too-large", `nesting is deeper than ${LIMITS.nesting} levels`, 0);
   const children: unknown[] = Object.values(value);
   let total = isList(value) ? 0 : children.length;
   for (const child of children) total += countKeys(child, depth + 1);

@@ -6,6 +6,7 @@ import type { Field, Resource } from "../../kube/resource.ts";
 import { versionsOf } from "../../kube/schema.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import { isUnrenderedTemplate } from "./classify.ts";
+import type { SyntaxCause } from "../../yaml/error.ts";
 import type { Item } from "../../yaml/lists.ts";
 import type { ParsedDocument, SyntaxFault } from "../../yaml/parse.ts";
 
@@ -44,7 +45,7 @@ function identityIn(text: string, namespace: string): Identity | undefined {
 
 export function faultProblems(faults: readonly SyntaxFault[], namespace: string): InputProblem[] {
   const isTemplate = faults.some(({ text }) => isUnrenderedTemplate(text));
-  return faults.map(({ reason, location, text }): InputProblem => {
+  return faults.map(({ cause, reason, location, text }): InputProblem => {
     const common = { at: fieldAt(location), target: identityIn(text, namespace) };
     if (isTemplate) {
       return {
@@ -59,24 +60,23 @@ export function faultProblems(faults: readonly SyntaxFault[], namespace: string)
       rule: "parse-error",
       message: `${location.file} is not valid YAML or JSON: ${reason}`,
       details: ["kubectl applies nothing from this document to the end of the file"],
-      help: syntaxAdvice(reason),
+      help: SYNTAX_ADVICE[cause],
       key: reason,
     };
   });
 }
 
-function syntaxAdvice(reason: string): string {
-  if (reason.includes("tab char")) return "replace the tab with spaces";
-  if (reason.includes("non-breaking")) return "replace it with a plain space";
-  if (reason.includes("code fence")) return "remove the lines with ```";
-  if (/more than|nesting/.test(reason)) return "split the file, or list it under ignore in the config file";
-  if (reason.includes("indentation")) return 'line it up with its siblings, or quote a value that holds ": "';
-  if (reason.includes("alias"))
-    return 'quote a value that starts with "*", or define the anchor earlier in this document';
-  if (reason.includes("separator")) return 'put "---" on a line of its own';
-  if (reason.includes("unexpected end")) return "close the quote or bracket that was opened above";
-  return "correct the syntax at or just above this line";
-}
+const SYNTAX_ADVICE: Record<SyntaxCause, string> = {
+  tab: "replace the tab with spaces",
+  "non-breaking-space": "replace it with a plain space",
+  "code-fence": "remove the lines with ```",
+  "too-large": "split the file, or list it under ignore in the config file",
+  indentation: 'line it up with its siblings, or quote a value that holds ": "',
+  alias: 'quote a value that starts with "*", or define the anchor earlier in this document',
+  separator: 'put "---" on a line of its own',
+  unclosed: "close the quote or bracket that was opened above",
+  other: "correct the syntax at or just above this line",
+};
 
 export function repeatedKeyProblems(
   { document, repeatedKeys }: ParsedDocument,

@@ -2,6 +2,7 @@
 import { isList, isObject } from "../../../util/json.ts";
 import { SourceText } from "../../../yaml/source-text.ts";
 import type { Document } from "../../../yaml/document.ts";
+import { withoutQuotedInput } from "../../../yaml/error.ts";
 import { parseText } from "../../../yaml/parse.ts";
 import { buildTree, entryOf, type SyntaxNode } from "../../../yaml/tree.ts";
 import type { Site } from "../site.ts";
@@ -42,7 +43,7 @@ function decodeWith(written: Text, linesAreKeys: boolean): Decoded {
   const offset = fault ? offsetOf(source.text, fault.location) : 0;
   return {
     documents: documents.map(({ document }) => valueOfDocument(document, unknowns, siteAt)),
-    fault: fault && { reason: fault.reason.replace(/:? ?(["!<]|: ).*/s, ""), at: siteAt(offset, offset) },
+    fault: fault && { reason: withoutQuotedInput(fault.reason), at: siteAt(offset, offset) },
   };
 }
 
