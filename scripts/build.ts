@@ -74,8 +74,24 @@ const { metafile } = await build({
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
 });
+// src/util/go-regexp.ts requires this file when the first pattern is compiled.
+const re2 = await build({
+  entryPoints: ["re2js"],
+  outfile: join(outdir, "chunks", "re2js.cjs"),
+  bundle: true,
+  format: "cjs",
+  platform: "node",
+  target: "node20.19",
+  minify: true,
+  legalComments: "none",
+  metafile: true,
+  preserveSymlinks: true,
+});
 chmodSync(join(outdir, "cli.js"), 0o755);
-writeFileSync(join(outdir, "THIRD_PARTY_LICENSES.txt"), licensesOf(Object.keys(metafile.inputs)));
+writeFileSync(
+  join(outdir, "THIRD_PARTY_LICENSES.txt"),
+  licensesOf(Object.keys({ ...metafile.inputs, ...re2.metafile.inputs })),
+);
 
 if (!process.argv.includes("--no-types")) {
   const [types = ""] = generateDtsBundle(

@@ -60,7 +60,7 @@ export class Module implements Scope {
 
   resolve(root: string, steps: readonly Step[], at: Site): [Value, readonly Step[]] {
     const { address, rest } = referenceOf(root, steps);
-    const missing = (): Value => unknown(this.prefix + address, at);
+    const missing = (): Value => ({ ...unknown(this.prefix + address, at), needsVariable: address.startsWith("var.") });
     if (root === "local" || root === "var")
       return [once(this.values, address, () => this.named(address)) ?? missing(), rest];
     if (root === "path") return [this.path(address, at), rest];

@@ -272,9 +272,13 @@ describe("bad input", () => {
     ["a string", doubling('"x"', (last) => `"\${${last}}\${${last}}"`)],
     ["a product", 'resource "a" "b" { x = setproduct(range(1000), range(1000), range(1000)) }'],
     ["an indent", 'resource "a" "b" { x = indent(1e12, "a\\nb") }'],
-    ["a regular expression", `resource "a" "b" { x = regex("^(a+)+$", "${"a".repeat(80)}!") }`],
+    ["a regular expression", `resource "a" "b" { x = regex("${"a{1000}".repeat(20)}", indent(200000, "a\\nb")) }`],
   ])("%s without bounds is unchecked", async (_, hcl) => {
     expect(messages(await rootOf(hcl))).toEqual([expect.stringMatching(/^unchecked: .* too large or too deep/)]);
+  });
+
+  test("a regular expression that backtracks in JavaScript is answered", async () => {
+    expect(await valueOf(`can(regex("^(a+)+$", "${"a".repeat(80)}!"))`)).toBe(false);
   });
 
   test("a template that includes itself is unknown", async () => {

@@ -264,3 +264,11 @@ describe("snippet", () => {
     expect(JSON.parse(`{${snippet({ origin: { syntax: "json" } }, piece)}}`)).toEqual(piece);
   });
 });
+
+test.each([
+  ["yamldecode(var.manifests[0].text)", true],
+  ["yamldecode(data.http.envvar.body)", false],
+])("a manifest from %s is asked for a variable: %s", async (manifest, isAsked) => {
+  const root = await rootOf(`variable "manifests" {}\nresource "kubernetes_manifest" "a" { manifest = ${manifest} }`);
+  expect(root.problems.map(({ help }) => help.startsWith("give the variable"))).toEqual([isAsked]);
+});

@@ -10,6 +10,7 @@ import {
   unknown,
   type Unknown,
   unknownFrom,
+  unknownThrough,
   type Value,
 } from "./value.ts";
 
@@ -18,7 +19,7 @@ export function elementOf(collection: Value, key: Value, at: Site): Value {
   if (name === undefined)
     return firstUnknownIn(key) ? unknownFrom("lookup", [key, collection], at) : failure("an index", at);
   const step = key.kind === "number" ? `[${name}]` : /^[a-z_][\w-]*$/i.test(name) ? `.${name}` : `["${name}"]`;
-  const inside = (whole: Unknown): Unknown => (whole.failed ? whole : unknown(whole.label + step, at));
+  const inside = (whole: Unknown): Unknown => (whole.failed ? whole : unknownThrough(whole, whole.label + step, at));
   if (collection.kind === "unknown") return inside(collection);
   if (collection.kind === "list") {
     // What is unknown in a list may come before what is known.
@@ -45,7 +46,7 @@ export function iterate(collection: Value): Iteration {
     const { items, isSet, rest } = collection;
     const keyOf = (item: Value, i: number): Value => {
       if (isSet) return item;
-      return rest ? unknown(`${rest.label}[${i}]`, at) : scalar(i, item.at);
+      return rest ? unknownThrough(rest, `${rest.label}[${i}]`, at) : scalar(i, item.at);
     };
     return { pairs: items.map((item, i) => [keyOf(item, i), item]), rest };
   }

@@ -21,6 +21,7 @@ import {
   unknown,
   type Unknown,
   unknownFrom,
+  unknownThrough,
   type Value,
   weightOf,
 } from "./value.ts";
@@ -99,7 +100,7 @@ function follow(start: Value, steps: readonly Step[], scope: Scope, at: Site): V
       if (firstUnknownIn(key)) visited([value], scope);
       value = elementOf(value, key, at);
     } else if (value.kind === "unknown") {
-      value = follow(value.failed ? value : unknown(`${value.label}[*]`, at), step.each, scope, at);
+      value = follow(value.failed ? value : unknownThrough(value, `${value.label}[*]`, at), step.each, scope, at);
     } else {
       const items = value.kind === "list" ? value.items : value.kind === "null" ? [] : [value];
       scope.budget.spend(items.length);

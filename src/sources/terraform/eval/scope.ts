@@ -11,7 +11,6 @@ export const TERRAFORM_LIMITS = {
   moduleDepth: 20,
   /** The parser needs some 200 times a file's size in memory. */
   fileBytes: 4 * 1024 * 1024,
-  regexSeconds: 2,
 } as const;
 
 export class BudgetExceeded extends Error {}

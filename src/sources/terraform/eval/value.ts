@@ -76,6 +76,8 @@ export interface Unknown {
   readonly label: string;
   /** Terraform would report an error here, which `try` and `can` catch. */
   readonly failed?: boolean;
+  /** It comes from an input variable that was given no value. */
+  readonly needsVariable?: boolean | undefined;
   readonly at: Site;
 }
 
@@ -113,6 +115,11 @@ export function unknown(label: string, at: Site): Unknown {
   return { kind: "unknown", label: short, at };
 }
 
+/** An unknown value that has the same cause as another, such as one of its attributes. */
+export function unknownThrough(cause: Unknown | undefined, label: string, at: Site): Unknown {
+  return { ...unknown(label, at), needsVariable: cause?.needsVariable };
+}
+
 export function failure(label: string, at: Site): Unknown {
   return { ...unknown(label, at), failed: true };
 }
@@ -124,7 +131,7 @@ export function unknownFrom(operation: string, inputs: readonly Value[], at: Sit
   const cause = inputs.map(firstUnknownIn).find((found) => found);
   const isOnlyInput = inputs.length === 1 && inputs[0] === cause;
   const others = isOnlyInput ? "" : `${cause ? ", " : ""}…${digest(inputs.map(canonical).join())}`;
-  return unknown(`${operation}(${cause?.label ?? ""}${others})`, at);
+  return unknownThrough(cause, `${operation}(${cause?.label ?? ""}${others})`, at);
 }
 
 function digest(content: string): string {

@@ -40,7 +40,7 @@ export const LINT_A_PLAN =
 
 /** For objects of which not even the kind is known. */
 export function unseen({ header }: Owner, address: string, cause: Unknown, namespace = "*"): Yield {
-  const advice = cause.label.includes("var.")
+  const advice = cause.needsVariable
     ? "give the variable a value in a file listed under varFiles in the config file, or "
     : "";
   const problem: InputProblem = {

@@ -1,37 +1,27 @@
-// Terraform's expressions run in linear time and JavaScript's may not, so each runs under a time limit.
-import { type Context, createContext, Script } from "node:vm";
-import { BudgetExceeded, TERRAFORM_LIMITS } from "../scope.ts";
+import { compileGoRegexp, findAll } from "../../../../util/go-regexp.ts";
 import { entry, list, object, scalar, type Value } from "../value.ts";
 import { type Call, type Functions, giveUp, refuse, str } from "./call.ts";
 
-let runner: { script: Script; context: Context } | undefined;
+const STEPS_PER_MILLISECOND = 100;
+const INSTRUCTIONS_PER_STEP = 256;
 
-function matchesOf({ scope }: Call, subject: string, pattern: string): RegExpExecArray[] {
-  // These mean something else to JavaScript.
-  if (/\[:\w+:\]|\\[AzpPQ]/.test(pattern)) giveUp();
-  let expression: RegExp;
-  try {
-    const flags = /^\(\?([ims]+)\)/.exec(pattern);
-    expression = new RegExp(pattern.slice(flags?.[0].length).replaceAll("(?P<", "(?<"), `g${flags?.[1] ?? ""}`);
-  } catch {
-    giveUp();
+function matchesOf({ scope: { budget } }: Call, subject: string, pattern: string): RegExpExecArray[] {
+  let last = performance.now();
+  // One search takes linear time, but finding every match may need a long search for each.
+  const payForSearch = (): void => {
+    const now = performance.now();
+    budget.spend(1 + STEPS_PER_MILLISECOND * (now - last));
+    last = now;
+  };
+  const regexp = compileGoRegexp(pattern) ?? giveUp();
+  budget.afford((regexp.programSize() * subject.length) / INSTRUCTIONS_PER_STEP);
+  const matches: RegExpExecArray[] = [];
+  for (const match of findAll(regexp, subject)) {
+    matches.push(match);
+    payForSearch();
   }
-  runner ??= { script: new Script("run()"), context: createContext() };
-  let matches: RegExpExecArray[] = [];
-  runner.context.run = (): void => void (matches = [...subject.matchAll(expression)]);
-  const started = performance.now();
-  try {
-    runner.script.runInContext(runner.context, { timeout: TERRAFORM_LIMITS.regexSeconds * 1000 });
-  } catch {
-    throw new BudgetExceeded();
-  }
-  // Many slow matches must not add up to more than a few that time out.
-  scope.budget.spend(matches.length + 100 * Math.ceil(performance.now() - started));
-  // Go skips an empty match that touches the one before it.
-  return matches.filter(({ 0: match, index }, i) => {
-    const previous = matches[i - 1];
-    return match !== "" || !previous || previous.index + previous[0].length < index;
-  });
+  payForSearch();
+  return matches;
 }
 
 export function replaceMatches(call: Call, subject: string, pattern: string, replacement: string): string {
