@@ -1,13 +1,7 @@
 import { nameOf } from "../../kube/identity.ts";
-import { whyIncomplete } from "../../scheduler/state/node-inventory.ts";
-import { runFilters } from "../../scheduler/filters/run-filters.ts";
-import { ownNodeTerms } from "../../scheduler/state/pod.ts";
+import { headline, unmatchedDaemonSetOf } from "../../scheduler/index.ts";
 import type { Rule } from "../rule.ts";
-import { diagnose } from "../../scheduler/explain/diagnose.ts";
 import { placementsOf } from "./subjects.ts";
-import { headline, reasonLines } from "../../scheduler/explain/wording.ts";
-
-const CHOOSING = new Set(["nodeName", "taints", "labels", "pool"]);
 
 export const daemonSetNoNodes: Rule = {
   id: "daemonset-no-nodes",
@@ -20,22 +14,13 @@ export const daemonSetNoNodes: Rule = {
     "Its controller makes a pod only for the nodes whose labels it matches and whose taints it tolerates. With no " +
     "such node it makes none, reports no error and counts as fully rolled out.",
   *check(cluster) {
-    for (const { workload, context } of placementsOf(cluster).filter(({ runsNowhere }) => runsNowhere)) {
-      const pod = { ...context.pod(0), nodeTerms: ownNodeTerms(workload) };
-      const filterResults = runFilters(pod, context.withoutOwnPods).map(({ nodeInfo, rejections }) => {
-        return { nodeInfo, rejections: rejections.filter(({ kind }) => CHOOSING.has(kind)) };
-      });
-      const { at, label, help, related, further } = diagnose(pod, context.withoutOwnPods, filterResults);
-      const text = `${nameOf(workload.resource)} matches no node, so it runs nowhere`;
-      const details = [...reasonLines(filterResults, pod, context.withoutOwnPods), ...further];
-      yield {
-        at,
-        label,
-        help,
-        related,
-        details,
-        ...headline(cluster, text, whyIncomplete(context.withoutOwnPods.inventory)),
-      };
+    for (const placement of placementsOf(cluster)) {
+      const unmatched = unmatchedDaemonSetOf(placement);
+      if (!unmatched) continue;
+      const { at, cause, fix, label, help, related, reasons, further } = unmatched.diagnosis;
+      const text = `${nameOf(placement.workload.resource)} matches no node, so it runs nowhere`;
+      const details = [...reasons, ...further];
+      yield { at, cause, fix, label, help, related, details, ...headline(cluster, text, unmatched.mitigation) };
     }
   },
 };

@@ -1,15 +1,12 @@
 // The workloads on which the placement rules report.
+import { classConflict } from "../../apiserver/class-conflicts.ts";
+import { workloadLimitViolations } from "../../apiserver/limit-range/admit.ts";
+import { isRefused } from "../../apiserver/validation/refused.ts";
 import type { Cluster } from "../../cluster/cluster.ts";
 import { workloadsOf } from "../../cluster/workloads.ts";
-import { memoize } from "../../util/memoize.ts";
-import type { Resource } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
-import { ownPods } from "../../scheduler/state/ownership.ts";
-import { type Placement, placementOf } from "../../scheduler/simulate/placement.ts";
-import { unmodelledIn } from "../../scheduler/state/unmodelled.ts";
-import { workloadLimitViolations } from "../../apiserver/limit-range/admit.ts";
-import { classConflict } from "../../apiserver/class-conflicts.ts";
-import { isRefused } from "../../apiserver/validation/refused.ts";
+import { isRecreatedElsewhere, ownPods, type Placement, placementOf, unmodelledIn } from "../../scheduler/index.ts";
+import { memoize } from "../../util/memoize.ts";
 
 /** Those that get as far as a scheduler. */
 export const admittedWorkloads = memoize((cluster: Cluster): Workload[] => {
@@ -35,10 +32,6 @@ export const placementsOf = memoize((cluster: Cluster): Placement[] =>
 /** Those whose every replica fits. */
 export function fittingPlacements(cluster: Cluster): Placement[] {
   return placementsOf(cluster).filter(({ first, outcome, workload }) => first && !outcome.stuck && !workload.partial);
-}
-
-export function isRecreatedElsewhere({ body }: Resource): boolean {
-  return body.metadata?.ownerReferences?.some(({ kind }) => kind !== "DaemonSet" && kind !== "Node") ?? false;
 }
 
 /** Other rules report these. */

@@ -1,25 +1,57 @@
 // From the verdicts of all hosts to the one field at fault.
 import { keyAt } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
-import { nearestSpelling } from "../../util/wording.ts";
+import { WORKLOAD_KINDS } from "../../kube/workload.ts";
 import { HOSTNAME } from "../../pools/labels.ts";
-import { describeRejection, formatHolder } from "./describe.ts";
-import { distanceOf, nearest } from "./distance.ts";
+import { nearestSpelling } from "../../util/wording.ts";
 import type { Rejection } from "../filters/filter.ts";
-import type { NodeInfo } from "../state/node-info.ts";
 import type { FilterResult } from "../filters/run-filters.ts";
+import type { NodeInfo } from "../state/node-info.ts";
 import type { Pod } from "../state/pod.ts";
-import { isTransient } from "../state/taints.ts";
 import type { SchedulerState } from "../state/scheduler-state.ts";
-import { nodesAndPoolsPhrase } from "./wording.ts";
+import { isTransient } from "../state/taints.ts";
 import { type Blame, type Misfit, type Of, seeAlso } from "./blame/blame.ts";
 import { blameLabels, blameLostLabel } from "./blame/labels.ts";
 import { blameAffinity, blameAntiAffinity, blamePort, blameSkew, blameTopologyKey } from "./blame/peers.ts";
 import { blameResources } from "./blame/resources.ts";
-import { blameUnavailableNode, blameTaints } from "./blame/taints.ts";
+import { blameTaints, blameUnavailableNode } from "./blame/taints.ts";
 import { blameVolume } from "./blame/volumes.ts";
+import { describeRejection, formatHolder } from "./describe.ts";
+import { distanceOf, nearest } from "./distance.ts";
+import { nodesAndPoolsPhrase, quotedMessage, reasonLines } from "./wording.ts";
 
-interface Diagnosis extends Blame {
+const CAUSES: Record<Rejection["kind"], string> = {
+  cordon: "node-unavailable",
+  nodeName: "node-name",
+  taints: "untolerated-taint",
+  labels: "node-affinity",
+  port: "host-port",
+  resources: "insufficient-resources",
+  disk: "disk-in-use",
+  claimInUse: "claim-in-use",
+  volumeLimit: "volume-limit",
+  volumePlace: "volume-node-affinity",
+  noVolume: "no-volume",
+  noStorage: "insufficient-storage",
+  claimNotBound: "claim-not-bound",
+  noTopologyKey: "missing-topology-key",
+  skew: "topology-spread",
+  affinity: "pod-affinity",
+  antiAffinity: "pod-anti-affinity",
+  repelled: "existing-pod-anti-affinity",
+  pool: "pool-cannot-grow",
+};
+
+export const causeOf = ({ kind }: Rejection): string => CAUSES[kind];
+
+export interface Diagnosis extends FieldDiagnosis {
+  /** Lines that say why each node and pool rejects the pod. */
+  readonly reasons: readonly string[];
+  /** The message of the scheduler's FailedScheduling event, where there would be one. */
+  readonly kubernetes: string | undefined;
+}
+
+interface FieldDiagnosis extends Blame {
   readonly rejection?: Rejection;
   /** The nearest host would do if it were healthy. */
   readonly isNodeUnavailable?: boolean;
@@ -27,7 +59,25 @@ interface Diagnosis extends Blame {
   readonly further: readonly string[];
 }
 
-export function diagnose(pod: Pod, state: SchedulerState, filterResults: readonly FilterResult[]): Diagnosis {
+/** Explains why no node takes the pod. The field at fault is chosen among the rejections of `suspects`. */
+export function diagnose(
+  pod: Pod,
+  state: SchedulerState,
+  filterResults: readonly FilterResult[],
+  suspects = filterResults,
+): Diagnosis {
+  const diagnosis = diagnoseField(pod, state, suspects);
+  // A custom resource may keep a pod's fields in another shape, so an edit of the pod spec need not apply to it.
+  const isBuiltIn = WORKLOAD_KINDS.includes(pod.workload.resource.type);
+  return {
+    ...diagnosis,
+    fix: isBuiltIn ? diagnosis.fix : undefined,
+    reasons: reasonLines(filterResults, pod, state),
+    kubernetes: quotedMessage(filterResults, pod, state),
+  };
+}
+
+function diagnoseField(pod: Pod, state: SchedulerState, filterResults: readonly FilterResult[]): FieldDiagnosis {
   const lost = blameLostLabel({ pod, state, filterResults });
   if (lost) return { ...lost, further: [] };
   const refusing = filterResults.filter(({ rejections }) => rejections.length > 0);
@@ -36,7 +86,13 @@ export function diagnose(pod: Pod, state: SchedulerState, filterResults: readonl
     ? rejections.toSorted((a, b) => weigh(b, nodeInfo, pod) - weigh(a, nodeInfo, pod))
     : [];
   if (!nodeInfo || !rejection) {
-    return { at: keyAt(pod.workload.at()), label: "there is no node", help: "add a node or a pool", further: [] };
+    return {
+      at: keyAt(pod.workload.at()),
+      cause: "no-nodes",
+      label: "there is no node",
+      help: "add a node or a pool",
+      further: [],
+    };
   }
   const words = describeRejection(rejection, nodeInfo, pod);
   const isAlike = ({ nodeInfo: other, rejections: [only, more] }: FilterResult): boolean =>
@@ -56,6 +112,7 @@ export function diagnose(pod: Pod, state: SchedulerState, filterResults: readonl
       ? [`also in the way on ${nodesAndPoolsPhrase([nodeInfo])}: ${others.join("; ")}`]
       : [];
   return {
+    cause: causeOf(rejection),
     ...blameFor(rejection, { pod, state, nodeInfo, filterResults, alike }),
     rejection,
     further,
@@ -117,6 +174,7 @@ function blameNodeName({ pod: { workload, nodeName = "" }, state }: Misfit): Bla
   return {
     at,
     label: `there is no node ${nodeName}`,
+    fix: meant ? { action: "set", at, value: meant } : undefined,
     help: meant
       ? `remove nodeName, or name a node that exists:\n${snippet(at, { nodeName: meant })}`
       : `remove nodeName and let the scheduler choose, by ${HOSTNAME} or another label if need be`,

@@ -1,16 +1,16 @@
 // What the placement rules' findings have in common.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { groupBy, unique } from "../../util/collections.ts";
 import { formatSelector } from "../../kube/selector.ts";
-import { count, listOf } from "../../util/wording.ts";
-import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
-import { describeRejection } from "./describe.ts";
-import { nearest } from "./distance.ts";
+import { groupBy, unique } from "../../util/collections.ts";
+import { count, listOf } from "../../util/wording.ts";
+import { type FilterResult, schedulerMessage } from "../filters/run-filters.ts";
+import type { Mitigation } from "../simulate/mitigations.ts";
 import type { NodeInfo } from "../state/node-info.ts";
-import { schedulerMessage, type FilterResult } from "../filters/run-filters.ts";
 import type { Pod } from "../state/pod.ts";
 import type { SchedulerState } from "../state/scheduler-state.ts";
+import { describeRejection } from "./describe.ts";
+import { nearest } from "./distance.ts";
 
 const MOST_GROUPS = 8;
 
@@ -78,14 +78,9 @@ export function quotedMessage(
   return isAsked && filterResults.length >= inventory.nodes.length ? schedulerMessage(filterResults) : undefined;
 }
 
-/** Why a workload's faults are at most warnings, as a clause. */
-export function harmlessness({ idle, inferred, replicas }: Workload): string | undefined {
-  return idle ? (replicas === 0 ? "it has no replicas" : "it is suspended or paused") : inferred;
-}
-
-/** The message and severity of a fault, which is a warning if there is a `but`. */
-export function headline(cluster: Cluster, text: string, but?: string): Pick<Problem, "message" | "severity"> {
+/** Completes a problem's message with the `--without` selectors and the mitigation, which also becomes its caveat. */
+export function headline(cluster: Cluster, text: string, but?: Mitigation): Pick<Problem, "message" | "caveats"> {
   const without = cluster.settings.without.map(formatSelector).join(" and ");
   const message = without === "" ? text : `without ${without}, ${text}`;
-  return but === undefined ? { message } : { message: `${message}, but ${but}`, severity: "warning" };
+  return but ? { message: `${message}, but ${but.clause}`, caveats: [{ kind: but.kind }] } : { message };
 }

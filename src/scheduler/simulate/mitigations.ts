@@ -1,20 +1,39 @@
 // What would let pods be placed that do not fit as things stand.
+import type { Workload } from "../../kube/workload.ts";
+import type { CaveatKind } from "../../model/evidence.ts";
 import { memoizeLocally } from "../../util/memoize.ts";
-import { placeReplicas, feasibilityInOtherOrder } from "./place-replicas.ts";
+import { eligibleFor, firstFit } from "../filters/run-filters.ts";
+import { type AssignedPod, isTerminating } from "../state/assigned-pods.ts";
+import { isFargate, type NodeInfo } from "../state/node-info.ts";
 import {
-  unconstrainedInventoryOf,
   type NodeInventory,
   presumedInventoryOf,
+  unconstrainedInventoryOf,
   whyIncomplete,
 } from "../state/node-inventory.ts";
-import { type NodeInfo, isFargate } from "../state/node-info.ts";
-import { eligibleFor, firstFit } from "../filters/run-filters.ts";
-import { toleratingUnavailableNodes } from "./permanently-unschedulable.ts";
 import type { Pod } from "../state/pod.ts";
-import { preemptionNode, victimsOf } from "./preemption.ts";
-import { isTerminating, type AssignedPod } from "../state/assigned-pods.ts";
-import { type WorkloadContext, contextOf } from "./workload-context.ts";
 import { SchedulerState } from "../state/scheduler-state.ts";
+import { toleratingUnavailableNodes } from "./permanently-unschedulable.ts";
+import { feasibilityInOtherOrder, placeReplicas } from "./place-replicas.ts";
+import { preemptionNode, victimsOf } from "./preemption.ts";
+import { contextOf, type WorkloadContext } from "./workload-context.ts";
+
+/** A reason why a failed placement may not leave a pod stuck. */
+export interface Mitigation {
+  readonly kind: CaveatKind;
+  /** The reason in words that follow "but" in a message. */
+  readonly clause: string;
+}
+
+/** A workload that runs no pods now, or whose pod template is only inferred, fails nothing for certain. */
+export function workloadMitigation({ idle, inferred, replicas }: Workload): Mitigation | undefined {
+  if (idle) return { kind: "later", clause: replicas === 0 ? "it has no replicas" : "it is suspended or paused" };
+  return mitigationOf("uncertain", inferred);
+}
+
+export function mitigationOf(kind: CaveatKind, clause: string | undefined): Mitigation | undefined {
+  return clause === undefined ? undefined : { kind, clause };
+}
 
 /** Whether what is asked of a workload can be done in a scene. */
 type Trial = (context: WorkloadContext) => boolean;
@@ -61,19 +80,23 @@ export function onHealthyNodes(context: WorkloadContext): WorkloadContext {
 }
 
 /** Why a failed trial need not leave a pod stuck, as a clause. */
-export function mitigationFor(context: WorkloadContext, trial: Trial): string | undefined {
+export function mitigationFor(context: WorkloadContext, trial: Trial): Mitigation | undefined {
   const { cluster, inventory } = context.withoutOwnPods;
   const pod = context.pod(0);
   const preempts =
     trial === firstReplica
       ? preemptionNode(pod, context.withoutOwnPods)
       : succeedsWithout(context, victimsOf(cluster, pod), trial);
-  if (preempts) return "it can preempt pods of lower priority";
-  if (succeedsWithout(context, isShortLived, trial)) return "the pods in its way are terminating or belong to Jobs";
+  if (preempts) return { kind: "heals", clause: "it can preempt pods of lower priority" };
+  if (succeedsWithout(context, isShortLived, trial))
+    return { kind: "heals", clause: "the pods in its way are terminating or belong to Jobs" };
   // A DaemonSet's pod is made for one node, so no other helps it.
   if (inventory.isUnconstrained || (context.workload.controller === "DaemonSet" && inventory.nodes.length > 0))
     return undefined;
-  return moreNodes(inventory, (other) => trial(contextOf(other, context.workload))) ?? fargateProfile(context);
+  return (
+    moreNodes(inventory, (other) => trial(contextOf(other, context.workload))) ??
+    mitigationOf("doubt", fargateProfile(context))
+  );
 }
 
 /** Fargate makes a node for each pod that a profile selects, and the profiles are not in the cluster. */
@@ -91,10 +114,11 @@ function fargateProfile({ workload, withoutOwnPods }: WorkloadContext): string |
 export function moreNodes(
   inventory: NodeInventory,
   succeedsOn: (inventory: NodeInventory) => boolean,
-): string | undefined {
+): Mitigation | undefined {
   const gap = whyIncomplete(inventory);
-  if (gap !== undefined && succeedsOn(unconstrainedInventoryOf(inventory.cluster))) return gap;
+  if (gap !== undefined && succeedsOn(unconstrainedInventoryOf(inventory.cluster)))
+    return { kind: "doubt", clause: gap };
   const presumed = presumedInventoryOf(inventory.cluster);
   if (!presumed || !succeedsOn(presumed)) return undefined;
-  return "a managed node group could add a node that would do; declare its pool to be sure";
+  return { kind: "doubt", clause: "a managed node group could add a node that would do; declare its pool to be sure" };
 }

@@ -1,11 +1,12 @@
 // Which running pods are a workload's own.
 import type { Cluster } from "../../cluster/cluster.ts";
 import type { Identity } from "../../kube/identity.ts";
-import { memoize } from "../../util/memoize.ts";
+import type { Resource } from "../../kube/resource.ts";
 import { selects } from "../../kube/selector.ts";
 import { type Workload, WORKLOAD_KINDS } from "../../kube/workload.ts";
+import { memoize } from "../../util/memoize.ts";
+import { type AssignedPod, BY_NAMESPACE, type Index } from "./assigned-pods.ts";
 import type { Pod } from "./pod.ts";
-import { BY_NAMESPACE, type Index, type AssignedPod } from "./assigned-pods.ts";
 import { RUNNING_PODS } from "./running-pods.ts";
 import type { SchedulerState } from "./scheduler-state.ts";
 
@@ -84,3 +85,8 @@ export function ownPods(cluster: Cluster, { resource, controller, labels, namesp
 
 const isOfReplicaSet = ({ name, labels }: AssignedPod): boolean =>
   "pod-template-hash" in labels || /-\w{5,10}-\w{5}$/.test(name);
+
+/** Whether a controller would make the pod again on another node. DaemonSet and static pods belong to their node. */
+export function isRecreatedElsewhere({ body }: Resource): boolean {
+  return body.metadata?.ownerReferences?.some(({ kind }) => kind !== "DaemonSet" && kind !== "Node") ?? false;
+}

@@ -1,13 +1,15 @@
 import type { Field } from "../../../kube/resource.ts";
 import type { Problem } from "../../../model/problem.ts";
 import type { Rejection } from "../../filters/filter.ts";
-import type { NodeInfo } from "../../state/node-info.ts";
 import type { FilterResult } from "../../filters/run-filters.ts";
+import type { NodeInfo } from "../../state/node-info.ts";
 import type { Pod } from "../../state/pod.ts";
 import type { SchedulerState } from "../../state/scheduler-state.ts";
 
 /** The workload's field at fault, and the smallest change that would fit. */
-export type Blame = Pick<Problem, "at" | "help" | "related" | "target" | "waitsFor"> & { readonly label: string };
+export type Blame = Pick<Problem, "at" | "cause" | "fix" | "help" | "related" | "target" | "waitsFor"> & {
+  readonly label: string;
+};
 
 export interface Misfit {
   readonly pod: Pod;

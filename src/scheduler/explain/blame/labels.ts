@@ -1,14 +1,15 @@
-import { unique } from "../../../util/collections.ts";
-import { own } from "../../../util/json.ts";
 import { childOf, type Field, keyAt, labelsOf } from "../../../kube/resource.ts";
 import { snippet } from "../../../kube/snippet.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
-import { listOf, nearestSpelling } from "../../../util/wording.ts";
+import type { Fix } from "../../../model/problem.ts";
 import { HOSTNAME, isWellKnown } from "../../../pools/labels.ts";
-import { formatClause, unmetClauses } from "../describe.ts";
+import { unique } from "../../../util/collections.ts";
+import { own } from "../../../util/json.ts";
+import { listOf, nearestSpelling } from "../../../util/wording.ts";
 import type { NodeInfo } from "../../state/node-info.ts";
 import { type Clause, formatRequirement, matchesClause, NODE_NAME, type Requirement } from "../../state/node-terms.ts";
 import type { Pod } from "../../state/pod.ts";
+import { formatClause, unmetClauses } from "../describe.ts";
 import { nodesAndPoolsPhrase, nodesPhrase } from "../wording.ts";
 import { type Blame, type Misfit, seeAlso } from "./blame.ts";
 
@@ -30,7 +31,7 @@ export function blameLabels(misfit: Misfit): Blame {
   const [clause] = unmetClauses(nodeInfo, pod.nodeTerms);
   if (!clause) return { at: keyAt(pod.workload.at("affinity")), label: "no node matches", help: "remove the term" };
   const contradiction = blameContradiction(clause, pod);
-  if (contradiction) return contradiction;
+  if (contradiction) return { ...contradiction, cause: "contradictory-terms" };
 
   const requirement = clause.find((one) => matchesClause(nodeInfo, [one]) !== "yes") ?? clause[0];
   const { key } = requirement;
@@ -60,9 +61,9 @@ export function blameLabels(misfit: Misfit): Blame {
     at: lineOf(requirement, pod, isKeyAbsent),
     label,
     help:
-      respelling(requirement, pod, values, isKeyAbsent ? nodeInfos : []) ??
       [...choices, gain].join("; ") +
-        relabelling(requirement, alike.includes(nodeInfo) ? nodeInfo : (alike[0] ?? nodeInfo)),
+      relabelling(requirement, alike.includes(nodeInfo) ? nodeInfo : (alike[0] ?? nodeInfo)),
+    ...respelling(requirement, pod, values, isKeyAbsent ? nodeInfos : []),
     related: [
       ...(requirement.at.resource?.type === "RuntimeClass"
         ? seeAlso(requirement.at, "its RuntimeClass adds this")
@@ -93,7 +94,7 @@ function respelling(
   pod: Pod,
   values: readonly string[],
   nodeInfos: readonly NodeInfo[],
-): string | undefined {
+): Pick<Blame, "cause" | "fix" | "help"> | undefined {
   const { operator, at } = requirement;
   const keys = unique(
     nodeInfos.flatMap(({ node, pool }) => (node ? Object.keys(labelsOf(node)) : (pool?.labelKeys ?? []))),
@@ -117,10 +118,17 @@ function respelling(
   if (key === undefined || (key === requirement.key && respelt.join() === requirement.values.join())) return undefined;
   const selector = at.resource === pod.workload.resource ? pod.workload.spec.nodeSelector : undefined;
   const kept = Object.entries(selector ?? {}).filter(([other]) => other !== requirement.key);
-  const piece = isSelectorEntry(requirement)
-    ? { nodeSelector: { ...Object.fromEntries(kept), [key]: respelt[0] } }
-    : { matchExpressions: [{ key, operator, values: respelt.length > 0 ? respelt : undefined }] };
-  return `did you mean ${formatRequirement({ key, operator, values: respelt })}?\n${snippet(at, piece)}`;
+  const nodeSelector = { ...Object.fromEntries(kept), [key]: respelt[0] };
+  const expression = { key, operator, values: respelt.length > 0 ? respelt : undefined };
+  const piece = isSelectorEntry(requirement) ? { nodeSelector } : { matchExpressions: [expression] };
+  const fix: Fix = isSelectorEntry(requirement)
+    ? { action: "set", at: pod.workload.at("nodeSelector"), value: nodeSelector }
+    : { action: "set", at, value: expression };
+  return {
+    cause: "misspelt-label",
+    fix: at.resource === pod.workload.resource && requirement.key !== NODE_NAME ? fix : undefined,
+    help: `did you mean ${formatRequirement({ key, operator, values: respelt })}?\n${snippet(at, piece)}`,
+  };
 }
 
 function relabelling({ key, operator, values: [value = ""] }: Requirement, { node, pool }: NodeInfo): string {
@@ -159,6 +167,7 @@ export function blameLostLabel({
   const names = nodeInfos.slice(0, 20).map(({ name }) => name);
   return {
     at: lineOf(requirement, pod, false),
+    cause: "lost-label",
     label: `${nodesPhrase(nodeInfos)} of pool ${pool.name} ${nodeInfos.length > 1 ? "have" : "has"} lost the label ${pair}`,
     help: `the manifest is right; put the label back, or replace the nodes:\nkubectl label node ${names.join(" ")} ${pair} --overwrite`,
     related: seeAlso(range?.at, `pool ${pool.name} declares it`),

@@ -1,15 +1,15 @@
 // Faults that lie between a pod and other pods.
-import { unique } from "../../../util/collections.ts";
+import { appliedWorkloads } from "../../../cluster/workloads.ts";
 import { nameOf } from "../../../kube/identity.ts";
-import { valueAt } from "../../../util/json.ts";
 import { labelsOf } from "../../../kube/resource.ts";
 import { selects } from "../../../kube/selector.ts";
 import { snippet } from "../../../kube/snippet.ts";
+import { unique } from "../../../util/collections.ts";
+import { valueAt } from "../../../util/json.ts";
 import { count, listOf, nearestSpelling } from "../../../util/wording.ts";
-import { domainWord, formatHolder, formatPeers } from "../describe.ts";
-import { domainOf } from "../../state/node-info.ts";
 import { eligibleFor } from "../../filters/run-filters.ts";
-import { appliedWorkloads } from "../../../cluster/workloads.ts";
+import { domainOf } from "../../state/node-info.ts";
+import { domainWord, formatHolder, formatPeers } from "../describe.ts";
 import { type Blame, type Misfit, type Of, seeAlso } from "./blame.ts";
 
 export function blamePort({ port, holder }: Of<"port">, { pod }: Misfit): Blame {
@@ -37,6 +37,7 @@ export function blameTopologyKey(
     help: meant
       ? `did you mean ${meant}?\n${snippet(at, { topologyKey: meant })}`
       : `give the nodes that label, or use one that they have:\n${snippet(at, { topologyKey: "kubernetes.io/hostname" })}`,
+    fix: meant ? { action: "set", at, value: meant } : undefined,
     related: seeAlso(nodeInfo.pool?.at, `pool ${nodeInfo.pool?.name ?? ""} has no such label`),
   };
 }
@@ -63,6 +64,7 @@ export function blameSkew({ spread, domains }: Of<"skew">, { pod, state }: Misfi
   return {
     at: at("maxSkew"),
     label: `${listOf(emptiest)} ${emptiest.length > 1 ? "are" : "is"} stuck at ${count(least, "such pod")}, so no other ${domainWord(spread)} may have more than ${least + maxSkew}`,
+    fix: countsTainted ? { action: "set", at: at("nodeTaintsPolicy"), value: "Honor" } : undefined,
     help: countsTainted
       ? `stop counting the nodes whose taints it does not tolerate:\n${snippet(at("maxSkew"), { nodeTaintsPolicy: "Honor" })}`
       : `make room in ${listOf(emptiest)}, or make the spread a preference:\n${snippet(at("maxSkew"), { whenUnsatisfiable: "ScheduleAnyway" })}`,
@@ -111,6 +113,8 @@ export function blameAffinity({ term, isAnywhere }: Of<"affinity">, misfit: Misf
   return {
     at,
     label: `no pod ${term.namespaceSelector ? "in those namespaces" : `in ${listOf(term.namespaces)}`} has ${formatPeers(term)}`,
+    fix:
+      others.length > 0 ? { action: "set", at: pod.workload.at(...term.path, "namespaces"), value: others } : undefined,
     help:
       others.length > 0
         ? `such pods run in ${listOf(others)}; add to the term:\n${snippet(at, { namespaces: others })}`

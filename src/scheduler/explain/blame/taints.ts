@@ -1,10 +1,10 @@
 import type { Toleration } from "../../../kube/api.ts";
 import { keyAt } from "../../../kube/resource.ts";
 import { snippet, spelling } from "../../../kube/snippet.ts";
-import { listOf, nearestSpelling } from "../../../util/wording.ts";
 import type { PoolTaint } from "../../../pools/pool.ts";
-import { conditionBehind } from "../describe.ts";
+import { listOf, nearestSpelling } from "../../../util/wording.ts";
 import { formatTaint, isTransient, tolerationFor } from "../../state/taints.ts";
+import { conditionBehind } from "../describe.ts";
 import { nodesAndPoolsPhrase } from "../wording.ts";
 import { type Blame, type Misfit, type Of, seeAlso } from "./blame.ts";
 
@@ -21,12 +21,14 @@ export function blameTaints({ taints: all }: Of<"taints">, misfit: Misfit): Blam
   const where = nodesAndPoolsPhrase(alike.length > 0 ? alike : [nodeInfo]);
   const names = listOf(taints.map(formatTaint));
   // The list is pasted over the one that is there, so it keeps the others. Terraform's blocks stand alone.
-  const kept = spelling(at, "tolerations") === "tolerations" ? written.filter((_, i) => i !== meant) : [];
+  const others = written.filter((_, i) => i !== meant);
+  const kept = spelling(at, "tolerations") === "tolerations" ? others : [];
   const tolerations = [...kept, ...taints.map(tolerationFor)];
   return {
     at,
     label: meant >= 0 ? `this does not tolerate ${names}` : `no toleration for ${names}`,
     help: `to run on ${where}, ${meant >= 0 || kept.length > 0 ? "write" : "add"}:\n${snippet(at, { tolerations })}`,
+    fix: { action: "set", at: workload.at("tolerations"), value: [...others, ...taints.map(tolerationFor)] },
     related: seeAlso(taint.at, `pool ${nodeInfo.pool?.name ?? ""} has this taint`),
   };
 }
@@ -48,6 +50,7 @@ export function blameUnavailableNode({ pod: { workload }, nodeInfo, alike }: Mis
   const others = alike.length > 1 ? `, like ${alike.length - 1} more` : "";
   return {
     at: keyAt(anchor ? workload.at(anchor) : workload.at()),
+    cause: "node-unavailable",
     label: `node ${nodeInfo.name} would fit, but is ${listOf([...new Set(states)]) || "cordoned"}${others}`,
     help: isOnlyCordoned
       ? `the manifest is right; when the node's maintenance is over:\nkubectl uncordon ${nodeInfo.name}`

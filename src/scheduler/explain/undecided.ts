@@ -1,29 +1,35 @@
 // Placements that could be judged neither way.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { groupBy } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { keyAt } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
-import { count, listOf, nearestSpelling } from "../../util/wording.ts";
+import type { Workload } from "../../kube/workload.ts";
 import type { Problem } from "../../model/problem.ts";
 import { isWellKnown } from "../../pools/labels.ts";
-import { describeRejection, unmetClauses } from "../../scheduler/explain/describe.ts";
-import type { Rejection } from "../../scheduler/filters/filter.ts";
-import { inventoryOf } from "../../scheduler/state/node-inventory.ts";
-import type { NodeInfo } from "../../scheduler/state/node-info.ts";
-import type { Pod } from "../../scheduler/state/pod.ts";
-import { placeholderIn, unmodelledIn } from "../../scheduler/state/unmodelled.ts";
-import { seeAlso } from "../../scheduler/explain/blame/blame.ts";
-import { sourceOf } from "../../scheduler/explain/blame/resources.ts";
-import { admittedWorkloads, placementsOf } from "./subjects.ts";
-import { nodesAndPoolsPhrase } from "../../scheduler/explain/wording.ts";
+import { groupBy } from "../../util/collections.ts";
+import { count, listOf, nearestSpelling } from "../../util/wording.ts";
+import type { Rejection } from "../filters/filter.ts";
+import type { Placement } from "../simulate/placement.ts";
+import type { NodeInfo } from "../state/node-info.ts";
+import { inventoryOf } from "../state/node-inventory.ts";
+import type { Pod } from "../state/pod.ts";
+import { placeholderIn, unmodelledIn } from "../state/unmodelled.ts";
+import { seeAlso } from "./blame/blame.ts";
+import { sourceOf } from "./blame/resources.ts";
+import { describeRejection, unmetClauses } from "./describe.ts";
+import { causeOf } from "./diagnose.ts";
+import { nodesAndPoolsPhrase } from "./wording.ts";
 
 const RENDER = "lint the manifest once its placeholders are filled in";
 const SNAPSHOT = "give a snapshot, or describe the pool in full under nodePools in the config file";
 
-export function* undecidedProblems(cluster: Cluster): Generator<Problem> {
+export function* undecidedProblems(
+  cluster: Cluster,
+  workloads: readonly Workload[],
+  placements: readonly Placement[],
+): Generator<Problem> {
   const { isUnconstrained } = inventoryOf(cluster);
-  for (const workload of admittedWorkloads(cluster).filter(({ resource }) => resource.source === "manifest")) {
+  for (const workload of workloads.filter(({ resource }) => resource.source === "manifest")) {
     const unmodelled = unmodelledIn(workload);
     const { at, why } =
       unmodelled ?? (isUnconstrained || workload.inferred ? undefined : placeholderIn(workload)) ?? {};
@@ -34,11 +40,12 @@ export function* undecidedProblems(cluster: Cluster): Generator<Problem> {
       at,
       message: `the placement of ${nameOf(workload.resource)} ${extent}: ${why ?? ""}`,
       help,
+      cause: unmodelled ? "not-modelled" : "placeholder",
       undecided: true,
     };
   }
 
-  const doubts = placementsOf(cluster).flatMap(({ workload, context, first, isSettled }) => {
+  const doubts = placements.flatMap(({ workload, context, first, isSettled }) => {
     const isShown = workload.resource.source === "manifest" && !workload.inferred && !isSettled && !isUnconstrained;
     if (!isShown || !first?.doubt || first.doubt.kind === "noVolume") return [];
     const pod = context.pod(0);
@@ -54,6 +61,7 @@ export function* undecidedProblems(cluster: Cluster): Generator<Problem> {
       message: `cannot tell whether ${nameOf(pod.workload.resource)} fits: ${why}`,
       details: rest.length > 0 ? [`the same holds for ${count(rest.length, "more workload")}: ${listOf(names)}`] : [],
       related: seeAlso(nodeInfo.pool?.at, `pool ${nodeInfo.pool?.name ?? ""}`),
+      cause: causeOf(doubt),
       key: "placement",
       undecided: true,
     };

@@ -1,40 +1,46 @@
 // Pods that fit, or may, and whose owner should still hear of it.
-import type { Cluster } from "../../cluster/cluster.ts";
-import { unique } from "../../util/collections.ts";
 import { identityOf, nameOf } from "../../kube/identity.ts";
 import { childOf, fieldOf } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
-import { listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { ZONE } from "../../pools/labels.ts";
-import { domainOf, type NodeInfo, UNKNOWN_DOMAIN } from "../../scheduler/state/node-info.ts";
-import { eligibleFor, type Fit, runFilters } from "../../scheduler/filters/run-filters.ts";
-import type { Pod } from "../../scheduler/state/pod.ts";
-import type { SchedulerState } from "../../scheduler/state/scheduler-state.ts";
-import { seeAlso } from "../../scheduler/explain/blame/blame.ts";
-import { diagnose } from "../../scheduler/explain/diagnose.ts";
-import { blameLostLabel } from "../../scheduler/explain/blame/labels.ts";
-import { placementsOf } from "./subjects.ts";
-import { headline } from "../../scheduler/explain/wording.ts";
+import { unique } from "../../util/collections.ts";
+import { listOf } from "../../util/wording.ts";
+import { eligibleFor, type Fit, runFilters } from "../filters/run-filters.ts";
+import { mitigationOf } from "../simulate/mitigations.ts";
+import type { Placement } from "../simulate/placement.ts";
+import { domainOf, type NodeInfo, UNKNOWN_DOMAIN } from "../state/node-info.ts";
+import type { Pod } from "../state/pod.ts";
+import type { SchedulerState } from "../state/scheduler-state.ts";
+import { seeAlso } from "./blame/blame.ts";
+import { blameLostLabel } from "./blame/labels.ts";
+import { diagnose } from "./diagnose.ts";
+import { headline } from "./wording.ts";
 
-export function* nearMisfits(cluster: Cluster): Generator<Problem> {
-  for (const { context, first } of placementsOf(cluster)) {
-    const [pod, state] = [context.pod(0), context.withoutOwnPods];
-    const problem =
-      first &&
-      (unseenVolume(pod, state, first) ??
-        lostLabel(pod, state, first) ??
-        unsharableDisk(pod) ??
-        zoneLottery(pod, state));
-    if (problem) yield problem;
-  }
+export function placementRiskOf({ context, first }: Placement): Problem | undefined {
+  if (!first) return undefined;
+  const [pod, state] = [context.pod(0), context.withoutOwnPods];
+  return (
+    unseenVolume(pod, state, first) ??
+    lostLabel(pod, state, first) ??
+    unsharableDisk(pod) ??
+    diskInWrongZone(pod, state)
+  );
 }
 
 function unseenVolume(pod: Pod, state: SchedulerState, { nodeInfo, doubt }: Fit): Problem | undefined {
   if (doubt?.kind !== "noVolume" || doubt.claim.binding.state !== "open") return undefined;
   const { at, label, help, related, target } = diagnose(pod, state, [{ nodeInfo, rejections: [doubt] }]);
   const text = `${nameOf(pod.workload.resource)} has a claim that no volume in view can satisfy`;
-  return { at, label, help, related, target, ...headline(state.cluster, text, doubt.claim.binding.doubt) };
+  return {
+    at,
+    cause: "no-volume",
+    label,
+    help,
+    related,
+    target,
+    ...headline(state.cluster, text, mitigationOf("doubt", doubt.claim.binding.doubt)),
+  };
 }
 
 function lostLabel(pod: Pod, state: SchedulerState, { nodeInfo: { pool } }: Fit): Problem | undefined {
@@ -42,7 +48,12 @@ function lostLabel(pod: Pod, state: SchedulerState, { nodeInfo: { pool } }: Fit)
   const lost =
     nodes.length > 0 ? blameLostLabel({ pod, state, filterResults: runFilters(pod, state, nodes) }) : undefined;
   const text = `${nameOf(pod.workload.resource)} fits no existing node`;
-  return lost && { ...lost, ...headline(state.cluster, text, `pool ${pool?.name ?? ""} can add one`) };
+  return (
+    lost && {
+      ...lost,
+      ...headline(state.cluster, text, { kind: "heals", clause: `pool ${pool?.name ?? ""} can add one` }),
+    }
+  );
 }
 
 const ZONAL_DISKS =
@@ -58,7 +69,8 @@ function unsharableDisk({ claims, workload }: Pod): Problem | undefined {
     const declared = childOf(declaredAt, "spec", "accessModes");
     return {
       at,
-      severity: "warning",
+      cause: "unsharable-disk",
+      caveats: [{ kind: "uncertain" }],
       message: `${nameOf(workload.resource)} may wait for ever for claim ${name}: ${driver} makes disks, and shares none as a file system`,
       label: `the claim asks StorageClass ${storageClass.name} for ReadWriteMany`,
       help: `use a class of network file systems, or give the claim:\n${snippet(declared, { accessModes: ["ReadWriteOnce"] })}`,
@@ -70,7 +82,7 @@ function unsharableDisk({ claims, workload }: Pod): Problem | undefined {
 }
 
 /** A class that binds at once picks the disk's zone with no thought for the pod. */
-function zoneLottery(pod: Pod, state: SchedulerState): Problem | undefined {
+function diskInWrongZone(pod: Pod, state: SchedulerState): Problem | undefined {
   const zonesOf = (nodeInfos: readonly NodeInfo[]): string[] =>
     unique(nodeInfos.flatMap((nodeInfo) => domainOf(nodeInfo, ZONE) ?? []));
   for (const { binding, at, name, namespace } of pod.claims) {
@@ -87,7 +99,8 @@ function zoneLottery(pod: Pod, state: SchedulerState): Problem | undefined {
     const declared = fieldOf(storageClass, "volumeBindingMode");
     return {
       at,
-      severity: "warning",
+      cause: "immediate-binding",
+      caveats: [{ kind: "uncertain" }],
       message: `${nameOf(pod.workload.resource)} stays Pending if its disk is made in ${listOf(wrong, 4, "or")}`,
       label: `StorageClass ${storageClass.name} picks a zone before the pod is placed`,
       help: `use a StorageClass with:\n${snippet(declared, { volumeBindingMode: "WaitForFirstConsumer" })}`,

@@ -1,19 +1,23 @@
+// What the scheduler could not check, for the report's summary.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { isUnknownAt, labelsOf } from "../../kube/resource.ts";
 import { formatSelector, requirementsOf, selects } from "../../kube/selector.ts";
-import { listOf } from "../../util/wording.ts";
+import type { Workload } from "../../kube/workload.ts";
 import { poolsOf } from "../../pools/index.ts";
-import { existingNodes, inventoryOf } from "../../scheduler/state/node-inventory.ts";
-import { matchesTerms, termOf } from "../../scheduler/state/node-terms.ts";
-import type { Placement } from "../../scheduler/simulate/placement.ts";
-import type { Coverage } from "../rule.ts";
-import { admittedWorkloads, placementsOf } from "./subjects.ts";
+import { listOf } from "../../util/wording.ts";
+import type { Placement } from "../simulate/placement.ts";
+import { existingNodes, inventoryOf } from "../state/node-inventory.ts";
+import { matchesTerms, termOf } from "../state/node-terms.ts";
 
-export function placementCoverage(cluster: Cluster): Coverage {
+export function placementCoverage(
+  cluster: Cluster,
+  admitted: readonly Workload[],
+  placements: readonly Placement[],
+): { checked?: string[]; notChecked: string[] } {
   const inventory = inventoryOf(cluster);
   const idle = idleSelectors(cluster).map((text) => `--without ${text}: it matches no node and no pool`);
-  if (admittedWorkloads(cluster).length === 0) return { notChecked: idle };
+  if (admitted.length === 0) return { notChecked: idle };
   const opaque = poolsOf(cluster).flatMap(({ name, notUnderstood: why }) =>
     why ? `placement on pool ${name}: ${why}` : [],
   );
@@ -24,9 +28,7 @@ export function placementCoverage(cluster: Cluster): Coverage {
   const line = (names: readonly string[], text: (list: string) => string): string[] =>
     names.length > 0 ? [text(listOf(names))] : [];
   const workloads = (test: (placement: Placement) => unknown): string[] =>
-    placementsOf(cluster)
-      .filter(test)
-      .map(({ workload }) => nameOf(workload.resource));
+    placements.filter(test).map(({ workload }) => nameOf(workload.resource));
   const sizeless = [...new Set(inventory.templates.flatMap(({ size, pool }) => (size || !pool ? [] : pool.name)))];
   const hasUnseenVolume = ({ context }: Placement): boolean =>
     context.pod(0).claims.some(({ binding, body }) => binding.state === "unseen" && body.spec?.volumeName);
