@@ -5,7 +5,7 @@ import { textAt } from "../src/util/json.ts";
 import { BaseError } from "../src/model/base-error.ts";
 import { type Inputs, unlessEmpty } from "./inputs.ts";
 
-/** Undefined where everything is to be reported. Throws BaseError if the checkout lacks the base. */
+/** Returns undefined if everything is to be reported. Throws BaseError if the checkout lacks the base. */
 export async function baseOf({ base, options }: Inputs): Promise<string | undefined> {
   if (base !== undefined) return base === "none" ? undefined : base;
   const { GITHUB_EVENT_NAME: name, GITHUB_BASE_REF } = process.env;
@@ -38,7 +38,7 @@ function readEvent(): unknown {
   try {
     return JSON.parse(readFileSync(process.env.GITHUB_EVENT_PATH ?? "", "utf8"));
   } catch {
-    // GITHUB_BASE_REF may still do.
+    // The event cannot be read, but GITHUB_BASE_REF may still name the base.
     return undefined;
   }
 }

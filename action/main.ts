@@ -1,10 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { error, setOutput, warning } from "@actions/core";
-import type { Examination } from "../src/findings/summary.ts";
 import { causeOf } from "../src/workspace/files.ts";
 import { withRepositoryPaths } from "../src/baseline/load/repository-paths.ts";
-import { examine } from "../src/lint.ts";
+import { type LintRun, runLint } from "../src/lint.ts";
 import { BaseError } from "../src/model/base-error.ts";
 import { UsageError } from "../src/model/options.ts";
 import type { Report } from "../src/model/report.ts";
@@ -32,27 +31,27 @@ try {
 
 async function run(inputs: Inputs): Promise<void> {
   const { options, failOn, sarifFile } = inputs;
-  const { examination, notice } = await examineChange(inputs);
-  const report = withRepositoryPaths(examination.report, options.cwd);
+  const { lintRun, notice } = await lintChange(inputs);
+  const report = withRepositoryPaths(lintRun.report, options.cwd);
 
   logVerbatim(pretty(report, { rules: RULES, verbose: true }));
   if (notice !== undefined) warning(inert(notice), TITLE);
   annotate(report.findings, notice === undefined ? 0 : 1);
   setOutput("errors", report.summary.errors);
   setOutput("warnings", report.summary.warnings);
-  await writeSummary(jobSummary(report, examination, notice));
+  await writeSummary(jobSummary(report, lintRun, notice));
   if (sarifFile !== undefined) writeSarif(report, resolve(options.cwd, sarifFile));
   // setFailed would spend one of the ten error annotations.
   if (report.findings.some(({ severity }) => fails(severity, failOn))) process.exitCode = 1;
 }
 
-async function examineChange(inputs: Inputs): Promise<{ examination: Examination; notice?: string }> {
+async function lintChange(inputs: Inputs): Promise<{ lintRun: LintRun; notice?: string }> {
   try {
-    return { examination: await examine({ ...inputs.options, base: await baseOf(inputs) }) };
+    return { lintRun: await runLint({ ...inputs.options, base: await baseOf(inputs) }) };
   } catch (thrown) {
     if (!(thrown instanceof BaseError)) throw thrown;
     const notice = `Everything is reported, not only what is new: ${thrown.message.replaceAll("\n", "; ")}`;
-    return { examination: await examine(inputs.options), notice };
+    return { lintRun: await runLint(inputs.options), notice };
   }
 }
 

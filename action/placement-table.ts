@@ -3,7 +3,7 @@ import { editsOf } from "../src/baseline/edits.ts";
 import type { Cluster } from "../src/cluster/cluster.ts";
 import { appliedWorkloads, workloadsOf } from "../src/cluster/workloads.ts";
 import { explainClusters } from "../src/explain.ts";
-import type { Examination } from "../src/findings/summary.ts";
+import type { LintRun } from "../src/lint.ts";
 import { groupBy } from "../src/util/collections.ts";
 import { nameOf } from "../src/kube/identity.ts";
 import { count } from "../src/util/wording.ts";
@@ -17,8 +17,8 @@ const MOST_ROWS = 40;
 const MOST_POOLS = 12;
 const LONGEST_CELL = 70;
 
-/** Nothing where there is no node and no pool. */
-export function placementTables({ report, clusters }: Examination): string[] {
+/** Returns no table if there is no node and no pool. */
+export function placementTables({ report, clusters }: LintRun): string[] {
   const reported = new Set(report.findings.flatMap(({ resource }) => (resource ? nameOf(resource) : [])));
   const rowsOf = new Map(clusters.map((cluster) => [cluster, workloadsToShow(cluster, reported)]));
   const shown = clusters.slice(0, MOST_CLUSTERS);
@@ -35,7 +35,7 @@ export function placementTables({ report, clusters }: Examination): string[] {
   return ["### Where the pods can run", ...tables, ...(rest > 0 ? [more] : [])];
 }
 
-/** Those with a finding first, then those that the change touches. */
+/** Workloads with a finding come first, then those that the change touches. */
 function workloadsToShow(cluster: Cluster, reported: ReadonlySet<string>): Workload[] {
   const edited = new Set(editsOf(cluster).flatMap(({ objects }) => objects));
   const applied = new Set(appliedWorkloads(cluster));

@@ -1,5 +1,5 @@
 import { summary } from "@actions/core";
-import type { Examination } from "../src/findings/summary.ts";
+import type { LintRun } from "../src/lint.ts";
 import type { Report, SourcePosition } from "../src/model/report.ts";
 import { markdown } from "../src/report/markdown.ts";
 import { text } from "../src/report/markup.ts";
@@ -9,9 +9,9 @@ import { placementTables } from "./placement-table.ts";
 /** A larger summary is not shown at all. */
 const MOST_BYTES = 1000 * 1000;
 
-/** `report` is the examination's, with paths from the top of the repository. */
-export function jobSummary(report: Report, examination: Examination, notice: string | undefined): string {
-  const tables = placementTables(examination);
+/** `report` is the run's, with paths from the top of the repository. */
+export function jobSummary(report: Report, lintRun: LintRun, notice: string | undefined): string {
+  const tables = placementTables(lintRun);
   return markdown(report, {
     notices: notice === undefined ? [] : [`> [!WARNING]\n> ${text(notice)}`],
     sections: Buffer.byteLength(tables.join("")) < MOST_BYTES / 2 ? tables : [],

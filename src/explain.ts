@@ -1,7 +1,8 @@
-import { clustersOf } from "./baseline/redeclared-pools.ts";
 import type { Cluster } from "./cluster/cluster.ts";
 import { workloadsOf } from "./cluster/workloads.ts";
+import { unreadInputOf } from "./findings/evidence/index.ts";
 import { objectName } from "./findings/locate.ts";
+import { groupIntoClusters } from "./group.ts";
 import { loadEnvironments } from "./sources/environment.ts";
 import { nearestSpelling } from "./util/wording.ts";
 import type { Workload } from "./kube/workload.ts";
@@ -19,14 +20,13 @@ export interface ExplainOptions extends InputOptions {
 /** Each workload against each node and pool. Rejects with a UsageError if the run itself is wrong. */
 export async function explain(options: ExplainOptions = {}): Promise<Explanation> {
   const environments = await loadEnvironments(options, RULE_IDS);
-  const clusters = environments.flatMap((environment) => clustersOf(environment));
+  const clusters = environments.flatMap((environment) => groupIntoClusters(environment));
   const explanation = explainClusters(
     clusters,
     options.resource === undefined ? undefined : only(options.resource, clusters),
   );
   const unread = environments
-    .flatMap(({ roots }) => roots.flatMap(({ problems }) => problems))
-    .filter(({ rule }) => rule === "parse-error" || rule === "unchecked")
+    .flatMap(({ roots }) => unreadInputOf(roots))
     .map(({ at, message }) => ({ file: at.origin.file, reason: message }));
   return { ...explanation, skipped: unread };
 }
@@ -46,7 +46,7 @@ export function explainClusters(clusters: readonly Cluster[], wanted?: (workload
   return { version: 1, workloads, pools, skipped: [] };
 }
 
-/** An alternative goes by a root that the others lack. */
+/** Names one of several alternative clusters after a root that the others lack. */
 function titleOf({ roots }: Cluster, clusters: readonly Cluster[], index: number): string {
   const isOwn = (name: string): boolean =>
     clusters.every((other, i) => i === index || !other.roots.some((root) => root.name === name));

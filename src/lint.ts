@@ -1,39 +1,54 @@
-// The pipeline: load → clusters → rules → suppressions → comparison with the base → report.
-import { clustersOf } from "./baseline/redeclared-pools.ts";
+// Every stage of a run: load → group → check → weigh → suppress → compare → fold → locate.
 import type { Cluster } from "./cluster/cluster.ts";
 import { checkCluster } from "./findings/check.ts";
-import { locationOf } from "./findings/locate.ts";
-import { type Examination, examinationOf } from "./findings/summary.ts";
-import { applySuppressions, type Checked } from "./findings/suppress/unused.ts";
+import { weigh, type WeighedProblem } from "./findings/evidence/index.ts";
+import { fold } from "./findings/fold/index.ts";
+import { locate, type LocatedProblem, locationOf } from "./findings/locate.ts";
+import { type HiddenProblems, type ReadEnvironment, reportOf } from "./findings/summary.ts";
+import { type CheckedEnvironment, suppress } from "./findings/suppress/index.ts";
+import { groupIntoClusters } from "./group.ts";
 import { type Environment, loadEnvironments } from "./sources/environment.ts";
 import { isPartial, suppressionComments } from "./sources/suppressions.ts";
 import type { LintOptions } from "./model/options.ts";
 import type { Report } from "./model/report.ts";
 import { RULE_IDS } from "./rules/index.ts";
 
-/** Checks whether the pods in the input will start. Rejects with a UsageError if the run itself is wrong. */
-export async function lint(options: LintOptions = {}): Promise<Report> {
-  return (await examine(options)).report;
+/** The report, and what it was made from, for a front end that has more to say. */
+export interface LintRun {
+  readonly report: Report;
+  readonly clusters: readonly Cluster[];
+  /** The problem behind each finding, in the report's order. */
+  readonly problems: readonly LocatedProblem[];
 }
 
-export async function examine(options: LintOptions): Promise<Examination> {
-  if (options.base === undefined) {
-    const checked = (await load(options)).map((environment) => check(environment, clustersOf(environment), options));
-    return examinationOf(checked, applySuppressions(checked));
-  }
+/** Checks whether the pods in the input will start. Rejects with a UsageError if the run itself is wrong. */
+export async function lint(options: LintOptions = {}): Promise<Report> {
+  return (await runLint(options)).report;
+}
+
+export async function runLint(options: LintOptions): Promise<LintRun> {
+  if (options.base !== undefined) return lintChange(options.base, options);
+  const environments = await load(options);
+  const checked = environments.map((environment) => check(environment, groupIntoClusters(environment), options));
+  const { shown, suppressed } = suppress(checked);
+  return finish(checked, shown, { suppressed });
+}
+
+/** Runs the same stages on the working tree and on the base revision, and shows only what is new. */
+async function lintChange(ref: string, options: LintOptions): Promise<LintRun> {
   const { resolveBase, withBaseline } = await import("./baseline/load/index.ts");
-  const { changedClusters, compare } = await import("./baseline/index.ts");
-  const revision = await resolveBase(options.base, options);
+  const { compare, groupIntoClusterPairs } = await import("./baseline/index.ts");
+  const revision = await resolveBase(ref, options);
   return withBaseline(await load(options), { revision, options, ruleIds: RULE_IDS }, (pairs) => {
     const sides = pairs.map(({ head, base }) => {
-      const clusters = changedClusters(head, base);
+      const clusters = groupIntoClusterPairs(head, base);
       const earlier = clusters.flatMap(({ before }) => before ?? []);
       return { head: check(head, clusters, options), base: check(base, earlier, options) };
     });
     const checked = sides.map(({ head }) => head);
-    const { shown, suppressed } = applySuppressions(checked);
-    const { fresh, existing } = compare(shown, applySuppressions(sides.map(({ base }) => base)).shown);
-    return examinationOf(checked, { shown: fresh, suppressed }, { ...revision, existing });
+    const { shown, suppressed } = suppress(checked);
+    const { fresh, existing } = compare(shown, suppress(sides.map(({ base }) => base)).shown);
+    return finish(checked, fresh, { suppressed, base: { ...revision, existing } });
   });
 }
 
@@ -43,11 +58,21 @@ async function load(options: LintOptions): Promise<Environment[]> {
   return (await import("./baseline/load/index.ts")).withoutUntracked(environments, options);
 }
 
-function check(environment: Environment, clusters: Cluster[], options: LintOptions): Environment & Checked {
-  const detections = clusters.flatMap((cluster) => checkCluster(cluster));
-  const comments = suppressionComments(
-    environment,
-    detections.map(({ problem }) => locationOf(problem.at).file),
-  );
-  return { ...environment, clusters, detections, comments, isPartial: isPartial(environment, options) };
+function check(environment: Environment, clusters: Cluster[], options: LintOptions): Environment & CheckedEnvironment {
+  const problems = weigh(clusters.flatMap((cluster) => checkCluster(cluster)));
+  const files = problems.map(({ problem }) => locationOf(problem.at).file);
+  const comments = suppressionComments(environment, files);
+  return { ...environment, clusters, problems, comments, isPartial: isPartial(environment, options) };
+}
+
+function finish(
+  environments: readonly ReadEnvironment[],
+  shown: readonly WeighedProblem[],
+  hidden: HiddenProblems,
+): LintRun {
+  const clusters = environments.flatMap((environment) => environment.clusters);
+  const hasAlternatives = clusters.length > environments.length;
+  const problems = locate(fold(shown), hasAlternatives);
+  const findings = problems.map(({ finding }) => finding);
+  return { clusters, problems, report: reportOf(environments, findings, hidden) };
 }

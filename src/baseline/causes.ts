@@ -1,7 +1,7 @@
 // Adds to a new finding the changed line that caused it, which may be in another file.
 import type { Cluster } from "../cluster/cluster.ts";
 import { productsNamed } from "../cluster/producers/index.ts";
-import type { Detection } from "../findings/check.ts";
+import type { WeighedProblem } from "../findings/evidence/index.ts";
 import { lastingKeyOf, locationOf } from "../findings/locate.ts";
 import { getOrCreate, unique } from "../util/collections.ts";
 import type { Identity } from "../kube/identity.ts";
@@ -9,24 +9,15 @@ import { startsWithPath } from "../util/json.ts";
 import { memoize } from "../util/memoize.ts";
 import type { Field, Resource } from "../kube/resource.ts";
 import { listOf } from "../util/wording.ts";
-import { placementRules } from "../rules/placement/index.ts";
+import { ruleById } from "../rules/index.ts";
 import { type Edit, editsOf, wordsIn } from "./edits.ts";
 
 const MOST_SHOWN = 2;
-/** Their own position is the cause, or they name it themselves. */
-const SELF_EXPLAINING = new Set([
-  "stale-config",
-  "unused-suppression",
-  "unchecked",
-  "parse-error",
-  "duplicate-key",
-  "unknown-field",
-]);
 
-export function withCause(detection: Detection): Detection {
-  if (SELF_EXPLAINING.has(detection.rule)) return detection;
-  const { problem } = detection;
-  const edits = causesOf(detection);
+export function withCause(weighed: WeighedProblem): WeighedProblem {
+  if (ruleById(weighed.rule).baseline?.needsNoCause) return weighed;
+  const { problem } = weighed;
+  const edits = causesOf(weighed);
   const causes = edits.map(({ at, action, removed }) => ({
     at,
     message: `this change ${action}`,
@@ -34,50 +25,50 @@ export function withCause(detection: Detection): Detection {
   }));
   const isShown = (at: Field): boolean => causes.some((cause) => !cause.removed && isSameLine(cause.at, at));
   const related = [...causes, ...(problem.related ?? []).filter(({ at }) => !isShown(at))];
-  const details = [...(problem.details ?? []), ...externalDetail(detection)];
+  const details = [...(problem.details ?? []), ...externalDetail(weighed)];
   // The rule's own advice cannot know that the pool used to fit.
   const help = edits.some(({ isOfPool }) => isOfPool)
     ? `undo the change to the pool; or ${problem.help}`
     : problem.help;
-  return { ...detection, problem: { ...problem, related, details, help } };
+  return { ...weighed, problem: { ...problem, related, details, help } };
 }
 
-/** How closely an edit bears on a finding, by what it is an edit of. */
-const BEARING = { target: 6, maker: 5, shown: 4, pool: 4, named: 3, own: 2, neighbour: 1 };
-/** That the finding speaks of an edit's keys or values counts for more than any of those. */
-const SPOKEN_OF = 10;
+/** How likely an edit is to be the cause, by how the edited object relates to the problem. Higher is likelier. */
+const RELEVANCE = { target: 6, maker: 5, shown: 4, pool: 4, named: 3, own: 2, neighbour: 1 };
+/** An edit whose keys or values the problem mentions outranks every edit that it does not mention. */
+const MENTIONED = 10;
 
-function causesOf(detection: Detection): Edit[] {
-  const { at, message, label, details, key } = detection.problem;
-  const spoken = new Set(wordsIn([message.split(" "), label, details, key, locationOf(at).excerpt]));
-  const own = at.resource ? (indexOf(detection.cluster).byObject.get(lastingKeyOf(at.resource)) ?? []) : [];
+function causesOf(weighed: WeighedProblem): Edit[] {
+  const { at, message, label, details, key } = weighed.problem;
+  const mentioned = new Set(wordsIn([message.split(" "), label, details, key, locationOf(at).excerpt]));
+  const own = at.resource ? (indexOf(weighed.cluster).byObject.get(lastingKeyOf(at.resource)) ?? []) : [];
   const isItsOwnCause = own.some(
     (edit) => !edit.removed && (edit.isWhole || startsWithPath(at.path, edit.at.path) || isSameLine(edit.at, at)),
   );
   const scores = new Map<Edit, number>();
-  for (const [bearing, edits] of suspectsOf(detection, spoken)) {
+  for (const [relevance, edits] of suspectsOf(weighed, mentioned)) {
     for (const edit of edits.filter((suspect) => !scores.has(suspect) && !own.includes(suspect))) {
-      const isCertain = edit.isWhole && bearing >= BEARING.maker;
-      const shared = isCertain ? 1 : sharedWords(edit, spoken);
-      if (isItsOwnCause && (shared === 0 || bearing < BEARING.pool)) continue;
+      const isCertain = edit.isWhole && relevance >= RELEVANCE.maker;
+      const shared = isCertain ? 1 : sharedWords(edit, mentioned);
+      if (isItsOwnCause && (shared === 0 || relevance < RELEVANCE.pool)) continue;
       // A neighbour that merely has the same words is the last resort.
-      const weight = shared > 0 && bearing > BEARING.neighbour ? SPOKEN_OF : 0;
-      scores.set(edit, bearing + weight + shared / 100);
+      const weight = shared > 0 && relevance > RELEVANCE.neighbour ? MENTIONED : 0;
+      scores.set(edit, relevance + weight + shared / 100);
     }
   }
   for (const edit of isItsOwnCause ? [] : own.filter(({ at: { path } }) => !path.includes("image"))) {
-    scores.set(edit, BEARING.own + (sharedWords(edit, spoken) > 0 ? SPOKEN_OF : 0));
+    scores.set(edit, RELEVANCE.own + (sharedWords(edit, mentioned) > 0 ? MENTIONED : 0));
   }
   const best = [...scores.values()].reduce((most, score) => Math.max(most, score), 0);
   return [...scores.keys()].filter((edit) => scores.get(edit) === best).slice(0, MOST_SHOWN);
 }
 
-function sharedWords({ words }: Edit, spoken: ReadonlySet<string>): number {
-  return [...spoken].filter((word) => words.has(word)).length;
+function sharedWords({ words }: Edit, mentioned: ReadonlySet<string>): number {
+  return [...mentioned].filter((word) => words.has(word)).length;
 }
 
 /** The edits of other objects that may be the cause, the closest first. */
-function suspectsOf({ rule, cluster, problem }: Detection, spoken: ReadonlySet<string>): [number, Edit[]][] {
+function suspectsOf({ rule, cluster, problem }: WeighedProblem, mentioned: ReadonlySet<string>): [number, Edit[]][] {
   const { at, target, related = [] } = problem;
   const { byObject, byName, ofPools, takenAway } = indexOf(cluster);
   const editsTo = (objects: readonly (Identity | undefined)[]): Edit[] =>
@@ -85,20 +76,20 @@ function suspectsOf({ rule, cluster, problem }: Detection, spoken: ReadonlySet<s
   const makers = target && cluster.before ? productsNamed(cluster.before, target.type, target.name) : [];
   const neighbours = target ? [] : (takenAway.get(at.resource?.namespace) ?? []);
   return [
-    [BEARING.target, editsTo([target])],
+    [RELEVANCE.target, editsTo([target])],
     [
-      BEARING.maker,
+      RELEVANCE.maker,
       editsTo(
         makers
           .filter(({ namespace }) => typeof namespace !== "string" || namespace === target?.namespace)
           .map(({ by }) => by),
       ),
     ],
-    [BEARING.shown, editsTo(related.map((entry) => entry.at.resource))],
-    [BEARING.pool, placementRules.some(({ id }) => id === rule) ? ofPools : []],
-    [BEARING.named, target ? [] : [...spoken].flatMap((word) => byName.get(word) ?? [])],
-    // Such as the pods that a Service selected.
-    [BEARING.neighbour, neighbours.filter((edit) => sharedWords(edit, spoken) > 0)],
+    [RELEVANCE.shown, editsTo(related.map((entry) => entry.at.resource))],
+    [RELEVANCE.pool, ruleById(rule).dependsOnNodes ? ofPools : []],
+    [RELEVANCE.named, target ? [] : [...mentioned].flatMap((word) => byName.get(word) ?? [])],
+    // Another object of the namespace may be the cause, such as a workload whose pods a Service selected.
+    [RELEVANCE.neighbour, neighbours.filter((edit) => sharedWords(edit, mentioned) > 0)],
   ];
 }
 
@@ -120,7 +111,7 @@ const indexOf = memoize((cluster: Cluster) => {
   };
 });
 
-function externalDetail({ cluster: { settings, before }, problem: { target } }: Detection): string[] {
+function externalDetail({ cluster: { settings, before }, problem: { target } }: WeighedProblem): string[] {
   const dropped = (before?.settings.external ?? []).filter(
     (pattern) => !settings.external.includes(pattern) && pattern.startsWith(`${target?.kind ?? ""}/`),
   );

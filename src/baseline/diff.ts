@@ -4,11 +4,11 @@ import { isList, isObject, type JsonObject, type Path, textAt, valueAt } from ".
 
 export interface Difference {
   readonly how: "adds" | "edits" | "removes" | "renames";
-  /** Into the earlier value for `removes`, else into the later. */
+  /** The path is into the earlier value for `removes`, and into the later value otherwise. */
   readonly path: Path;
   readonly was?: unknown;
   readonly is?: unknown;
-  /** For `renames`. */
+  /** The key before a rename. */
   readonly formerKey?: string;
 }
 

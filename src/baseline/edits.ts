@@ -13,16 +13,16 @@ import { isUnread } from "./removals.ts";
 
 export interface Edit {
   readonly at: Field;
-  /** `removes data.PORT from ConfigMap shop/app`. It holds no value. */
+  /** For example, "removes data.PORT from ConfigMap shop/app". It never holds a value, which may be secret. */
   readonly action: string;
-  /** The line is one of the base revision. */
+  /** `at` is a line of the base revision. */
   readonly removed: boolean;
   /** The object, under its earlier and its present name. Empty for a pool of the config file. */
   readonly objects: readonly Resource[];
   readonly isOfPool: boolean;
-  /** The whole object or pool comes or goes. */
+  /** The whole object or pool is added, deleted or renamed. */
   readonly isWhole: boolean;
-  /** The keys and values that it touches, to tell whether a finding speaks of it. Never to be printed. */
+  /** The keys and values that it touches, to tell whether a problem mentions it. They may be secret, so never print them. */
   readonly words: ReadonlySet<string>;
 }
 

@@ -1,2 +1,2 @@
 export { compare } from "./compare.ts";
-export { changedClusters } from "./pairing.ts";
+export { groupIntoClusterPairs } from "./pairing.ts";

@@ -1,4 +1,4 @@
-// A pool whose declaration changes is judged by the new declaration, so its old nodes are made to agree with it.
+// A pool whose declaration changes is checked against the new declaration, so its old nodes are made to agree with it.
 import { isDeepStrictEqual } from "node:util";
 import { Cluster, type ClusterInput } from "../cluster/cluster.ts";
 import type { Node, Taint } from "../kube/api.ts";
@@ -10,7 +10,7 @@ import { poolsOf } from "../pools/index.ts";
 import type { NodePool } from "../pools/pool.ts";
 import { isUnread } from "./removals.ts";
 
-/** Undefined for a node that is gone. */
+/** The new state of each changed node, by name. It is undefined for a node that is gone. */
 type Replacements = ReadonlyMap<string, Resource<Node> | undefined>;
 
 export function withRedeclaredNodes(input: ClusterInput, before: Cluster, cluster = new Cluster(input)): Cluster {
@@ -46,7 +46,7 @@ function nodesAfter(
   return nodes.map((node, i) => (i < kept && sizesAgree(was, now) ? redeclared(node, was, now) : undefined));
 }
 
-/** Machines of another size are other machines. */
+/** A pool that changes to another machine size replaces all its nodes. */
 function sizesAgree(was: NodePool, now: NodePool): boolean {
   const sizesOf = ({ machines }: NodePool): unknown[] => machines.flatMap(({ size }) => size?.amounts ?? []);
   const [earlier, later] = [sizesOf(was), sizesOf(now)];

@@ -8,15 +8,15 @@ import type { Root } from "../model/root.ts";
 import { withRedeclaredNodes } from "./nodes.ts";
 import { removalsOf } from "./removals.ts";
 
-/** The same cluster if the applier leaves in place what it does not prune, where that differs. */
+/** For a cluster with deleted objects that the applier does not prune: builds the cluster that still has them. */
 const unprunedInputs = new WeakMap<Cluster, () => Cluster>();
 
 export function withoutPruning(cluster: Cluster): Cluster | undefined {
   return unprunedInputs.get(cluster)?.();
 }
 
-/** The clusters of `head`, each with its `before`. Both sides judge the running workloads, so old faults cancel. */
-export function changedClusters(head: ClusterInput, base: ClusterInput): Cluster[] {
+/** The clusters of `head`, each with its `before`. Both sides check the running workloads, so old faults cancel out. */
+export function groupIntoClusterPairs(head: ClusterInput, base: ClusterInput): Cluster[] {
   const groups = groupRoots(head);
   const counterparts = counterpartsOf(groups, groupRoots(base));
   const current = new Set(head.roots.map(({ name }) => name));
@@ -40,7 +40,7 @@ export function changedClusters(head: ClusterInput, base: ClusterInput): Cluster
 
 type Group = readonly Root[];
 
-/** One to one, the most alike first: a renamed overlay is the old one, and a copied one is new. */
+/** Pairs groups one to one, the most alike first, so a renamed overlay is the old one and a copied one is new. */
 function counterpartsOf(groups: readonly Group[], earlier: readonly Group[]): Map<Group, Group> {
   const [[only], [onlyEarlier]] = [groups, earlier];
   if (only && onlyEarlier && groups.length + earlier.length === 2) return new Map([[only, onlyEarlier]]);
@@ -64,7 +64,7 @@ function counterpartsOf(groups: readonly Group[], earlier: readonly Group[]): Ma
   return counterparts;
 }
 
-/** From 0, nothing in common, to 1, equal. */
+/** The share of items in common: 0 for none, and 1 for equal sets. */
 function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   const shared = [...a].filter((item) => b.has(item)).length;
   return shared / Math.max(1, a.size + b.size - shared);

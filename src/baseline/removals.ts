@@ -6,6 +6,7 @@ import { memoize } from "../util/memoize.ts";
 import { annotationOf, labelsOf, type Resource } from "../kube/resource.ts";
 import { HELM_HOOK } from "../model/applications.ts";
 import type { Root } from "../model/root.ts";
+import { ruleById } from "../rules/index.ts";
 
 export interface Removal {
   readonly resource: Resource;
@@ -53,7 +54,7 @@ export function isUnread(resource: Resource, before: Cluster, after: Cluster): b
 
 const unreadIn = memoize(({ roots }: Cluster): Set<string> => {
   const places = roots.flatMap(({ name, problems, resources, declarations }) => {
-    const broken = problems.filter(({ rule, at }) => rule !== "duplicate-key" && !at.resource);
+    const broken = problems.filter(({ rule, at }) => !ruleById(rule).baseline?.fileIsStillRead && !at.resource);
     const hasFailed = broken.length > 0 && resources.length + declarations.length === 0;
     return [...broken.map(({ at }) => at.origin.file), ...(hasFailed ? [`root ${name}`] : [])];
   });
@@ -67,7 +68,7 @@ function prunes({ applier, declaredBy }: Root): boolean {
     case "terraform":
       return true;
     case "flux":
-      // With no Kustomization in sight it is the one that `flux bootstrap` writes, which prunes.
+      // If the input has no Kustomization for this root, assume the one that `flux bootstrap` writes, which prunes.
       return declaredBy?.kind !== "Kustomization" || valueAt(spec, "prune") === true;
     case "argocd": {
       const policy = valueAt(spec, "syncPolicy") ?? valueAt(spec, "template", "spec", "syncPolicy");

@@ -9,7 +9,7 @@ export function useColor(): boolean {
   return FORCE_COLOR === undefined ? process.stdout.isTTY && TERM !== "dumb" : !["0", "false"].includes(FORCE_COLOR);
 }
 
-/** One line that each message replaces, and only on a terminal. */
+/** Shows progress on one line that each message replaces. It prints only on a terminal. */
 export function showProgress(message: string): void {
   if (!process.stderr.isTTY) return;
   process.stderr.write(CLEAR_LINE + inert(message).slice(0, (process.stderr.columns || 80) - 1));
@@ -26,7 +26,7 @@ export function printResult(text: string): void {
   process.stdout.write(text);
 }
 
-/** To standard error, with users' text made inert. */
+/** Prints to standard error, with control characters in users' text escaped. */
 export function printMessage(text: string): void {
   clearProgress();
   process.stderr.write(`${text.split("\n").map(inert).join("\n")}\n`);

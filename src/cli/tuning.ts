@@ -2,7 +2,7 @@ import { setFlagsFromString } from "node:v8";
 
 /**
  * V8's defaults suit a server. In a run of a second or two, its optimizer would spend more time on inlining and on
- * lukewarm functions than it saves: these flags take about a third off the CPU time of a large run.
+ * rarely called functions than it saves: these flags take about a third off the CPU time of a large run.
  */
 export function tuneForShortRun(): void {
   setFlagsFromString("--no-turbo-inlining");

@@ -1,15 +1,17 @@
-// Detections to findings: lines, one finding for a fault that alternatives share, fingerprints and a stable order.
+// The locate stage: turns problems into findings, with lines, fingerprints and a stable order.
 import { createHash } from "node:crypto";
-import { compareText, groupBy, unique } from "../util/collections.ts";
+import { compareText, unique } from "../util/collections.ts";
 import { type Identity, keyOf, withoutHash } from "../kube/identity.ts";
 import { memoize } from "../util/memoize.ts";
 import type { Location } from "../kube/origin.ts";
 import { type Field, isSensitive } from "../kube/resource.ts";
 import type { Finding, ObjectName } from "../model/report.ts";
-import { type Detection, SEVERITY_ORDER } from "./check.ts";
+import { SEVERITY_ORDER, type WeighedProblem } from "./evidence/index.ts";
+import type { ProblemGroup } from "./fold/index.ts";
 
-interface Placed extends Detection {
-  readonly location: Location;
+/** A finding of the report, and the problem that it was made from. */
+export interface LocatedProblem extends WeighedProblem {
+  readonly finding: Finding;
 }
 
 export const locationOf = memoize((field: Field): Location => {
@@ -20,80 +22,45 @@ export const locationOf = memoize((field: Field): Location => {
   return isValue && !excerpt?.includes("<hidden>") ? position : location;
 });
 
-/** The same for an object before and after an edit. */
+/** An object's key without Kustomize's hash suffix, so that it is the same before and after an edit. */
 export function lastingKeyOf(identity: Identity): string {
   return withoutHash(keyOf(identity));
 }
 
-/** What a fault is, apart from where it is written. */
-function identityOfFault({ rule, problem: { at, target, key }, cluster }: Detection): string {
+/** Identifies a fault without its position, so that a fingerprint outlasts moved lines. */
+function identityOfFault({ rule, problem: { at, target, key }, cluster }: WeighedProblem): string {
   const subject = at.resource ? lastingKeyOf(at.resource) : at.origin.file;
   return [cluster.settings.name, rule, subject, target && lastingKeyOf(target), key].join("\n");
 }
 
 /** `hasAlternatives` adds to each finding the roots that it affects, unless that is just the working directory. */
-export function toFindings(detections: readonly Detection[], hasAlternatives = false): Finding[] {
+export function locate(groups: readonly ProblemGroup[], hasAlternatives = false): LocatedProblem[] {
   const seen = new Map<string, number>();
-  return sameFaults(detections)
-    .sort(([a], [b]) => compare(a, b))
+  return groups
+    .toSorted(([a], [b]) => compare(a, b))
     .map((group) => {
       const fault = identityOfFault(group[0]);
       const occurrence = (seen.get(fault) ?? 0) + 1;
       seen.set(fault, occurrence);
       const fingerprint = createHash("sha256").update(`${fault}\n${occurrence}`).digest("hex").slice(0, 32);
-      const roots = unique(group.flatMap((detection) => rootNameOf(detection) ?? []));
-      return findingOf(group[0], (hasAlternatives && roots[0] !== ".") || roots.length > 1 ? roots : [], fingerprint);
+      const roots = unique(group.flatMap((weighed) => rootNameOf(weighed) ?? []));
+      const namesRoots = (hasAlternatives && roots[0] !== ".") || roots.length > 1;
+      return { ...group[0], finding: findingOf(group[0], namesRoots ? roots : [], fingerprint) };
     });
 }
 
-/** How many findings these would make. */
-export function countFindings(detections: readonly Detection[]): number {
-  return sameFaults(detections).length;
-}
-
-type Fault = [Placed, ...Placed[]];
-
-/**
- * Overlays rename what they take from a base, so a shared fault is known by its position. Two detections there
- * that one root has both of are never one fault.
- */
-function sameFaults(detections: readonly Detection[]): Fault[] {
-  const placed = detections.map((detection): Placed => ({ ...detection, location: locationOf(detection.problem.at) }));
-  return [...groupBy(placed, positionOf).values()].flatMap((here) => {
-    if (here.length === 1) return [here];
-    const faults: Fault[] = [];
-    const nextFree = new Map<unknown, number>();
-    const text = ({ problem: { at, message } }: Placed): string =>
-      `${at.resource ? keyOf(at.resource) : ""} ${message}`;
-    for (const equal of groupBy(here, text).values()) {
-      const roots = equal.map((detection) => rootNameOf(detection) ?? detection.cluster);
-      const index = Math.max(...roots.map((root) => nextFree.get(root) ?? 0));
-      for (const root of roots) nextFree.set(root, index + 1);
-      if (faults[index]) faults[index].push(...equal);
-      else faults[index] = equal;
-    }
-    return faults;
-  });
-}
-
-function positionOf({ rule, severity, location, cluster, problem: { at, key, target } }: Placed): string {
-  const { file, line, column, excerpt = "" } = location;
-  // A name that is written here is one name, whatever overlays add to it; an expression may give different ones.
-  const name = /\{\{|\$\{|\b(var|local|each)\./.test(excerpt) ? target?.name : undefined;
-  return [cluster.settings.name, rule, severity, file, line, column, at.resource?.kind, key, name].join("\n");
-}
-
-function rootNameOf({ cluster, problem: { at } }: Detection): string | undefined {
+export function rootNameOf({ cluster, problem: { at } }: WeighedProblem): string | undefined {
   return at.resource && cluster.rootOf(at.resource)?.name;
 }
 
-function compare(a: Placed, b: Placed): number {
+function compare(a: WeighedProblem, b: WeighedProblem): number {
+  const [here, there] = [locationOf(a.problem.at), locationOf(b.problem.at)];
   return (
     SEVERITY_ORDER[a.severity] - SEVERITY_ORDER[b.severity] ||
     compareText(a.cluster.settings.name ?? "", b.cluster.settings.name ?? "") ||
-    compareText(a.location.file, b.location.file) ||
-    a.location.line - b.location.line ||
-    a.location.column - b.location.column ||
+    compareText(here.file, there.file) ||
+    here.line - there.line ||
+    here.column - there.column ||
     compareText(a.rule, b.rule) ||
     compareText(a.problem.message, b.problem.message)
   );
@@ -104,7 +71,7 @@ export function objectName({ kind, namespace, name }: Identity): ObjectName {
 }
 
 function findingOf(
-  { rule, severity, problem, cluster, location }: Placed,
+  { rule, severity, problem, cluster }: WeighedProblem,
   roots: readonly string[],
   fingerprint: string,
 ): Finding {
@@ -124,7 +91,7 @@ function findingOf(
     help,
     resource: at.resource && objectName(at.resource),
     target: target && objectName(target),
-    ...location,
+    ...locationOf(at),
     label,
     details: details?.length ? details : undefined,
     kubernetes,
@@ -134,6 +101,6 @@ function findingOf(
     roots: roots.length > 0 ? roots : undefined,
     fingerprint,
   };
-  // So that the library's result equals the parsed JSON.
+  // JSON drops undefined fields, and the library's result must equal the parsed JSON.
   return Object.fromEntries(Object.entries(finding).filter(([, value]) => value !== undefined)) as unknown as Finding;
 }

@@ -6,7 +6,7 @@ import { causeOf, displayPath } from "../workspace/files.ts";
 import { count } from "../util/wording.ts";
 import { type InputOptions, UsageError } from "../model/options.ts";
 import { tally } from "../report/plain.ts";
-import { type Survey, survey } from "./inspect.ts";
+import { type RepositoryFacts, inspectRepository } from "./inspect.ts";
 import { type Choices, configText } from "./template.ts";
 
 export interface InitOptions extends Choices, Pick<InputOptions, "onProgress"> {
@@ -22,7 +22,7 @@ export async function init(options: InitOptions): Promise<string> {
   if (existing !== undefined)
     throw new UsageError(`${existing} already exists; edit it, or remove it and run init again`);
   if (options.paths.includes("-")) throw new UsageError("a config file cannot name standard input");
-  const found = await survey(options);
+  const found = await inspectRepository(options);
   const paths = options.paths.map((path) => displayPath(cwd, resolve(cwd, path)));
   try {
     writeFileSync(join(cwd, CONFIG_FILE), configText(found, { paths, acceptExternal }), { flag: "wx" });
@@ -32,7 +32,10 @@ export async function init(options: InitOptions): Promise<string> {
   return `${nextSteps(found, acceptExternal).join("\n")}\n`;
 }
 
-function nextSteps({ report: { summary }, unresolved, pools, snapshots }: Survey, accepted: boolean): string[] {
+function nextSteps(
+  { report: { summary }, unresolved, pools, snapshots }: RepositoryFacts,
+  accepted: boolean,
+): string[] {
   const objects = count(unresolved.length, "object is", "objects are");
   const offer = accepted
     ? `${objects} needed and not provided: check the list under external.`

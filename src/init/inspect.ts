@@ -2,24 +2,26 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Cluster } from "../cluster/cluster.ts";
+import type { LocatedProblem } from "../findings/locate.ts";
 import { compareText, groupBy, unique } from "../util/collections.ts";
 import { nameOf } from "../kube/identity.ts";
 import { valueAt } from "../util/json.ts";
 import { isUnknown } from "../kube/unknown.ts";
-import { examine } from "../lint.ts";
+import { runLint } from "../lint.ts";
 import type { InputOptions } from "../model/options.ts";
-import type { Finding, Report } from "../model/report.ts";
+import type { Report } from "../model/report.ts";
 import { poolsOf } from "../pools/index.ts";
+import { ruleById } from "../rules/index.ts";
 
 export interface Unresolved {
-  /** As `external` takes it. */
+  /** The object, written as an entry of `external` in the config file. */
   readonly pattern: string;
   readonly neededBy: readonly string[];
-  /** Something of almost this name exists, or a file that is left out has it, so it is more likely a mistake than provided elsewhere. */
+  /** The input almost provides the object, so a mistake is likelier than a provider elsewhere. */
   readonly hasNearMiss: boolean;
 }
 
-export interface Survey {
+export interface RepositoryFacts {
   readonly report: Report;
   /** Files that look like a cluster's state rather than manifests. */
   readonly snapshots: readonly string[];
@@ -30,11 +32,11 @@ export interface Survey {
   readonly unresolved: readonly Unresolved[];
 }
 
-export async function survey(options: InputOptions & { readonly cwd: string }): Promise<Survey> {
-  const first = await examine({ ...options, config: false });
+export async function inspectRepository(options: InputOptions & { readonly cwd: string }): Promise<RepositoryFacts> {
+  const first = await runLint({ ...options, config: false });
   const snapshots = unique(first.clusters.flatMap(snapshotsIn));
-  const { report, clusters } =
-    snapshots.length === 1 ? await examine({ ...options, config: false, snapshot: snapshots }) : first;
+  const { report, clusters, problems } =
+    snapshots.length === 1 ? await runLint({ ...options, config: false, snapshot: snapshots }) : first;
   const isPath = (name: string): boolean => existsSync(resolve(options.cwd, name));
   const roots = clusters.flatMap((cluster) => cluster.roots);
   const groups = clusters.map((cluster) => cluster.roots.map(({ name }) => name));
@@ -44,7 +46,7 @@ export async function survey(options: InputOptions & { readonly cwd: string }): 
     pools: unique(clusters.flatMap(poolsOf).map(({ name, format }) => `${name} (${format})`)),
     environments: groups.length > 1 && groups.flat().every(isPath) ? groups : [],
     charts: unique(roots.filter(({ applier, name }) => applier === "helm" && isPath(name)).map(({ name }) => name)),
-    unresolved: unresolvedIn(report.findings),
+    unresolved: unresolvedIn(problems),
   };
 }
 
@@ -54,14 +56,14 @@ function snapshotsIn({ applied }: Cluster): string[] {
     .map(({ origin }) => origin.file);
 }
 
-function unresolvedIn(findings: readonly Finding[]): Unresolved[] {
-  const wanted = findings.flatMap((finding) => {
-    const { rule, target } = finding;
-    if (!target || !rule.startsWith("missing-") || rule === "missing-key") return [];
+function unresolvedIn(problems: readonly LocatedProblem[]): Unresolved[] {
+  const wanted = problems.flatMap(({ rule, problem, finding }) => {
+    const { target } = finding;
+    if (!target || !ruleById(rule).settledByExternal) return [];
     const parts = [target.kind, target.namespace ?? [], target.name].flat();
     // Any other name would be read as a pattern, or is itself the mistake.
     return parts.every((part) => /^[\w.:-]+$/.test(part) && !isUnknown(part))
-      ? { pattern: parts.join("/"), finding }
+      ? { pattern: parts.join("/"), problem, finding }
       : [];
   });
   return [...groupBy(wanted, ({ pattern }) => pattern)]
@@ -69,8 +71,6 @@ function unresolvedIn(findings: readonly Finding[]): Unresolved[] {
     .map(([pattern, uses]) => ({
       pattern,
       neededBy: unique(uses.flatMap(({ finding: { resource } }) => (resource ? nameOf(resource) : []))),
-      hasNearMiss: uses.some(({ finding }) =>
-        /did you mean|^add this|^(turn|give) the (hash|generator)/.test(finding.help),
-      ),
+      hasNearMiss: uses.some(({ problem }) => problem.hasNearMiss),
     }));
 }

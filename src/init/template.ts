@@ -4,7 +4,7 @@ import { stringify } from "yaml";
 import { unique } from "../util/collections.ts";
 import { listOf } from "../util/wording.ts";
 import { inert } from "../report/terminal.ts";
-import type { Survey, Unresolved } from "./inspect.ts";
+import type { RepositoryFacts, Unresolved } from "./inspect.ts";
 
 export interface Choices {
   readonly paths: readonly string[];
@@ -15,7 +15,7 @@ const yaml = (value: unknown): string[] => stringify(value, { lineWidth: 0 }).tr
 const prose = (...lines: string[]): string[] => lines.map((line) => `## ${inert(line)}`);
 const offered = (lines: readonly string[]): string[] => lines.map((line) => `# ${line}`);
 
-export function configText(found: Survey, { paths, acceptExternal }: Choices): string {
+export function configText(found: RepositoryFacts, { paths, acceptExternal }: Choices): string {
   const roots = unique(
     found.report.summary.clusters.flatMap((cluster) => cluster.roots.map((root) => `${root.name} (${root.applier})`)),
   );
@@ -44,7 +44,7 @@ export function configText(found: Survey, { paths, acceptExternal }: Choices): s
   return `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`;
 }
 
-function snapshotSection({ snapshots }: Survey): string[] {
+function snapshotSection({ snapshots }: RepositoryFacts): string[] {
   const [file = "cluster/snapshot.yaml"] = snapshots;
   const setting = yaml({ snapshot: [file] });
   return [
@@ -54,7 +54,7 @@ function snapshotSection({ snapshots }: Survey): string[] {
   ];
 }
 
-function poolSection({ pools, snapshots }: Survey): string[] {
+function poolSection({ pools, snapshots }: RepositoryFacts): string[] {
   const example = {
     name: "general",
     labels: { nodegroup: "general" },
@@ -87,13 +87,13 @@ function externalSection(unresolved: readonly Unresolved[], accept: boolean): st
   ];
 }
 
-function helmSection({ charts }: Survey): string[][] {
+function helmSection({ charts }: RepositoryFacts): string[][] {
   if (charts.length === 0) return [];
   const helm = charts.slice(0, 10).map((chart) => ({ chart, values: [`${chart}/values.yaml`], namespace: "default" }));
   return [[...prose("How each chart is installed."), ...offered(yaml({ helm }))]];
 }
 
-function clusterSection({ environments }: Survey): string[][] {
+function clusterSection({ environments }: RepositoryFacts): string[][] {
   if (environments.length === 0) return [];
   const shown = environments.slice(0, 10);
   const ownRoots = shown.map(

@@ -6,7 +6,7 @@ import type { Explanation, HostExplanation, PoolSummary, WorkloadExplanation } f
 import { inert, type Paint, painter, type Style } from "./terminal.ts";
 
 const WIDTH = 120;
-/** With more workloads, only those that have a fault get their reasons in full. */
+/** Above this many workloads, only those that have a fault get their reasons in full. */
 const MOST_IN_FULL = 5;
 const MOST_COLUMNS = 24;
 
@@ -97,7 +97,7 @@ function placedCell({ verdict, placed, replicas }: WorkloadExplanation): Cell {
   return [`${placed}/${replicas}`, verdict === "schedulable" && placed === replicas ? "green" : "red"];
 }
 
-/** As many tables as it takes for each to fit the width. */
+/** Splits the matrix into as many tables as it takes to fit the width. */
 function matrices(workloads: readonly WorkloadExplanation[], paint: Paint): string[][] {
   if (workloads.length === 0) return [];
   const column = (title: string, cells: readonly Cell[]): string[] => {

@@ -5,7 +5,7 @@ const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;
 
 const entity = (character: string): string => ENTITIES[character] ?? `&#${character.charCodeAt(0)};`;
 
-/** For prose and table cells: no emphasis, link, HTML, mention, emoji code or list of its own. */
+/** Escapes text for prose and table cells, so that it makes no emphasis, link, HTML, mention, emoji or list. */
 export function text(value: string): string {
   return (
     inert(value)

@@ -7,7 +7,7 @@ export function headline({ cluster, message }: Finding): string {
   return cluster === undefined ? message : `[${cluster}] ${message}`;
 }
 
-/** The whole finding but its position, as inert lines. */
+/** Everything in a finding except its position, as lines with no control characters. */
 export function plainLines(finding: Finding): string[] {
   const { label, related = [], details = [], roots, kubernetes, help } = finding;
   const [advice = "", ...snippet] = help.split("\n");
@@ -23,7 +23,7 @@ export function plainLines(finding: Finding): string[] {
   ].map(inert);
 }
 
-/** `2 errors, 1 warning`. */
+/** For example, "2 errors, 1 warning". */
 export function tally({ errors, warnings, notes }: Summary): string {
   return [count(errors, "error"), count(warnings, "warning"), ...(notes > 0 ? [count(notes, "note")] : [])].join(", ");
 }
@@ -37,12 +37,12 @@ export function leftOut({ base, suppressed }: Summary): string[] {
   ];
 }
 
-/** At most `most` code units, never ending in half a character. */
+/** Cuts text to at most `most` code units, and never in the middle of a character. */
 export function shortened(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
-/** The round trip through bytes mends a lone surrogate, on which encoding would throw. */
+/** The round trip through bytes replaces a lone surrogate, on which encoding would throw. */
 export function pathAsUri(file: string): string {
   const segments = Buffer.from(file).toString().split("/").map(encodeURIComponent);
   return segments.join("/").replaceAll("(", "%28").replaceAll(")", "%29");

@@ -65,7 +65,7 @@ function resultOf(finding: Finding, ruleIndex: number): object {
       physicalLocation: physicalLocationOf(position),
       message: messageOf([position.message]),
     })),
-    // The only fingerprint that GitHub reads.
+    // GitHub reads no other fingerprint.
     partialFingerprints: { primaryLocationLineHash: fingerprint },
     properties: (cluster ?? roots) === undefined ? undefined : { cluster, roots },
   };

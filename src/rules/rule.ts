@@ -17,6 +17,8 @@ export interface Rule {
   readonly dependsOnNodes?: true;
   /** After an error no pod of the workload runs, so pods with affinity to it wait too. */
   readonly meansNoPodRuns?: true;
+  /** The problem stands for a part of the input that was not read. */
+  readonly meansUnreadInput?: true;
   /** Listing the problem's target under `external` in the config file settles it. */
   readonly settledByExternal?: true;
   /** The rule fires only in some runs on the same files, so a suppression of it never counts as unused. */
@@ -52,6 +54,8 @@ export interface BaselineTraits {
    * A list limits this to the problems with those keys.
    */
   readonly reportedOnFirstObject?: true | readonly string[];
+  /** The objects of the file are read despite this problem, so one that is absent was deleted. */
+  readonly fileIsStillRead?: true;
   /** The finding belongs to no single cluster. */
   readonly spansClusters?: true;
 }

@@ -26,7 +26,7 @@ export function readKeyPair(files: KeyPair): KeyPair {
 function readPem(path: string): string {
   try {
     const text = readFileSync(path, "utf8");
-    // TLS takes an empty one, and then fails every handshake.
+    // Node accepts an empty certificate or key, and then fails every handshake.
     if (text.trim() === "") throw new Error("it is empty");
     return text;
   } catch (error) {

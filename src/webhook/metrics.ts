@@ -1,5 +1,5 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
-import type { Judgement } from "./admission.ts";
+import type { AdmissionResult } from "./admission.ts";
 import type { Mirror } from "./mirror.ts";
 
 export class Metrics {
@@ -19,10 +19,10 @@ export class Metrics {
     collectDefaultMetrics({ register: this.registry });
   }
 
-  record({ outcome, detections }: Judgement, milliseconds: number): void {
+  record({ outcome, problems }: AdmissionResult, milliseconds: number): void {
     this.reviews.inc({ outcome });
     this.seconds.observe(milliseconds / 1000);
-    for (const { rule, severity } of detections) this.findings.inc({ rule, severity });
+    for (const { rule, severity } of problems) this.findings.inc({ rule, severity });
   }
 
   text({ isSynced, objects }: Mirror): Promise<string> {

@@ -25,9 +25,9 @@ const LONGEST_WAIT = { failed: 5_000, unavailable: 60_000 };
 
 export interface MirrorListener {
   log(message: string): void;
-  /** A kind has to be listed again. */
+  /** Called when a kind has to be listed again. */
   onFailure(type: ResourceType): void;
-  /** Every kind is current, for the first time or again. */
+  /** Called when every kind is current, for the first time or again. */
   onSynced(): void;
 }
 
@@ -86,7 +86,7 @@ export class Mirror implements Snapshot {
         }
       }
       if (Date.now() - started > LONGEST_WAIT.failed) failures = 0;
-      // At random, so that the replicas do not all list at once when the API server comes back.
+      // The wait is random, so that the replicas do not all list at once when the API server comes back.
       await this.pause(Math.min(longest, 200 * 2 ** failures) * (0.5 + Math.random() / 2));
     }
   }
@@ -112,7 +112,7 @@ export class Mirror implements Snapshot {
   /** Returns the resource version from which to watch. */
   private async list(collection: Collection): Promise<string> {
     const { type } = collection.kind;
-    // The control plane may have been upgraded while it was away.
+    // The control plane may have been upgraded while the watch was down.
     if (type === "Namespace") this.serverVersion = await serverVersionOf(this.api);
     const present = new Set<string>();
     let resourceVersion = "";
@@ -144,7 +144,7 @@ export class Mirror implements Snapshot {
 
   private put(object: JsonObject): Resource {
     const resource = createResource(object, CONTEXT);
-    // Most changes, such as a node's heartbeat, are to fields that are not kept; views need not hear of them.
+    // Most changes, such as a node's heartbeat, are to fields that are not kept; so nothing needs recomputing.
     if (!isDeepStrictEqual(this.objects.find(resource)?.body, resource.body)) this.objects.set(resource);
     return resource;
   }

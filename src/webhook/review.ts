@@ -19,13 +19,13 @@ export interface Review {
   readonly namespace: string;
   /** Absent unless a whole object is being created or updated. */
   readonly object?: JsonObject;
-  /** Of an update. */
+  /** The object before an update. */
   readonly oldObject?: JsonObject;
 }
 
 export interface Verdict {
   readonly outcome: "admitted" | "warned" | "denied" | "skipped" | "unsynced" | "failed";
-  /** Each is one line. */
+  /** Each warning is one line. */
   readonly warnings: readonly string[];
   readonly denial?: string;
 }

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { messageOf } from "../snapshot/capture/api.ts";
 import { formatBytes } from "../workspace/limits.ts";
-import { judge, type Judgement, type Policy } from "./admission.ts";
+import { reviewAdmission, type AdmissionResult, type Policy } from "./admission.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Mirror } from "./mirror.ts";
 import { BadRequest, formatResponse, parseReview, type Review } from "./review.ts";
@@ -54,22 +54,22 @@ async function validate(service: Service, request: IncomingMessage): Promise<Rep
   const body = await bodyOf(request);
   const started = performance.now();
   const review = parseReview(body);
-  const judgement = judgeOrAdmit(review, service);
-  const reply = typed("application/json", formatResponse(review.uid, judgement));
-  service.metrics.record(judgement, performance.now() - started);
-  if (judgement.denial !== undefined) service.log(`denied: ${judgement.denial.split("\n", 1).join("")}`);
+  const result = reviewOrAdmit(review, service);
+  const reply = typed("application/json", formatResponse(review.uid, result));
+  service.metrics.record(result, performance.now() - started);
+  if (result.denial !== undefined) service.log(`denied: ${result.denial.split("\n", 1).join("")}`);
   return reply;
 }
 
 /** A bug of the linter's must not block a deployment. */
-function judgeOrAdmit(review: Review, service: Service): Judgement {
+function reviewOrAdmit(review: Review, service: Service): AdmissionResult {
   const { mirror, policy } = service;
   try {
-    return judge(review, mirror.isSynced ? mirror : undefined, policy);
+    return reviewAdmission(review, mirror.isSynced ? mirror : undefined, policy);
   } catch (error) {
     service.log(`error: review ${review.uid.slice(0, 40)} failed, and was admitted: ${messageOf(error)}`);
     const warnings = [warningOf("admitted unchecked, because of an error in the webhook; its log has the cause")];
-    return { outcome: "failed", warnings, detections: [] };
+    return { outcome: "failed", warnings, problems: [] };
   }
 }
 

@@ -1,4 +1,4 @@
-// The webhook's life: start, serve over TLS, stop.
+// Starts the webhook, serves it over TLS and stops it.
 import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer, type Server } from "node:https";
@@ -25,7 +25,7 @@ const GRACE_MILLISECONDS = 5_000;
 
 export interface ServeOptions {
   readonly connection: Connection;
-  /** The paths of the two files. */
+  /** The paths of the TLS certificate and key. */
   readonly tls: KeyPair;
   /** Default: every interface. */
   readonly host?: string;

@@ -1,7 +1,7 @@
 import type { Snapshot } from "../model/snapshot.ts";
-import { judge, type Policy } from "./admission.ts";
+import { reviewAdmission, type Policy } from "./admission.ts";
 
-/** Rules index the cluster on first use. Two made-up reviews, one that fits and one that cannot, spare a real one. */
+/** Rules index the cluster on first use. Two made-up reviews build those indexes, so that no real one waits. */
 export function warmUp(snapshot: Snapshot, policy: Policy): void {
   const labels = { app: "warm-up" };
   const apart = { topologyKey: "kubernetes.io/hostname", labelSelector: { matchLabels: labels } };
@@ -18,7 +18,7 @@ export function warmUp(snapshot: Snapshot, policy: Policy): void {
       spec: { replicas: 2, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
     };
     try {
-      judge({ uid: "", namespace: "default", object }, snapshot, policy);
+      reviewAdmission({ uid: "", namespace: "default", object }, snapshot, policy);
     } catch {
       // A real review that meets the same fault reports it.
     }

@@ -1,6 +1,6 @@
 // Findings as kubectl shows them. There is no file, so a field's path stands for its line.
 import { load } from "js-yaml";
-import type { Detection } from "../findings/check.ts";
+import type { WeighedProblem } from "../findings/evidence/index.ts";
 import { formatPath, isObject } from "../util/json.ts";
 import { count } from "../util/wording.ts";
 import { inert } from "../report/terminal.ts";
@@ -15,15 +15,15 @@ export function warningOf(text: string): string {
   return line.length > ONE_WARNING ? `${line.slice(0, ONE_WARNING - 1)}…` : line;
 }
 
-/** Errors first, as many as fit. */
-export function warningsOf(detections: readonly Detection[]): string[] {
-  const ordered = detections.toSorted((a, b) => Number(b.severity === "error") - Number(a.severity === "error"));
+/** Returns as many warnings as fit the API server's limit, errors first. */
+export function warningsOf(problems: readonly WeighedProblem[]): string[] {
+  const ordered = problems.toSorted((a, b) => Number(b.severity === "error") - Number(a.severity === "error"));
   const warnings: string[] = [];
   let room = ALL_WARNINGS;
-  for (const detection of ordered) {
-    const { label, details = [], help } = detection.problem;
+  for (const weighed of ordered) {
+    const { label, details = [], help } = weighed.problem;
     const cause = label ?? details[0];
-    const warning = warningOf(`${headline(detection)}; ${placeOf(detection, cause)}; help: ${inOneLine(help)}`);
+    const warning = warningOf(`${headline(weighed)}; ${placeOf(weighed, cause)}; help: ${inOneLine(help)}`);
     if ((room -= warning.length) < 0) break;
     warnings.push(warning);
   }
@@ -31,20 +31,20 @@ export function warningsOf(detections: readonly Detection[]): string[] {
   return left > 0 ? [...warnings, warningOf(`${count(left, "more finding")}; lint the manifest to see all`)] : warnings;
 }
 
-export function denialOf(detections: readonly Detection[]): string {
-  const lines = detections.flatMap((detection) => {
-    const { label, details = [], help } = detection.problem;
-    const body = [placeOf(detection, label), ...details, ...`help: ${help}`.split("\n")];
-    return [headline(detection), ...body.map((line) => `  ${line}`)];
+export function denialOf(problems: readonly WeighedProblem[]): string {
+  const lines = problems.flatMap((weighed) => {
+    const { label, details = [], help } = weighed.problem;
+    const body = [placeOf(weighed, label), ...details, ...`help: ${help}`.split("\n")];
+    return [headline(weighed), ...body.map((line) => `  ${line}`)];
   });
   return lines.map(inert).join("\n");
 }
 
-function headline({ severity, rule, problem }: Detection): string {
+function headline({ severity, rule, problem }: WeighedProblem): string {
   return `${severity}[${rule}]: ${problem.message}`;
 }
 
-function placeOf({ problem: { at } }: Detection, cause: string | undefined): string {
+function placeOf({ problem: { at } }: WeighedProblem, cause: string | undefined): string {
   return `at ${formatPath(at.path) || "the top level"}${cause === undefined ? "" : `: ${cause}`}`;
 }
 
@@ -55,7 +55,7 @@ function inOneLine(help: string): string {
     const value = snippet.length > 1 ? load(snippet.join("\n")) : undefined;
     if (isObject(value) || Array.isArray(value)) return `${prose} ${JSON.stringify(value)}`;
   } catch {
-    // Commands, or a fragment: their lines are joined as they are.
+    // The snippet is a command or a fragment, so its lines are joined as they are.
   }
   return `${prose} ${snippet.join("; ")}`.trimEnd();
 }

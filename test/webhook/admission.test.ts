@@ -3,7 +3,7 @@ import { fixedOrigin } from "../../src/kube/origin.ts";
 import { createResource } from "../../src/kube/resource.ts";
 import { DEFAULT_SETTINGS } from "../../src/model/settings.ts";
 import { ObjectStore } from "../../src/model/store.ts";
-import { judge } from "../../src/webhook/admission.ts";
+import { reviewAdmission } from "../../src/webhook/admission.ts";
 import { karpenterPool, namespace } from "../support/fake-cluster.ts";
 import { container, deployment, node, object, pod, secret } from "../support/objects.ts";
 
@@ -19,7 +19,11 @@ function verdict(reviewed, { objects = [], unlisted = [], mode = "enforce", sett
     unlisted: new Map(unlisted.map((type) => [type, "forbidden"])),
   };
   const policy = { mode, settings: { ...DEFAULT_SETTINGS, ...settings }, ownNamespace: "tools" };
-  return judge(structuredClone({ uid: "1", namespace: "default", object: reviewed, ...review }), snapshot, policy);
+  return reviewAdmission(
+    structuredClone({ uid: "1", namespace: "default", object: reviewed, ...review }),
+    snapshot,
+    policy,
+  );
 }
 
 const GPU = { nodeSelector: { pool: "gpu" } };
@@ -33,7 +37,7 @@ const ownedBy = (apiVersion, kind) => ({
 const AS_ROOT = { securityContext: { runAsNonRoot: true, runAsUser: 0 } };
 
 test("a healthy workload is admitted in silence", () => {
-  expect(verdict(deployment("web"))).toEqual({ outcome: "admitted", warnings: [], detections: [] });
+  expect(verdict(deployment("web"))).toEqual({ outcome: "admitted", warnings: [], problems: [] });
 });
 
 describe("enforce denies what waiting cannot heal", () => {

@@ -1,63 +1,52 @@
-// One cause gives one finding. This runs on what is left to show, so a fault that is suppressed or old hides nothing.
+// Folds a problem into the error that causes it. A suppressed or old error is gone by now, so it hides nothing.
 import { getOrCreate, groupBy, unique } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { formatPath } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { listOf } from "../../util/wording.ts";
-import type { Detection } from "../check.ts";
+import { ruleById } from "../../rules/index.ts";
+import type { WeighedProblem } from "../evidence/index.ts";
 
-/** Of two errors at one field, the rule whose finding goes, and the rule whose fix also mends it. */
-const COVERED_BY: Readonly<Record<string, string>> = {
-  "missing-configmap": "invalid-manifest",
-  "missing-secret": "invalid-manifest",
-  "missing-key": "invalid-manifest",
-  "missing-pvc": "invalid-manifest",
-  "missing-service-account": "invalid-manifest",
-  "missing-priority-class": "invalid-manifest",
-  "missing-runtime-class": "invalid-manifest",
-  "quota-exceeded": "unschedulable",
-};
-
-/** Drops each finding that only follows from an error that is shown, and tells of it there. */
-export function withoutEchoes(shown: readonly Detection[]): Detection[] {
+/** Drops each problem that only follows from an error that is shown, and mentions it in that error's details. */
+export function foldConsequences(shown: readonly WeighedProblem[]): WeighedProblem[] {
   const errors = groupBy(
     shown.filter(({ severity }) => severity === "error"),
     ({ problem }) => problem.at.resource,
   );
-  const errorsOf = (resource: Resource | undefined, { cluster }: Detection): Detection[] =>
+  const errorsOf = (resource: Resource | undefined, { cluster }: WeighedProblem): WeighedProblem[] =>
     (resource && errors.get(resource)?.filter((other) => other.cluster === cluster)) ?? [];
 
   /** Workloads that wait for each other have no first cause, and all stay. */
-  function causeOf(detection: Detection, passed: readonly Detection[] = []): Detection | undefined {
-    const { at, waitsFor } = detection.problem;
-    if (passed.includes(detection)) return undefined;
-    const coveredBy = COVERED_BY[detection.rule];
-    const covers = ({ rule, problem }: Detection): boolean =>
+  function causeOf(weighed: WeighedProblem, passed: readonly WeighedProblem[] = []): WeighedProblem | undefined {
+    const { at, waitsFor } = weighed.problem;
+    if (passed.includes(weighed)) return undefined;
+    const { coveredBy } = ruleById(weighed.rule);
+    const covers = ({ rule, problem }: WeighedProblem): boolean =>
       rule === coveredBy && formatPath(problem.at.path) === formatPath(at.path);
     const cause = waitsFor
-      ? errorsOf(waitsFor, detection).find(({ rule }) => rule === "unschedulable" || rule === "nodes-unavailable")
-      : coveredBy && errorsOf(at.resource, detection).find(covers);
-    return cause ? causeOf(cause, [...passed, detection]) : detection;
+      ? errorsOf(waitsFor, weighed).find(({ rule }) => ruleById(rule).meansNoPodRuns)
+      : coveredBy && errorsOf(at.resource, weighed).find(covers);
+    return cause ? causeOf(cause, [...passed, weighed]) : weighed;
   }
 
-  const echoes = new Map<Detection, Detection[]>();
-  const kept = shown.filter((detection) => {
-    const cause = causeOf(detection) ?? detection;
-    if (cause !== detection) getOrCreate(echoes, cause, () => []).push(detection);
-    return cause === detection;
+  const consequences = new Map<WeighedProblem, WeighedProblem[]>();
+  const kept = shown.filter((weighed) => {
+    const cause = causeOf(weighed) ?? weighed;
+    if (cause !== weighed) getOrCreate(consequences, cause, () => []).push(weighed);
+    return cause === weighed;
   });
-  return kept.map((detection) => withEchoes(detection, echoes.get(detection) ?? []));
+  return kept.map((weighed) => withConsequences(weighed, consequences.get(weighed) ?? []));
 }
 
-function withEchoes(cause: Detection, echoes: readonly Detection[]): Detection {
-  if (echoes.length === 0) return cause;
+function withConsequences(cause: WeighedProblem, consequences: readonly WeighedProblem[]): WeighedProblem {
+  if (consequences.length === 0) return cause;
   const { problem } = cause;
   const waiting = unique(
-    echoes.flatMap(({ problem: { at, waitsFor } }) => (waitsFor && at.resource ? nameOf(at.resource) : [])),
+    consequences.flatMap(({ problem: { at, waitsFor } }) => (waitsFor && at.resource ? nameOf(at.resource) : [])),
   );
   const details = [
     ...(problem.details ?? []),
-    ...echoes.flatMap(({ problem: echo }) => (echo.waitsFor ? [] : `also: ${echo.message}`)),
+    ...consequences.flatMap(({ problem: consequence }) => (consequence.waitsFor ? [] : `also: ${consequence.message}`)),
     ...(waiting.length > 0 ? [`through pod affinity, this also keeps ${listOf(waiting)} waiting`] : []),
   ];
   return { ...cause, problem: { ...problem, details } };

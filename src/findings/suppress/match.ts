@@ -1,19 +1,28 @@
-// Which annotations, comments and config entries hide a detection.
+// Which annotations, comments and config entries hide a problem.
 import { resolve, sep } from "node:path";
 import picomatch from "picomatch";
 import { memoize } from "../../util/memoize.ts";
 import { fieldOf, keyAt, type Resource } from "../../kube/resource.ts";
 import type { Located, SuppressionConfig } from "../../model/settings.ts";
 import type { Suppression, SuppressionComments } from "../../model/suppression.ts";
-import type { Detection } from "../check.ts";
+import type { Cluster } from "../../cluster/cluster.ts";
+import type { WeighedProblem } from "../evidence/index.ts";
 import { locationOf } from "../locate.ts";
 
 const ANNOTATION_PREFIX = "suppress.k8s-placement-lint/";
 
-/** What is known of the files, where there are any. */
+/** What matching needs to know of the linted files. An admission review has none. */
 export interface Files {
   readonly cwd: string;
   readonly comments: SuppressionComments;
+}
+
+/** One environment, with what the rules found in it. */
+export interface CheckedEnvironment extends Files {
+  readonly clusters: readonly Cluster[];
+  readonly problems: readonly WeighedProblem[];
+  /** The run covers only some of the paths or clusters of the config file. */
+  readonly isPartial: boolean;
 }
 
 export function annotationSuppressions(resource: Resource): Suppression[] {
@@ -53,7 +62,7 @@ function patternNameOf({ kind, namespace, name }: Resource): string {
   return namespace === undefined ? `${kind}/${name}` : `${kind}/${namespace}/${name}`;
 }
 
-export function suppressionsOf({ rule, problem: { at }, cluster }: Detection, files?: Files): Suppression[] {
+export function suppressionsOf({ rule, problem: { at }, cluster }: WeighedProblem, files?: Files): Suppression[] {
   const applies = (suppression: Suppression): boolean => suppression.rule === rule && suppression.reason !== "";
   const entries = cluster.settings.suppress.map(entrySuppression).filter(applies);
   const annotations = at.resource ? annotationSuppressions(at.resource).filter(applies) : [];
@@ -71,7 +80,7 @@ export function suppressionsOf({ rule, problem: { at }, cluster }: Detection, fi
   ];
 }
 
-/** For detections that come from no file, as the webhook's do: annotations and config entries apply. */
-export function unsuppressed(detections: readonly Detection[]): Detection[] {
-  return detections.filter((detection) => suppressionsOf(detection).length === 0);
+/** Applies annotations and config entries to problems that come from no file, such as the webhook's. */
+export function unsuppressed(problems: readonly WeighedProblem[]): WeighedProblem[] {
+  return problems.filter((weighed) => suppressionsOf(weighed).length === 0);
 }

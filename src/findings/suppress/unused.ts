@@ -1,4 +1,4 @@
-// Applies the suppressions of a whole run, and reports those that hide nothing.
+// Finds the suppressions that hide nothing.
 import { resolve } from "node:path";
 import type { Cluster } from "../../cluster/cluster.ts";
 import { groupBy } from "../../util/collections.ts";
@@ -8,58 +8,38 @@ import type { Problem } from "../../model/problem.ts";
 import type { Suppression } from "../../model/suppression.ts";
 import { unusedSuppression } from "../../rules/changes/unused-suppression.ts";
 import { RULE_IDS, RULES } from "../../rules/index.ts";
-import { placementRules } from "../../rules/placement/index.ts";
-import { type Detection, detectionOf } from "../check.ts";
+import type { RuleProblem } from "../check.ts";
+import { couldFire, hasUnreadInput } from "../evidence/index.ts";
 import { locationOf } from "../locate.ts";
-import { annotationSuppressions, entrySuppression, type Files, suppressionsOf } from "./match.ts";
-
-/** One environment, with what its rules found. */
-export interface Checked extends Files {
-  readonly clusters: readonly Cluster[];
-  readonly detections: readonly Detection[];
-  /** Only some of what the config file is about was linted. */
-  readonly isPartial: boolean;
-}
-
-export interface Sifted {
-  readonly shown: Detection[];
-  readonly suppressed: Detection[];
-}
+import { annotationSuppressions, entrySuppression, type CheckedEnvironment } from "./match.ts";
 
 /** A suppression as one cluster sees it. */
 interface Written {
   readonly suppression: Suppression;
   readonly cluster: Cluster;
-  readonly checked: Checked;
+  readonly checked: CheckedEnvironment;
 }
 
-export function applySuppressions(environments: readonly Checked[]): Sifted {
-  const sifted: Sifted = { shown: [], suppressed: [] };
-  const used = new Set<string>();
-  function sift(detection: Detection, files: Files): void {
-    const suppressions = suppressionsOf(detection, files);
-    for (const suppression of suppressions) used.add(placeOf(suppression));
-    sifted[suppressions.length > 0 ? "suppressed" : "shown"].push(detection);
-  }
-  for (const checked of environments) for (const detection of checked.detections) sift(detection, checked);
-
-  // One that overlays or clusters share is in use if any of them needs it.
+/** Yields a problem, with its environment, for each suppression that has no effect and is not in `usedPlaces`. */
+export function* unusedSuppressions(
+  environments: readonly CheckedEnvironment[],
+  usedPlaces: ReadonlySet<string>,
+): Generator<[RuleProblem, CheckedEnvironment]> {
   for (const [place, views] of groupBy(environments.flatMap(writtenIn), ({ suppression }) => placeOf(suppression))) {
-    if (used.has(place)) continue;
+    if (usedPlaces.has(place)) continue;
     const [{ suppression, cluster, checked }] = views;
     const problem = malformed(suppression) ?? (isSurelyUnused(views) ? unused(suppression, checked) : undefined);
-    const detection = problem && detectionOf(unusedSuppression, problem, cluster);
-    if (detection) sift(detection, checked);
+    if (problem) yield [{ rule: unusedSuppression.id, problem, cluster }, checked];
   }
-  return sifted;
 }
 
-function placeOf({ rule, at }: Suppression): string {
+/** Identifies a suppression across the overlays and clusters that share it. It is in use if any of them needs it. */
+export function placeOf({ rule, at }: Suppression): string {
   const { file, line, column } = locationOf(at);
   return [rule, file, line, column].join("\n");
 }
 
-function writtenIn(checked: Checked): Written[] {
+function writtenIn(checked: CheckedEnvironment): Written[] {
   return checked.clusters.flatMap((cluster) =>
     [
       ...cluster.applied.flatMap(annotationSuppressions),
@@ -69,36 +49,17 @@ function writtenIn(checked: Checked): Written[] {
   );
 }
 
-/** These find nothing in most runs, whatever is written. */
-const OCCASIONAL_RULES = new Set([
-  "stale-config",
-  "stale-snapshot",
-  "nodes-unavailable",
-  "drain-blocked",
-  unusedSuppression.id,
-]);
-
-/** A run with less to go on, such as a commit hook with no snapshot, must not condemn what the full run needs. */
+/** A run with less to go on, such as a commit hook with no snapshot, must not report what a full run needs. */
 function isSurelyUnused(views: readonly [Written, ...Written[]]): boolean {
-  const id = views[0].suppression.rule;
-  // One of the placement rules tells the coverage of them all.
-  const family = placementRules.some((rule) => rule.id === id)
-    ? placementRules
-    : RULES.filter((rule) => rule.id === id);
-  const rule = family.find((candidate) => "coverage" in candidate);
-  const couldFire = ({ cluster }: Written): boolean => {
-    const { checked = [], notChecked = [] } = rule?.coverage?.(cluster) ?? {};
-    return cluster.settings.rules[id] !== "off" && (checked.length > 0 || notChecked.length === 0);
-  };
-  return !OCCASIONAL_RULES.has(id) && views.every(couldFire) && views.some(isInSight);
+  const rule = RULES.find(({ id }) => id === views[0].suppression.rule);
+  if (!rule || rule.firesOccasionally) return false;
+  return views.every(({ cluster }) => couldFire(rule, cluster)) && views.some(isInSight);
 }
 
+/** Whether this run read everything that the suppression may apply to. */
 function isInSight({ suppression, cluster, checked: { cwd, isPartial } }: Written): boolean {
   const entry = cluster.settings.suppress.map(entrySuppression).find((candidate) => candidate === suppression);
-  const hasUnread = cluster.roots.some(({ problems }) =>
-    problems.some(({ rule }) => rule === "parse-error" || rule === "unchecked"),
-  );
-  if (!entry || (!isPartial && !hasUnread)) return true;
+  if (!entry || (!isPartial && !hasUnreadInput(cluster))) return true;
   // An exact name cannot also mean something that this run did not see.
   const isExact = cluster.settings.suppress.some(
     (written) => entrySuppression(written) === entry && /^[^*?[{]+$/.test(written.resource ?? ""),
@@ -136,11 +97,11 @@ function malformed(suppression: Suppression): Problem | undefined {
   };
 }
 
-function unused(suppression: Suppression, { detections }: Checked): Problem {
+function unused(suppression: Suppression, { problems }: CheckedEnvironment): Problem {
   const { form, rule, at } = suppression;
   const { file, line } = locationOf(at);
-  const [nearby] = detections
-    .filter((detection) => form === "comment" && detection.rule === rule)
+  const [nearby] = problems
+    .filter((weighed) => form === "comment" && weighed.rule === rule)
     .map(({ problem }) => locationOf(problem.at))
     .filter((location) => location.file === file && Math.abs(location.line - line) <= 10);
   return {

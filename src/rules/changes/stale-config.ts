@@ -57,7 +57,7 @@ function staleReads(workload: Workload, reference: Reference, config: Resource, 
   const { use, keys, at, optional, volume } = reference;
   if (all.length === 0) return [];
   if (use === "envFrom") return all.map((change) => ({ config, change, through: use, at }));
-  // A required key that is gone is missing-key's.
+  // The missing-key rule reports a required key that is gone.
   const changes = all.filter(({ key, how }) =>
     keys.length === 0 ? use !== "env" : keys.some((named) => named.key === key) && (optional || how !== "removes"),
   );

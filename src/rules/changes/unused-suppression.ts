@@ -10,6 +10,6 @@ export const unusedSuppression: Rule = {
   description:
     "An annotation, comment or config entry that outlives its finding would hide the next real fault in that " +
     "place, so remove it. One with no reason has no effect until it is given one.",
-  // It depends on what every other rule finds in every cluster, so findings/unused.ts reports it.
+  // It depends on what every other rule finds in every cluster, so findings/suppress/ reports it.
   check: () => [],
 };

@@ -5,6 +5,7 @@ const parseError: Rule = {
   severity: "error",
   admission: "skip",
   baseline: { needsNoCause: true },
+  meansUnreadInput: true,
   summary: "A manifest is not YAML or JSON, or a render fails.",
   description:
     "kubectl stops reading a file at its first syntax error, and Kustomize and Helm send nothing when they fail. " +
@@ -17,6 +18,7 @@ const unchecked: Rule = {
   severity: "warning",
   admission: "warn",
   baseline: { alwaysShown: true, needsNoCause: true },
+  meansUnreadInput: true,
   summary: "Part of the input could not be examined.",
   description:
     "A renderer is not installed, a base is remote, a file is an unrendered template, or a pod's fate depends on " +
@@ -28,7 +30,7 @@ const duplicateKey: Rule = {
   id: "duplicate-key",
   severity: "warning",
   admission: "skip",
-  baseline: { needsNoCause: true },
+  baseline: { needsNoCause: true, fileIsStillRead: true },
   summary: "A repeated key, or a forgotten ---, silently drops a value.",
   description:
     "kubectl keeps the last of two equal keys and says nothing. Two objects with no --- between them are one " +

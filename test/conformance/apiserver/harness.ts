@@ -6,6 +6,7 @@ import { loadAll } from "js-yaml";
 import pLimit from "p-limit";
 import { Cluster } from "../../../src/cluster/cluster.ts";
 import { checkCluster } from "../../../src/findings/check.ts";
+import { weigh } from "../../../src/findings/evidence/index.ts";
 import { fixedOrigin } from "../../../src/kube/origin.ts";
 import { createResource } from "../../../src/kube/resource.ts";
 import { servedKind } from "../../../src/kube/schema.ts";
@@ -60,7 +61,7 @@ export function detect(manifests, live = [], namespace = "default") {
   };
   const snapshot = { objects: new ObjectStore(read(live, "snapshot")), listed: new Set(), unlisted: new Map() };
   const rules = [...validationRules, ...admissionRules].filter(({ id }) => id !== "container-config");
-  return checkCluster(new Cluster({ roots: [root], settings: DEFAULT_SETTINGS, snapshot }), rules);
+  return weigh(checkCluster(new Cluster({ roots: [root], settings: DEFAULT_SETTINGS, snapshot }), rules));
 }
 
 /** Counts agreement. A finding's `kubernetes` text, in which "…" stands for anything, must be in the server's. */

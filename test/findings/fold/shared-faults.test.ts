@@ -1,13 +1,16 @@
 import { expect, test } from "vitest";
 import { Cluster } from "../../../src/cluster/cluster.ts";
-import { toFindings } from "../../../src/findings/locate.ts";
+import { fold } from "../../../src/findings/fold/index.ts";
+import { locate } from "../../../src/findings/locate.ts";
 import { identityOf } from "../../../src/kube/identity.ts";
 import { fixedOrigin } from "../../../src/kube/origin.ts";
 import { createResource, fieldOf } from "../../../src/kube/resource.ts";
 import { DEFAULT_SETTINGS } from "../../../src/model/settings.ts";
 import { deployment } from "../../support/objects.ts";
 
-/** Detections of one root, all at one position. */
+const toFindings = (problems, hasAlternatives) => locate(fold(problems), hasAlternatives).map(({ finding }) => finding);
+
+/** Problems of one root, all at one position. */
 function overlay(root, faults, { line = 7, excerpt = "name: settings" } = {}) {
   const origin = fixedOrigin({ file: "base/web.yaml", line, column: 1, excerpt });
   const context = { origin, source: "manifest", namespace: "default" };
@@ -28,8 +31,7 @@ function overlay(root, faults, { line = 7, excerpt = "name: settings" } = {}) {
   }));
 }
 
-const shown = (...detections) =>
-  toFindings(detections.flat(), true).map(({ message, roots }) => `${message}: ${roots}`);
+const shown = (...problems) => toFindings(problems.flat(), true).map(({ message, roots }) => `${message}: ${roots}`);
 
 test("a fault of a base is reported once, however its overlays rename things", () => {
   const dev = overlay("dev", [{ name: "dev-web", target: "dev-settings" }]);
@@ -56,7 +58,7 @@ test("a template line that gives each release another name is a fault for each",
 });
 
 test("a fingerprint outlasts a moved line and a new hash suffix, and is unique", () => {
-  const prints = (...detections) => toFindings(detections.flat()).map(({ fingerprint }) => fingerprint);
+  const prints = (...problems) => toFindings(problems.flat()).map(({ fingerprint }) => fingerprint);
   const [here, moved] = [
     overlay("dev", [{ target: "settings-b2c4d5f6g7" }]),
     overlay("dev", [{ target: "settings-h8k9m2t4b5" }], { line: 20 }),

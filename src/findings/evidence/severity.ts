@@ -1,0 +1,69 @@
+// The weigh stage: the only place that decides whether a problem is an error or a warning.
+import type { Caveat } from "../../model/evidence.ts";
+import type { Problem } from "../../model/problem.ts";
+import type { Severity } from "../../model/report.ts";
+import { ruleById } from "../../rules/index.ts";
+import type { RuleProblem } from "../check.ts";
+
+/** A problem with its final severity. Its `caveats` and `details` include those that weighing added. */
+export interface WeighedProblem extends RuleProblem {
+  readonly severity: Severity;
+}
+
+/** A lower number is more severe. */
+export const SEVERITY_ORDER = { error: 0, warning: 1, note: 2 };
+
+/** Gives each problem its severity, and drops those that the config file turns off. */
+export function weigh(problems: readonly RuleProblem[]): WeighedProblem[] {
+  return problems.flatMap(({ rule: foundBy, problem: reported, cluster }) => {
+    const stated = reported.severity ?? ruleById(foundBy).severity;
+    const own = reported.caveats ?? [];
+    const caveats = [...own, ...(severityGiven(own, stated) === "error" ? creationCaveats(reported) : [])];
+    const rule = reported.undecided ? "unchecked" : foundBy;
+    const severity =
+      cluster.settings.rules[rule] ?? (reported.undecided ? ruleById(rule).severity : severityGiven(caveats, stated));
+    if (severity === "off") return [];
+    return { rule, severity, cluster, problem: withCaveats({ ...reported, caveats: undefined }, caveats) };
+  });
+}
+
+/** What the comparison with the base revision shows about a problem. */
+export interface BaseEvidence {
+  /** Only a deleted object causes it, and the applier leaves that object in the cluster. */
+  readonly lingers: boolean;
+}
+
+const LINGERS: Caveat = {
+  kind: "later",
+  detail:
+    "the applier does not prune, so the deleted object stays in the cluster: " +
+    "this strikes when someone deletes it, or on a fresh cluster",
+};
+
+/** Weighs a problem again with what `--base` shows. A severity that the config file sets stays. */
+export function weighAgainstBase(weighed: WeighedProblem, { lingers }: BaseEvidence): WeighedProblem {
+  const { rule, severity, problem, cluster } = weighed;
+  if (!lingers || cluster.settings.rules[rule]) return weighed;
+  return { ...weighed, severity: severityGiven([LINGERS], severity), problem: withCaveats(problem, [LINGERS]) };
+}
+
+/** An error must be certain to stop something now, so any caveat makes it a warning. */
+function severityGiven(caveats: readonly Caveat[], stated: Severity): Severity {
+  return stated === "error" && caveats.length > 0 ? "warning" : stated;
+}
+
+/** The object may never be created, as when a Terraform `count` cannot be evaluated. */
+function creationCaveats({ at }: Problem): Caveat[] {
+  const condition = at.resource?.onlyIf;
+  if (condition === undefined) return [];
+  return [{ kind: "uncertain", detail: `only if it is created: ${condition} could not be evaluated` }];
+}
+
+function withCaveats(problem: Problem, added: readonly Caveat[]): Problem {
+  if (added.length === 0) return problem;
+  return {
+    ...problem,
+    caveats: [...(problem.caveats ?? []), ...added],
+    details: [...(problem.details ?? []), ...added.flatMap(({ detail }) => detail ?? [])],
+  };
+}
