@@ -9,6 +9,7 @@ import { startsWithPath } from "../util/json.ts";
 import { memoize } from "../util/memoize.ts";
 import type { Field, Resource } from "../kube/resource.ts";
 import { listOf } from "../util/wording.ts";
+import type { Problem } from "../model/problem.ts";
 import { ruleById } from "../rules/index.ts";
 import { type Edit, editsOf, wordsIn } from "./edits.ts";
 
@@ -38,9 +39,17 @@ const RELEVANCE = { target: 6, maker: 5, shown: 4, pool: 4, named: 3, own: 2, ne
 /** An edit whose keys or values the problem mentions outranks every edit that it does not mention. */
 const MENTIONED = 10;
 
+/**
+ * The names, keys and values that a problem is about. Only its text has them all, such as the taint that keeps a pod
+ * off a pool. They are matched against the user's own edits, so no phrase of a message has a meaning here.
+ */
+function mentionsOf({ at, message, label, details, key }: Problem): Set<string> {
+  return new Set(wordsIn([message.split(" "), label, details, key, locationOf(at).excerpt]));
+}
+
 function causesOf(weighed: WeighedProblem): Edit[] {
-  const { at, message, label, details, key } = weighed.problem;
-  const mentioned = new Set(wordsIn([message.split(" "), label, details, key, locationOf(at).excerpt]));
+  const { at } = weighed.problem;
+  const mentioned = mentionsOf(weighed.problem);
   const own = at.resource ? (indexOf(weighed.cluster).byObject.get(lastingKeyOf(at.resource)) ?? []) : [];
   const isItsOwnCause = own.some(
     (edit) => !edit.removed && (edit.isWhole || startsWithPath(at.path, edit.at.path) || isSameLine(edit.at, at)),
