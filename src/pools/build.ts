@@ -1,4 +1,4 @@
-// From what a declaration says to a NodePool, with the labels that every node has.
+// Builds a NodePool from what a declaration says, and adds the labels that every node has.
 import { unique } from "../util/collections.ts";
 import type { Field } from "../kube/resource.ts";
 import { isUnknown, mayEqual } from "../kube/unknown.ts";
@@ -54,7 +54,7 @@ export function zoneVariant(name: string, at?: Field): Variant {
   return { name, labels: withAliases([[ZONE, exactly(name, at)]]) };
 }
 
-/** None if the list itself is a placeholder, since it may hold any number of zones. */
+/** Reads a list of zones. A placeholder in place of the list gives none, since it may hold any number. */
 export function zonesFrom(list: Declared, nameOf: (written: string) => string = (written) => written): Variant[] {
   if (list.isUnknown) return [];
   const zones = list.items.flatMap(({ text, at }) => (text === undefined ? [] : [zoneVariant(nameOf(text), at)]));
@@ -65,7 +65,7 @@ function zonesOfLabel(range: LabelRange | undefined): readonly Variant[] {
   return range?.values?.length ? range.values.map((zone) => zoneVariant(zone, range.at)) : ANY;
 }
 
-/** A declaration that may give nodes of which nothing can be told. */
+/** Makes a pool for a declaration that may give nodes of which nothing can be told. */
 export function poolNotUnderstood(name: string, format: string, at: Field, why: string): NodePool {
   return poolFrom({
     name,

@@ -1,4 +1,4 @@
-// The config file's `nodePools`.
+// Reads the pools that the config file declares under `nodePools`.
 import type { Cluster } from "../cluster/cluster.ts";
 import type { Node } from "../kube/api.ts";
 import { own } from "../util/json.ts";

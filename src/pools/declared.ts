@@ -15,18 +15,18 @@ export class Declared {
     return new Declared(resource.body, fieldOf(resource)).get(...path);
   }
 
-  /** Whatever lies inside a placeholder is that placeholder. */
+  /** Steps into the value. Anything inside a placeholder is that same placeholder. */
   get(...[step, ...rest]: Path): Declared {
     if (step === undefined || this.isUnknown) return this;
     return new Declared(valueAt(this.value, step), childOf(this.at, step)).get(...rest);
   }
 
-  /** The first of this and the others that is set. */
+  /** Returns the first that is set, of this value and the others. */
   or(...others: Declared[]): Declared {
     return [this, ...others].find(({ isSet }) => isSet) ?? this;
   }
 
-  /** This, or the format's default, which is then located at `owner`. */
+  /** Falls back on the format's default, which has no line of its own and is located at `owner`. */
   orDefault(value: unknown, owner: Declared): Declared {
     return this.isSet ? this : new Declared(value, owner.at);
   }
@@ -82,13 +82,13 @@ export class Declared {
   }
 }
 
-/** A number of nodes: the first that is set, and Infinity if that one cannot be read. */
+/** Reads a number of nodes from the first candidate that is set. It is Infinity if that one cannot be read. */
 export function nodeCount(candidates: readonly Declared[], fallback: number): number {
   const written = candidates.find(({ isSet }) => isSet);
   return written ? (written.number ?? Infinity) : fallback;
 }
 
-/** What was read and is never sent to the cluster, of these types. */
+/** Lists the objects of these types that were read but are never sent to the cluster, such as an eksctl config. */
 export function declarationsOf(cluster: Cluster, ...types: ResourceType[]): Resource[] {
   return cluster.roots.flatMap(({ declarations }) => declarations.filter(({ type }) => types.includes(type)));
 }

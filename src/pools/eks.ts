@@ -21,7 +21,7 @@ export function eksNodeGroup(group: PoolDeclaration): NodePool {
   });
 }
 
-/** From an AMI type or family, such as `AL2023_ARM_64_STANDARD` or `WindowsServer2022CoreContainer`. */
+/** Derives a node's labels from an AMI type or family, such as `AL2023_ARM_64_STANDARD`. */
 export function labelsOfImage({ text = "", at, isUnknown }: Declared): LabelEntry[] {
   if (isUnknown) return [[OS, UNKNOWN]];
   const labels: LabelEntry[] = [];
@@ -88,7 +88,7 @@ function selectsPod(selector: Declared, { namespace, labels, partial }: Workload
 function matches(pattern: string, text: string): Answer {
   if (pattern === text) return "yes";
   if (isUnknown(pattern) || isUnknown(text)) return "unknown";
-  // Position by position, because a regular expression of many stars can take very long.
+  // The text is matched position by position, because a regular expression of many stars can take very long.
   let reached = [0];
   for (const symbol of pattern) {
     const [first] = reached;

@@ -70,7 +70,7 @@ function regionOf(config: Declared): Declared {
   return new Declared(at.resource?.problems.find(({ path }) => startsWithPath(path, at.path))?.value, at);
 }
 
-/** Unmanaged groups may also have a map, `key: "value:Effect"`. */
+/** Besides a list, an unmanaged group may give its taints as a map of `key: "value:Effect"`. */
 function taintsOf(taints: Declared): PoolTaint[] {
   if (isList(taints.value) || taints.isUnknown) return taintsFrom(taints);
   return taints.entries.map(([key, { text = "", at }]) =>

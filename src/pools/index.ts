@@ -24,7 +24,7 @@ const READERS: readonly ((cluster: Cluster) => NodePool[])[] = [
   poolsNotUnderstood,
 ];
 
-/** A pool in the config file replaces any other of its name. */
+/** Reads every declared pool. A pool in the config file replaces any other of the same name. */
 export const poolsOf = memoize((cluster: Cluster): NodePool[] => {
   const configured = configPools(cluster);
   const declared = READERS.flatMap((read) => read(cluster));

@@ -43,7 +43,7 @@ export function kindPools(cluster: Cluster): NodePool[] {
   });
 }
 
-/** Each `nodeRegistration` in the kubeadm patches, which are YAML inside a string. */
+/** Finds each `nodeRegistration` in the kubeadm patches, which are YAML inside a string. */
 function registrationsOf(owners: readonly Declared[], phase: "Init" | "Join"): Declared[] {
   return owners
     .flatMap((owner) => owner.get("kubeadmConfigPatches").items)

@@ -81,7 +81,7 @@ function typesOf(spec: Declared): Declared[] {
   return text?.split(",").map((name) => new Declared(name.trim(), at)) ?? [];
 }
 
-/** A subnet's name need not be its zone: only the Cluster knows. */
+/** A subnet's name need not be its zone, so the zone is looked up in the kops Cluster. */
 function zonesOf(spec: Declared, cluster: Declared): Variant[] {
   if (spec.get("zones").isSet) return zonesFrom(spec.get("zones"));
   const subnets = cluster.get("subnets").or(cluster.get("networking", "subnets")).items;

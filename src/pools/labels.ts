@@ -29,7 +29,7 @@ const ALIASES = new Map([
   ...csiZoneKeys.map((key): [string, string] => [key, ZONE]),
 ]);
 
-/** The standard key whose value this key repeats, or the key itself. */
+/** Maps a key that repeats a standard label, such as a beta or CSI zone key, to the standard key. */
 export function standardKey(key: string): string {
   return ALIASES.get(key) ?? key;
 }
@@ -40,7 +40,7 @@ export function isWellKnown(key: string): boolean {
 
 export type LabelEntry = readonly [key: string, range: LabelRange];
 
-/** The labels, and with each standard key those that repeat it. */
+/** Adds, for each standard label, the other keys that carry the same value. */
 export function withAliases(entries: Iterable<LabelEntry>): Map<string, LabelRange> {
   const labels = new Map(entries);
   for (const [alias, key] of ALIASES) {
@@ -58,7 +58,7 @@ export function exactly(value: string, at?: Field): LabelRange {
   return { values: [value], at };
 }
 
-/** A label with the declared value; nothing if that is not set. */
+/** Makes a label from a declared value, or no label if the value is not set. */
 export function labelFrom(key: string, declared: Declared): LabelEntry[] {
   return declared.isSet && declared.text !== undefined ? [[key, exactly(declared.text, declared.at)]] : [];
 }
@@ -67,7 +67,7 @@ export function labelsFrom(map: Declared): LabelEntry[] {
   return map.entries.map(([key, value]) => [key, exactly(value.text ?? "", value.at)]);
 }
 
-/** From the kubelet's `--node-labels`: `a=b,c=d`. */
+/** Reads the kubelet's `--node-labels` flag, which has the form `a=b,c=d`. */
 export function labelsFromFlag({ text = "", at }: Declared): LabelEntry[] {
   return text
     .split(",")
@@ -85,7 +85,7 @@ export function allows({ values, except, above, below }: LabelRange, value: stri
   return (above === undefined || Number(value) > above) && (below === undefined || Number(value) < below);
 }
 
-/** What a node may have if it has one of these ranges, where undefined is no label. */
+/** Merges ranges into one that allows whatever any of them does. An undefined range means that the label is absent. */
 export function eitherOf(ranges: readonly (LabelRange | undefined)[]): LabelRange | undefined {
   const present = ranges.filter((range) => range !== undefined);
   const [first] = present;

@@ -9,7 +9,7 @@ export interface ManagedGroup {
   readonly label: string;
 }
 
-/** A node can have several: a Karpenter node on AKS is also in an agent pool. The first says most. */
+/** A node can have several of these, as a Karpenter node on AKS does. The most specific comes first. */
 const GROUP_LABELS = [
   "karpenter.sh/nodepool",
   "karpenter.sh/provisioner-name",
@@ -41,7 +41,7 @@ export function managedGroupOf(node: Resource<Node>): ManagedGroup | undefined {
   return undefined;
 }
 
-/** A test for the nodes on which one of these labels holds the name, which may have a placeholder in it. */
+/** Returns a test for the nodes on which one of these labels holds the name. The name may contain a placeholder. */
 export function namedBy(name: string, ...keys: string[]): (node: Resource<Node>) => boolean {
   return (node) =>
     keys.some((key) => {

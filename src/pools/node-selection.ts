@@ -5,7 +5,7 @@ export function requiredTerms({ affinity }: PodSpec): readonly NodeSelectorTerm[
   return affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
 }
 
-/** The values of a label to which a pod confines itself; undefined if it can do without naming one. */
+/** Lists the values of a label to which a pod confines itself. It is undefined if the pod can run with others. */
 export function valuesRequired(spec: PodSpec, key: string): readonly string[] | undefined {
   const selected = own(spec.nodeSelector, key);
   if (selected !== undefined) return [selected];

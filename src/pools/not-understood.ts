@@ -1,4 +1,4 @@
-// Things that make nodes and that no reader understands. Knowing of them keeps "fits nowhere" from being an error.
+// Finds things that make nodes but that no reader understands. With one of them, "fits nowhere" is not an error.
 import type { Cluster } from "../cluster/cluster.ts";
 import { fieldOf, labelsOf, type Resource } from "../kube/resource.ts";
 import type { View, ViewDefinition } from "../model/store.ts";

@@ -1,4 +1,4 @@
-// What the managed services add to every node and pod by themselves.
+// Describes the labels and tolerations that the managed services add to nodes and pods by themselves.
 import type { Toleration } from "../kube/api.ts";
 import { unique } from "../util/collections.ts";
 import { containersOf, type Workload } from "../kube/workload.ts";

@@ -5,29 +5,31 @@ import type { Workload } from "../kube/workload.ts";
 
 /** The values that one label may have on a pool's nodes. A node is a pool whose every label has one value. */
 export interface LabelRange {
-  /** A node has one of these, and the pool can make a node with any of them. Undefined: see `open`. */
+  /**
+   * A node has one of these values, and the pool can make a node with any of them. If they are not listed, see `open`.
+   */
   readonly values?: readonly string[];
   /**
    * With no `values`: "chosen" if the pool gives a node whatever value the pod asks for, "unknown" if nodes have
    * some value that cannot be told from the input.
    */
   readonly open?: "chosen" | "unknown";
-  /** Limits on an open value. */
+  /** These three narrow an open value, as the operators NotIn, Gt and Lt do. */
   readonly except?: readonly string[];
   readonly above?: number;
   readonly below?: number;
-  /** An unknown label that a node may also lack. */
+  /** A node of the pool may lack the label altogether. */
   readonly mayBeAbsent?: boolean;
-  /** Where the pool declares it. */
+  /** Where the pool declares the label. */
   readonly at?: Field;
 }
 
-/** Labels that are tied to each other and to a size: an instance type, or a zone with its CSI keys. */
+/** A group of labels that go together: an instance type with its size, or a zone with its CSI keys. */
 export interface Variant {
   readonly name: string;
   /** These replace the pool's own ranges for the same keys. */
   readonly labels: ReadonlyMap<string, LabelRange>;
-  /** For one node, before DaemonSets, as `amountOf` counts. Undefined: the size is unknown. */
+  /** The size of one node before DaemonSets, in the units of `amountOf`. It is absent if the size is unknown. */
   readonly size?: Size;
 }
 
@@ -41,48 +43,48 @@ export interface Size {
 }
 
 export interface PoolTaint extends Taint {
-  /** Absent if the platform adds it. */
+  /** Where the taint is declared. It is absent if the platform adds the taint. */
   readonly at?: Field;
 }
 
 export interface Admission {
   readonly answer: Answer;
-  /** Why not, or why it cannot be told. */
+  /** Why the pool refuses the workload, or why that cannot be told. */
   readonly reason: string;
 }
 
 /** The nodes that a declaration can give: one for each machine in each zone. */
 export interface NodePool {
   readonly name: string;
-  /** For people: "config", "Karpenter", "eksctl"... */
+  /** The kind of declaration as it is shown to people, such as "config", "Karpenter" or "eksctl". */
   readonly format: string;
   readonly at: Field;
-  /** Set if it may give nodes of which nothing can be told: why. Nothing else is then to be relied on. */
+  /** Why nothing can be told of the pool's nodes. When this is set, the fields below mean nothing. */
   readonly notUnderstood?: string;
-  /** The range of a label; undefined if nodes never have it. */
+  /** Returns the values that a label may have, or undefined if the pool's nodes never have it. */
   label(key: string): LabelRange | undefined;
-  /** The keys that it declares or its platform adds, for `explain` and for near misses. */
+  /** The label keys that the pool declares or its platform adds, for `explain` and for spelling suggestions. */
   readonly labelKeys: readonly string[];
-  /** Never empty. */
+  /** The machines that a node may be. There is always at least one. */
   readonly machines: readonly Variant[];
-  /** Never empty: one variant with no labels where the zones are not listed. */
+  /** The zones that a node may be in. If they are not listed, there is one variant with no labels. */
   readonly zones: readonly Variant[];
-  /** Those that a pod must tolerate; startup taints are left out. */
+  /** The taints that a pod must tolerate. Startup taints are left out. */
   readonly taints: readonly PoolTaint[];
-  /** It may have further taints that could not be read. */
+  /** The pool may have further taints that could not be read. */
   readonly taintsUnknown?: boolean;
-  /** Existing nodes included. Infinity if it is unbounded or unknown. */
+  /** The most nodes that the pool can have, existing ones included. It is Infinity if unbounded or unknown. */
   readonly maxNodes: number;
-  /** A cap on the pool's total resources, as `amountOf` counts. */
+  /** A cap on the pool's total resources, in the units of `amountOf`. */
   readonly limits?: ReadonlyMap<string, number>;
-  /** Meant only for the workloads that select it. */
+  /** The pool is meant only for the workloads that select it. */
   readonly dedicated?: boolean;
-  /** Other nodes must exist for it to work at all, as for Karpenter. */
+  /** The pool's controller runs on other nodes, as Karpenter does, so the cluster must have some. */
   readonly needsOtherNodes?: boolean;
   /** Whether an existing node is one of this pool's. */
   owns(node: Resource<Node>): boolean;
-  /** A condition beyond labels, taints and size, such as a Fargate profile's selectors. */
+  /** Checks a condition beyond labels, taints and size, such as a Fargate profile's selectors. */
   admits?(workload: Workload): Admission;
-  /** What the platform adds to a pod by itself, such as GKE's for GPUs and Arm. */
+  /** Lists the tolerations that the platform adds to a pod by itself, as GKE does for GPUs and Arm. */
   addedTolerations?(workload: Workload): readonly Toleration[];
 }

@@ -1,7 +1,7 @@
 import { amountOf } from "../kube/quantity.ts";
 import type { Declared } from "./declared.ts";
 
-/** From a map of quantities; one that cannot be read is left out. */
+/** Reads a map of quantities. A quantity that cannot be read is left out. */
 export function amountsFrom(quantities: Declared): Map<string, number> {
   const amounts = new Map<string, number>();
   for (const [resource, { text = "" }] of quantities.entries) {

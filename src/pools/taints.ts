@@ -16,12 +16,12 @@ export function taintFrom(declared: Declared): PoolTaint {
   return { key, value: value === "" ? undefined : value, effect: effectFrom(effect), at };
 }
 
-/** From a list, or from a map whose keys are only names. */
+/** Reads taints from a list, or from a map whose keys are only names for its entries. */
 export function taintsFrom(declared: Declared): PoolTaint[] {
   return declared.values.map(taintFrom);
 }
 
-/** Terraform's providers write `NO_SCHEDULE`. */
+/** Normalizes an effect, since Terraform's providers write `NO_SCHEDULE` for `NoSchedule`. */
 function effectFrom(text: string | undefined): string | undefined {
   return EFFECTS.find((effect) => effect.toLowerCase() === text?.replaceAll("_", "").toLowerCase()) ?? text;
 }
@@ -33,7 +33,7 @@ export function isReadable({ key, effect }: PoolTaint): boolean {
 const STARTUP_TAINT =
   /^((startup|status|ignore)-taint\.cluster-autoscaler\.kubernetes\.io|readiness\.k8s\.io)\/|\/(agent-not-ready|uninitialized|unregistered)$/;
 
-/** An agent on the node lifts it once that agent runs, so pods need not tolerate it. */
+/** An agent on the node lifts a startup taint once that agent runs, so pods need not tolerate it. */
 export function isStartupTaint({ key = "" }: PoolTaint): boolean {
   return STARTUP_TAINT.test(key);
 }

@@ -13,7 +13,9 @@ const BUILT_IN = [
   { name: "system", architectures: ["amd64", "arm64"], taints: [noSchedule("CriticalAddonsOnly")] },
 ];
 
-/** Those that `enabled` names, or both; one that the snapshot holds is read from there instead. */
+/**
+ * Returns the built-in pools that `enabled` names, or both. A pool that the snapshot holds is read from there instead.
+ */
 export function autoModePools(cluster: Cluster, enabled: readonly string[] | undefined, at: Field): NodePool[] {
   return BUILT_IN.filter(({ name }) => enabled?.some((written) => mayEqual(written, name)) ?? true)
     .filter(({ name }) => !cluster.get("NodePool.karpenter.sh", undefined, name))

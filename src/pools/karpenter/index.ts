@@ -1,4 +1,4 @@
-// Karpenter's NodePools, and the Provisioners that came before them, from the manifests or the snapshot.
+// Reads Karpenter's NodePools, and the Provisioners that came before them, from the manifests or the snapshot.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { unique } from "../../util/collections.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
@@ -48,7 +48,7 @@ function poolOf(resource: Resource, cluster: Cluster): NodePool {
   });
 }
 
-/** The apply may mend a pool, so its status counts only while neither it nor its node class is applied. */
+/** The apply may fix a pool, so its status counts only while neither it nor its node class is applied. */
 function whyNotReady(pool: Resource, nodeClass: Resource | undefined): string | undefined {
   if (pool.source === "manifest" || nodeClass?.source === "manifest") return undefined;
   const ready = Declared.in(pool, "status", "conditions").items.find(

@@ -1,4 +1,4 @@
-// The machines that a pool's requirements leave, as far as names and numbers tell.
+// Works out which machines a pool's requirements allow, as far as instance names and numbers tell.
 import type { Field } from "../../kube/resource.ts";
 import { ARCH, exactly, INSTANCE_TYPE, type LabelEntry, withAliases } from "../labels.ts";
 import { awsMachine, mostCpusOfSize, mostMemoryOfCategory } from "../machines/aws.ts";
@@ -8,7 +8,7 @@ import type { LabelRange, Variant } from "../pool.ts";
 import type { Provider } from "./providers.ts";
 import { conflictWith, greatest, type Requirements } from "./requirements.ts";
 
-/** No instance outside the high-memory `u` category has more. */
+/** No instance outside the high-memory `u` category has more vCPUs than this. */
 const MOST_CPUS = 384;
 const SKU = "karpenter.azure.com/sku-";
 
@@ -34,7 +34,7 @@ export function labelsOfInstance(name: string, { instancePrefix }: Provider, at?
   );
 }
 
-/** Empty if no machine meets all the requirements. */
+/** Lists the machines that meet all the requirements. The list may be empty. */
 export function machinesOf(requirements: Requirements, provider: Provider, reserves: boolean): Variant[] {
   const { ranges, forbidden } = requirements;
   const prefix = provider.instancePrefix ?? SKU;

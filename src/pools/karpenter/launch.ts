@@ -1,4 +1,4 @@
-// Why Karpenter launches no node for a pod although each label, taken alone, would match.
+// Finds why Karpenter would launch no node for a pod although each label, taken alone, would match.
 import { podRequests } from "../../kube/requests.ts";
 import type { Workload } from "../../kube/workload.ts";
 import { INSTANCE_TYPE } from "../labels.ts";
@@ -23,7 +23,7 @@ export function launchesFor(workload: Workload, requirements: Requirements, prov
     return { answer: "no", reason: "Karpenter launches no node for a pod that uses matchFields" };
   }
   for (const key of [INSTANCE_TYPE, `${provider.instancePrefix ?? ""}family`]) {
-    const faults = (valuesRequired(spec, key) ?? []).map((name) => faultOf(name, workload, requirements, provider));
+    const faults = (valuesRequired(spec, key) ?? []).map((name) => whyRuledOut(name, workload, requirements, provider));
     if (faults[0] !== undefined && !faults.includes(undefined)) return { answer: "no", reason: faults[0] };
   }
   const unforeseen = extendedResourcesOf(workload).find((resource) => !FORESEEN.test(resource));
@@ -32,8 +32,13 @@ export function launchesFor(workload: Workload, requirements: Requirements, prov
     : { answer: "unknown", reason: `Karpenter launches a node for ${unforeseen} only if a NodeOverlay declares it` };
 }
 
-/** What rules out an instance type or family that the pod names. */
-function faultOf(name: string, { spec }: Workload, requirements: Requirements, provider: Provider): string | undefined {
+/** Says what rules out an instance type or family that the pod names. */
+function whyRuledOut(
+  name: string,
+  { spec }: Workload,
+  requirements: Requirements,
+  provider: Provider,
+): string | undefined {
   const labels = labelsOfInstance(name, provider);
   const [ruledOut] = conflictWith(requirements, labels) ?? [];
   for (const [key, { values: [value = ""] = [] }] of labels) {

@@ -32,11 +32,11 @@ interface KarpenterPool extends Pick<NodePool, "name" | "taints" | "maxNodes" | 
   /** The zones of the node class's subnets, where its status lists them. */
   readonly subnetZones?: readonly string[];
   readonly reserves?: boolean;
-  /** Why it launches nothing at all. */
+  /** Why the pool can launch no node at all, if that is so. */
   readonly broken?: string | undefined;
 }
 
-/** Only some machines have these. */
+/** Only some machines have these labels. */
 const OPTIONAL_KEYS = /gpu-|accelerator-|local-nvme|capacity-reservation|placement-group|storage-|priority/;
 
 export function karpenterPool(pool: KarpenterPool): NodePool {

@@ -1,4 +1,4 @@
-// The labels that each of Karpenter's cloud providers gives a meaning.
+// Lists the labels to which each of Karpenter's cloud providers gives a meaning.
 import { COMPUTE_TYPE } from "../eks.ts";
 import { exactly, type LabelEntry } from "../labels.ts";
 
@@ -7,7 +7,7 @@ export interface Provider {
   readonly nodeClassType?: string;
   /** Keys that a pod may select although the pool says nothing of them. */
   readonly wellKnown: RegExp;
-  /** What the keys that describe an EC2 instance start with. */
+  /** The prefix of the label keys that describe an EC2 instance. */
   readonly instancePrefix?: string;
   readonly labels: readonly LabelEntry[];
 }
@@ -35,7 +35,7 @@ const AZURE: Provider = {
   labels: [],
 };
 
-/** By the node class's kind. The keys of any other provider are taken to lie under its node class's group. */
+/** Picks the provider by the node class's kind. An unfamiliar provider's keys are taken to lie under its API group. */
 export function providerOf(kind = "EC2NodeClass", group = "karpenter"): Provider {
   const known = [AWS, AUTO_MODE, AZURE].find(({ nodeClassType }) => nodeClassType?.startsWith(`${kind}.`));
   return (

@@ -56,7 +56,7 @@ function intersection(a: LabelRange, b: LabelRange): LabelRange {
   };
 }
 
-/** The first of these labels that the requirements rule out. */
+/** Finds the first of these labels that the requirements rule out. */
 export function conflictWith(
   { ranges, forbidden }: Requirements,
   labels: Iterable<LabelEntry>,
@@ -67,7 +67,7 @@ export function conflictWith(
   });
 }
 
-/** The greatest number that a label may hold; undefined if there is none. */
+/** Returns the greatest number that a label may hold, or undefined if it has no upper bound. */
 export function greatest(range: LabelRange | undefined): number | undefined {
   const most = range?.values ? Math.max(...range.values.map(Number)) : (range?.below ?? NaN) - 1;
   return Number.isFinite(most) ? most : undefined;

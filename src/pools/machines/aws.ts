@@ -30,7 +30,7 @@ interface AcceleratedFamily {
   readonly memory: number;
   readonly resource?: string;
   readonly model: string;
-  /** By size; 1 for any other. Left out, the number is unknown. */
+  /** The number of accelerators by instance size; a size that is not listed has 1. Without this map it is unknown. */
   readonly counts?: Record<string, number>;
 }
 
@@ -61,10 +61,10 @@ const ACCELERATED: Record<string, AcceleratedFamily> = {
 
 const BURSTABLE_GIB: Record<string, number> = { nano: 0.5, micro: 1, small: 2, medium: 4 };
 const FAMILY = /^([a-z]+)([1-9])([agi]?(?:b|d|db|de|dn|f|n|ne|e|en|edn|ezn|edz|z|zn)?(?:-flex)?)$/;
-/** Their sizes follow no rule. */
+/** The sizes of these old instance types do not follow the naming rule. */
 const IRREGULAR = /^(c1|m1|m2|t1|c4\.8xlarge|d2\.8xlarge)(\.|$)/;
 
-/** Reads an instance type or a family alone. Undefined if the name is unfamiliar. */
+/** Reads an instance type, or a family alone. It returns undefined if the name is unfamiliar. */
 export function awsMachine(name: string): AwsMachine | undefined {
   const [family = "", size] = name.split(".");
   const [, category = "", generation = "", attributes = ""] = FAMILY.exec(family) ?? [];

@@ -3,11 +3,11 @@ import { own } from "../../util/json.ts";
 import { type Machine, NVIDIA_GPU, times } from "./machine.ts";
 
 const NAME = /^standard_([a-z]+?)(\d+)(?:-(\d+))?([a-z]*)(?:_(?!v\d)([a-z0-9]+))?(?:_v(\d))?$/;
-/** The most GiB for each vCPU. */
+/** The most memory that each family has, in GiB for each vCPU. */
 const MEMORY: Record<string, number> = { b: 4, d: 4, e: 8, l: 8 };
-/** In Dv2 the number is a rank, not a count. */
+/** In the Dv2 series the number in the name is a rank, not a count of vCPUs. */
 const DV2_CPUS: Record<string, number> = { 1: 1, 2: 2, 3: 4, 4: 8, 5: 16 };
-/** By accelerator, then by vCPUs. The V100 series does not name its accelerator. */
+/** The number of GPUs, by accelerator and then by vCPUs. The V100 series does not name its accelerator. */
 const GPUS: Record<string, Record<string, number>> = {
   t4: { 4: 1, 8: 1, 16: 1, 64: 4 },
   a100: { 24: 1, 48: 2, 96: 4 },
@@ -15,7 +15,7 @@ const GPUS: Record<string, Record<string, number>> = {
   v100: { 6: 1, 12: 2, 24: 4 },
 };
 
-/** Undefined if the name is unfamiliar. */
+/** Reads a machine from its Azure size. It returns undefined if the name is unfamiliar. */
 export function azureMachine(name: string): Machine | undefined {
   const [, family = "", number, constrained, features = "", accelerator, version = "1"] =
     NAME.exec(name.toLowerCase()) ?? [];

@@ -4,7 +4,7 @@ import { type Machine, NVIDIA_GPU, times } from "./machine.ts";
 
 const PLAIN_SERIES = /^(e2|n1|n2d?|n4[ad]?|c2d?|c3d?|c4[ad]?|t2[ad])$/;
 const ARM_SERIES = ["t2a", "c4a", "n4a"];
-/** The most GiB for each vCPU. */
+/** The most memory that each class has, in GiB for each vCPU. */
 const MEMORY: Record<string, number> = { standard: 4, highmem: 8, highcpu: 2 };
 const SMALL_MEMORY: Record<string, number> = {
   "n1-standard": 3.75,
@@ -21,7 +21,7 @@ export function isSharedCore(name: string): boolean {
   return own(SHARED_CORE_GIB, name) !== undefined;
 }
 
-/** Undefined if the name is unfamiliar. */
+/** Reads a machine from its Compute Engine type. It returns undefined if the name is unfamiliar. */
 export function gcpMachine(name: string): Machine | undefined {
   if (isSharedCore(name)) return { arch: "amd64", cpus: 2, memoryGiB: own(SHARED_CORE_GIB, name), accelerators: [] };
   const [, gpuSeries, gpus] = /^(a[234])-(?:high|mega|ultra|edge)gpu-(\d+)g$/.exec(name) ?? [];

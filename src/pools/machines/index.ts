@@ -6,13 +6,15 @@ import { azureMachine } from "./azure.ts";
 import { gcpMachine } from "./gcp.ts";
 import { type Machine, sizeOf } from "./machine.ts";
 
-/** The three clouds' names cannot be mistaken for each other. Of an unfamiliar name nothing is known. */
+/**
+ * Tries each cloud in turn, since their machine names cannot be confused. An unfamiliar name gives an empty machine.
+ */
 export function machineNamed(name = ""): Machine {
   return awsMachine(name) ?? gcpMachine(name) ?? azureMachine(name) ?? {};
 }
 
 interface MachineOptions {
-  /** False where the kubelet may keep back less than a managed service's does. */
+  /** Set this to false where the kubelet may reserve less than it does on a managed service. */
   readonly reserves?: boolean;
   /** What the declaration says besides the name, such as attached GPUs. */
   readonly also?: Machine;

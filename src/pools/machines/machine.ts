@@ -1,4 +1,4 @@
-// What an instance name tells of a machine, and the most that a node on it can offer.
+// Describes what an instance name tells of a machine, and the most that a node on it can allocate.
 import type { Field } from "../../kube/resource.ts";
 import type { Size } from "../pool.ts";
 
@@ -12,7 +12,7 @@ export interface Accelerator {
   readonly model?: string | undefined;
 }
 
-/** A field that is left out is unknown. */
+/** What is known of a machine. A field that is left out is unknown. */
 export interface Machine {
   readonly arch?: "amd64" | "arm64" | undefined;
   readonly cpus?: number | undefined;
@@ -42,7 +42,7 @@ export function sizeOf({ cpus, memoryGiB, accelerators }: Machine, reserves: boo
   return { amounts, isUpperBound: true, lacks, at };
 }
 
-/** 6% of the first core, 1% of the second, 0.5% of the next two and 0.25% of the rest. */
+/** The kubelet reserves 6% of the first core, 1% of the second, 0.5% of the next two and 0.25% of the rest. */
 function reservedMillicores(cpus: number): number {
   const within = (from: number, to: number): number => Math.max(0, Math.min(cpus, to) - from);
   return Math.floor(60 * within(0, 1) + 10 * within(1, 2) + 5 * within(2, 4) + 2.5 * within(4, Infinity));

@@ -6,7 +6,7 @@ import { declarationsOf, Declared } from "../declared.ts";
 export const FORMAT = "Terraform";
 
 export interface Block {
-  /** `aws_eks_node_group.workers`. */
+  /** The block's Terraform address, such as `aws_eks_node_group.workers`. */
   readonly address: string;
   readonly args: Declared;
 }
@@ -18,7 +18,7 @@ export function blocksOf(cluster: Cluster, type: string): Block[] {
   }));
 }
 
-/** Calls of remote modules whose source, without its scheme and revision, matches. */
+/** Lists the calls of remote modules whose source, without its scheme and revision, matches. */
 export function modulesOf(cluster: Cluster, source: RegExp): Block[] {
   return blocksOf(cluster, "module").filter(
     ({ args }) =>
@@ -30,12 +30,12 @@ export function sourceOf(args: Declared): string {
   return (args.get("source").text ?? "").replace(/\?.*$|\.git\b/g, "").replace(/\/+$/, "");
 }
 
-/** A pool's name for people: its own if that is known, else its address. */
+/** A pool is shown by its own name if that is known, and otherwise by its address. */
 export function displayName({ text }: Declared, address: string): string {
   return text === undefined || text === "" || isUnknown(text) ? address : text;
 }
 
-/** The block that an argument refers to, by its name or, where that is not known yet, by the expression. */
+/** Finds the block that an argument refers to, by its name or, where that is not known yet, by the expression. */
 export function referredTo({ text = "" }: Declared, blocks: readonly Block[]): Block | undefined {
   const local = (address: string): string => address.replace(/^(module\.[^.]+\.)+/, "").replace(/\[.*$/, "");
   return blocks.find(
@@ -44,7 +44,7 @@ export function referredTo({ text = "" }: Declared, blocks: readonly Block[]): B
   );
 }
 
-/** The cluster that a pool refers to, or the only one. */
+/** Finds the cluster that a pool refers to. If there is only one cluster, it is taken to be that one. */
 export function clusterOf(reference: Declared, clusters: readonly Block[]): Block | undefined {
   return referredTo(reference, clusters) ?? (clusters.length === 1 ? clusters[0] : undefined);
 }

@@ -1,4 +1,4 @@
-// EKS from the AWS provider's resources and from the terraform-aws-modules/eks module.
+// Reads EKS pools from the AWS provider's resources and from the terraform-aws-modules/eks module.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { labelsOf } from "../../kube/resource.ts";
 import { unknownValue } from "../../kube/unknown.ts";
@@ -67,7 +67,10 @@ function nodeGroup(group: NodeGroup): NodePool {
 
 const SUFFIX = unknownValue("suffix");
 
-/** A generated suffix is all digits and hex, so `web-` does not own `web-spot-2024…`. With no name, labels decide. */
+/**
+ * Returns a test for a group's nodes. A generated suffix is all digits and hex, so `web-` does not own
+ * `web-spot-2024…`. If the group has no name, its labels decide.
+ */
 function ownerOf(label: string, labels: Declared): NodePool["owns"] {
   const isNamed = namedBy(label, NODE_GROUP);
   const prefix = label.endsWith(SUFFIX) ? label.slice(0, -SUFFIX.length) : undefined;

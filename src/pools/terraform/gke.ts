@@ -14,7 +14,7 @@ const ZONE_SUFFIX = /-[a-z]$/;
 const POOL = "cloud.google.com/gke-nodepool";
 const GKE_KEYS =
   /^(cloud\.google\.com\/(?!gke-spot$|gke-preemptible$|gke-accelerator$|compute-class$)|(iam|node|addon|networking)\.gke\.io\/|node\.kubernetes\.io\/(masq-agent|kube-proxy|windows-build))/;
-/** A regional cluster that names no zones spreads over this many. */
+/** A regional cluster that names no zones spreads over this many zones. */
 const REGIONAL_ZONES = 3;
 
 interface GkePool {
@@ -80,7 +80,7 @@ function poolOf({ name, address, args, owner = args }: GkePool, taintsGpus: bool
   });
 }
 
-/** Every count but the total is for one zone. */
+/** GKE's node counts are for each zone, except the total, so they are multiplied by the number of zones. */
 function maxNodesOf(args: Declared, zones: number): number {
   const scaling = args.get("autoscaling", 0);
   const total = nodeCount([scaling.get("total_max_node_count")], 0);
@@ -92,7 +92,7 @@ function maxNodesOf(args: Declared, zones: number): number {
   return perZone === 0 ? 0 : perZone * zones;
 }
 
-/** A zonal cluster's `node_locations` are in addition to its own zone; a pool's are all that it has. */
+/** A zonal cluster's `node_locations` add to its own zone, whereas a pool's list all of its zones. */
 function zonesOf(args: Declared, owner: Declared, location: Declared): Variant[] {
   if (args !== owner && args.get("node_locations").isSet) return zonesFrom(args.get("node_locations"));
   const further = owner.get("node_locations");

@@ -1,4 +1,4 @@
-// Terraform that plainly makes nodes and that no reader understands.
+// Finds Terraform that plainly makes nodes but that no pool reader understands.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { poolNotUnderstood } from "../build.ts";
 import { Declared } from "../declared.ts";
@@ -13,7 +13,7 @@ const JOINS_A_CLUSTER = /kubernetes\.io\/cluster\/|k8s\.io\/cluster-autoscaler|K
 
 const CLUSTER_MODULE =
   /(^|[^a-z])(eks|gke|aks|kubernetes|k8s|k3s|rke2?|talos|kube|node-?(pool|group)s?|managedcluster|ocean)([^a-z]|$)/i;
-/** Modules that have a cluster in their name and add no node to it. */
+/** These modules have a cluster in their name but add no node to it. */
 const ACCESSORY =
   /addon|iam|irsa|role|identity|auth|polic|helm|controller|teams?\b|dns|kubectl|\/(acm|asm|fleet-[\w-]+|hub[\w-]*)$/i;
 const NODE_ARGUMENT = /node_?(pool|group)s?$|^worker_groups|^fargate_profiles$|^agents_(size|count)$/;

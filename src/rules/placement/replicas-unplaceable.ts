@@ -52,7 +52,7 @@ function problemOf(cluster: Cluster, { workload, replicas }: Placement, shortfal
       : [];
   // A request that lets one more replica in is no fix for the rest.
   const otherwise = rejection?.kind === "resources" && wanted > placed + 1 ? "request less, or add nodes" : help;
-  // Fewer replicas are no answer to a sick node, or to a replica that cannot reach its data.
+  // Fewer replicas are no answer to an unavailable node, or to a replica that cannot reach its data.
   const isCountRight =
     isNodeUnavailable || (rejection?.kind === "volumePlace" && rejection.claim.binding.state === "bound");
   const limit = `${nameOf(autoscaler?.resource ?? workload.resource)} ${isMaximum ? "may scale it to" : "keeps it at"} ${wanted}`;

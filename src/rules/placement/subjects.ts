@@ -8,7 +8,7 @@ import type { Workload } from "../../kube/workload.ts";
 import { isRecreatedElsewhere, ownPods, type Placement, placementOf, unmodelledIn } from "../../scheduler/index.ts";
 import { memoize } from "../../util/memoize.ts";
 
-/** Those that get as far as a scheduler. */
+/** Lists the workloads whose pods the API server accepts, and so reach a scheduler. */
 export const admittedWorkloads = memoize((cluster: Cluster): Workload[] => {
   const all = workloadsOf(cluster);
   const controlled = (cluster.judgesRunning ? all : []).filter(({ controller }) => controller !== "Pod");
@@ -29,17 +29,17 @@ export const placementsOf = memoize((cluster: Cluster): Placement[] =>
     .filter(({ workload, isSettled }) => workload.resource.source === "manifest" || !isSettled),
 );
 
-/** Those whose every replica fits. */
+/** Lists the placements in which every replica fits. */
 export function fittingPlacements(cluster: Cluster): Placement[] {
   return placementsOf(cluster).filter(({ first, outcome, workload }) => first && !outcome.stuck && !workload.partial);
 }
 
-/** Other rules report these. */
+/** Pods that admission refuses never reach the scheduler, and the admission rules report them. */
 function arePodsRefused(cluster: Cluster, workload: Workload): boolean {
   return workloadLimitViolations(cluster, workload).length > 0 || !!classConflict(cluster, workload);
 }
 
-/** What a chart's values leave out, its templates may set. */
+/** Whether a remote chart's values say nothing of placement. Its templates may, so nothing can be concluded. */
 function isSilentOnPlacement({ partial, inferred, spec }: Workload): boolean {
   const asksForRoom = spec.containers?.some(({ resources }) => resources);
   return (

@@ -1,4 +1,4 @@
-// What the scheduler could not check, for the report's summary.
+// Lists what the scheduler could not check, for the report's summary.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { isUnknownAt, labelsOf } from "../../kube/resource.ts";

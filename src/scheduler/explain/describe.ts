@@ -1,4 +1,4 @@
-// Why a host does not take a pod, in a few words. Hosts with the same fault get the same words.
+// Says in a few words why a node rejects a pod. Nodes with the same problem get the same words.
 import { getOrCreate } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { memoize } from "../../util/memoize.ts";
@@ -15,10 +15,10 @@ import type { Pod } from "../state/pod.ts";
 import type { AssignedPod } from "../state/assigned-pods.ts";
 import { CONDITION_TAINTS, formatTaint } from "../state/taints.ts";
 
-// A finding asks this of every host several times over.
+// This is cached because one finding asks it of every node several times.
 const unmetByNode = memoize<readonly Term[], Map<NodeInfo, Clause[]>>(() => new Map());
 
-/** The clauses that do not surely hold, of the term that comes nearest. */
+/** Picks the node selector term that comes nearest to matching, and returns its clauses that fail or may fail. */
 export function unmetClauses(nodeInfo: NodeInfo, terms: readonly Term[]): Clause[] {
   return getOrCreate(unmetByNode(terms), nodeInfo, () => {
     const having = (term: Term, answer: Answer): Clause[] =>
@@ -32,7 +32,7 @@ export function unmetClauses(nodeInfo: NodeInfo, terms: readonly Term[]): Clause
 
 export const formatClause = memoize((clause: Clause): string => clause.map(formatRequirement).join(" and "));
 
-/** What one value of a topology key is called. */
+/** Names one domain of the term's topology key, such as "node" or "zone". */
 export function domainWord({ topologyKey }: PodTerm): string {
   return topologyKey === HOSTNAME ? "node" : standardKey(topologyKey) === ZONE ? "zone" : topologyKey;
 }
@@ -45,14 +45,14 @@ export function formatPeers({ selector }: PodTerm): string {
   return (selector && formatSelector(selector)) || "any labels";
 }
 
-/** A simulated pod goes by its workload's name. */
+/** Names the pod that is in the way. A simulated pod has no real name, so its workload's is used. */
 export function formatHolder(holder: AssignedPod | Pod, pod: Pod): string {
   const workload = "workload" in holder ? holder.workload : holder.pod?.workload;
   if (workload === pod.workload) return "another of its replicas";
   return workload ? `a pod of ${nameOf(workload.resource)}` : `pod ${holder.namespace}/${holder.name}`;
 }
 
-/** `DiskPressure`, or `NotReady (the kubelet's message)`; undefined for a taint that stands for no condition. */
+/** Names the node condition that a taint stands for, if any: `DiskPressure`, or `NotReady (the kubelet's message)`. */
 export function conditionBehind({ node }: NodeInfo, { key }: PoolTaint): string | undefined {
   const bad = CONDITION_TAINTS.find((candidate) => candidate.key === key);
   if (!bad) return undefined;

@@ -1,4 +1,4 @@
-// From the verdicts of all hosts to the one field at fault.
+// Turns the filter results of all the nodes into the one field that is at fault.
 import { keyAt } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { WORKLOAD_KINDS } from "../../kube/workload.ts";
@@ -53,9 +53,9 @@ export interface Diagnosis extends FieldDiagnosis {
 
 interface FieldDiagnosis extends Blame {
   readonly rejection?: Rejection;
-  /** The nearest host would do if it were healthy. */
+  /** The nearest node would take the pod if it were healthy and not cordoned. */
   readonly isNodeUnavailable?: boolean;
-  /** What else stands between the pod and the nearest host. */
+  /** Lines that say what else keeps the pod off the nearest node. */
   readonly further: readonly string[];
 }
 
@@ -100,7 +100,7 @@ function diagnoseField(pod: Pod, state: SchedulerState, filterResults: readonly 
     (!more || more.unknown === true || more.kind === only.kind) &&
     describeRejection(only, other, pod) === words;
   const alike = refusing.filter(isAlike).map((filterResult) => filterResult.nodeInfo);
-  // A cordon comes with a taint, which is no second fault.
+  // A cordoned node also has a taint, which must not count as a second problem.
   const isNodeUnavailable = rejections.every(
     (r) => r.kind === "cordon" || (r.kind === "taints" && r.taints.every(isTransient)),
   );
@@ -120,7 +120,7 @@ function diagnoseField(pod: Pod, state: SchedulerState, filterResults: readonly 
   };
 }
 
-/** Of one host's faults, the heaviest is blamed. A pool's maximum matters only if the pod fits its nodes. */
+/** Of one node's rejections, the heaviest is blamed. A pool's maximum matters only if the pod fits its nodes. */
 function weigh(rejection: Rejection, nodeInfo: NodeInfo, pod: Pod): number {
   if (rejection.everywhere) return Infinity;
   return rejection.kind === "pool" && rejection.isFull && !rejection.unknown

@@ -1,4 +1,4 @@
-// Which host a pod was most likely meant for, so that a finding blames the right field.
+// Finds the node that a pod was most likely meant for, so that a finding blames the right field.
 import { unmetClauses } from "./describe.ts";
 import type { Rejection } from "../filters/filter.ts";
 import type { NodeInfo } from "../state/node-info.ts";
@@ -6,7 +6,7 @@ import type { FilterResult } from "../filters/run-filters.ts";
 import type { Pod } from "../state/pod.ts";
 import { isTransient, tolerates } from "../state/taints.ts";
 
-/** A selector says where its author wants the pod, so a host that misses it is further off than a tainted one. */
+/** A selector says where its author wants the pod, so a node that misses it is further off than a tainted one. */
 export function distanceOf(rejection: Rejection, nodeInfo: NodeInfo, pod: Pod): number {
   if (rejection.unknown) return 0.01;
   switch (rejection.kind) {
@@ -19,7 +19,7 @@ export function distanceOf(rejection: Rejection, nodeInfo: NodeInfo, pod: Pod): 
         return sum + (isTransient(taint) ? 0.25 : /^node-role\.|^CriticalAddonsOnly$/.test(taint.key ?? "") ? 5 : 4);
       }, 0);
     case "labels": {
-      // Of hosts that miss it alike, the one whose taints the pod took care to tolerate.
+      // Among nodes that miss the selector equally, one whose taints the pod tolerates is more likely the one meant.
       const isTolerated =
         nodeInfo.taints.length > 0 && nodeInfo.taints.every((t) => tolerates(pod.tolerations, t) === "yes");
       return 10 * Math.max(1, unmetClauses(nodeInfo, pod.nodeTerms).length) - (isTolerated ? 0.1 : 0);
@@ -29,7 +29,7 @@ export function distanceOf(rejection: Rejection, nodeInfo: NodeInfo, pod: Pod): 
     case "volumePlace":
       return 3;
     case "pool":
-      // A pool that will not take it is still the one meant if it is the one that the pod selects.
+      // A pool that refuses the pod is still the one meant if the pod selects it.
       return rejection.isFull ? 2.5 : pod.nodeTerms.some((term) => term.length > 0) ? 9 : 20;
     case "skew":
       return 0.9;

@@ -1,4 +1,4 @@
-// Placements as `explain` shows them.
+// Turns placements and pools into the output of the `explain` command.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { referencesOf } from "../../cluster/references/index.ts";
 import { groupBy } from "../../util/collections.ts";

@@ -51,7 +51,7 @@ function* missingTaints(pool: NodePool, inventory: NodeInventory): Generator<Iso
   }
 }
 
-/** Pods tolerate these to be allowed on such nodes, not to be sent there. */
+/** Pods tolerate these taints to be allowed on such nodes, not to be sent there. */
 const PERMISSIVE =
   /^node-role\.|^CriticalAddonsOnly$|^kubernetes\.io\/|spot|preemptible|scalesetpriority|capacity-?type/i;
 

@@ -66,7 +66,7 @@ function sharedClaimOf(cluster: Cluster, users: readonly [ClaimUser, ...ClaimUse
   const fixed = holder && state.nodeOf(holder);
   const podsOf = ({ placement: { context, outcome } }: ClaimUser): Pod[] => {
     const pod = context.pod(0);
-    // A companion that mounts the volume is really placed here.
+    // An affinity target that mounts the volume is among these pods, so it is not also assumed to run elsewhere.
     const affinityTargets = pod.affinityTargets?.filter(({ workload }) => !workloads.includes(workload));
     return new Array<Pod>(Math.min(outcome.wanted, MOST_REPLICAS)).fill({ ...pod, affinityTargets });
   };

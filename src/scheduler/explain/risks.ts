@@ -1,4 +1,4 @@
-// Pods that fit, or may, and whose owner should still hear of it.
+// Finds pods that fit, or may fit, and still risk staying Pending because of a volume or a lost label.
 import { identityOf, nameOf } from "../../kube/identity.ts";
 import { childOf, fieldOf } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
@@ -81,7 +81,7 @@ function unsharableDisk({ claims, workload }: Pod): Problem | undefined {
   return undefined;
 }
 
-/** A class that binds at once picks the disk's zone with no thought for the pod. */
+/** A StorageClass with Immediate binding picks the disk's zone without looking at where the pod can run. */
 function diskInWrongZone(pod: Pod, state: SchedulerState): Problem | undefined {
   const zonesOf = (nodeInfos: readonly NodeInfo[]): string[] =>
     unique(nodeInfos.flatMap((nodeInfo) => domainOf(nodeInfo, ZONE) ?? []));

@@ -1,4 +1,4 @@
-// Placements that could be judged neither way.
+// Reports the placements for which the input does not say whether the pod fits.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { keyAt } from "../../kube/resource.ts";

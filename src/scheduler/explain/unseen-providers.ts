@@ -1,4 +1,4 @@
-// What a pod lacks may come from something that the linter cannot see into.
+// Finds things that the linter cannot see into and that may provide the label, device or pod that a pod lacks.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { appliedWorkloads, releasesOf, runningWorkloads } from "../../cluster/workloads.ts";
 import { nameOf } from "../../kube/identity.ts";
@@ -13,7 +13,7 @@ import { coversNamespace, type PodTerm, selectsPeer } from "../state/pod-terms.t
 import type { Pod } from "../state/pod.ts";
 import type { SchedulerState } from "../state/scheduler-state.ts";
 
-/** As a clause. */
+/** Names what may remove this rejection, in words that follow "but" in a message. */
 export function unseenProvider(rejection: Rejection, pod: Pod, state: SchedulerState): string | undefined {
   if (rejection.kind === "affinity" && !rejection.isAnywhere && !pod.affinityTargets)
     return unseenPods(rejection.term, state);

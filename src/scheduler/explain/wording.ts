@@ -1,4 +1,4 @@
-// What the placement rules' findings have in common.
+// Builds the phrases and detail lines that the placement findings have in common.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { formatSelector } from "../../kube/selector.ts";
 import type { Problem } from "../../model/problem.ts";
@@ -14,13 +14,13 @@ import { nearest } from "./distance.ts";
 
 const MOST_GROUPS = 8;
 
-/** `node a`, `3 nodes (a, b and c)`. */
+/** Names nodes, as in `node a` or `3 nodes (a, b and c)`. */
 export function nodesPhrase(nodeInfos: readonly NodeInfo[]): string {
   const names = listOf(nodeInfos.map(({ name }) => name));
   return nodeInfos.length === 1 ? `node ${names}` : `${nodeInfos.length} nodes (${names})`;
 }
 
-/** `3 nodes and pool web`. */
+/** Names nodes and pools together, as in `3 nodes and pool web`. */
 export function nodesAndPoolsPhrase(nodeInfos: readonly NodeInfo[]): string {
   const nodes = nodeInfos.filter(({ node }) => node);
   const pools = [...new Set(nodeInfos.flatMap(({ pool }) => pool?.name ?? []))];
@@ -30,7 +30,7 @@ export function nodesAndPoolsPhrase(nodeInfos: readonly NodeInfo[]): string {
   ].join(" and ");
 }
 
-/** The nodes, grouped by why they refuse the pod, then the pools. */
+/** Gives one line for each group of nodes that reject the pod for the same reason, then the same for pools. */
 export function reasonLines(filterResults: readonly FilterResult[], pod: Pod, { inventory }: SchedulerState): string[] {
   if (inventory.isUnconstrained) return [];
   const reasonOf = ({ nodeInfo, rejections: [first] }: FilterResult): string =>
@@ -68,7 +68,7 @@ export function reasonLines(filterResults: readonly FilterResult[], pod: Pod, { 
   );
 }
 
-/** What the scheduler would say, if it is asked and every node was judged. */
+/** Gives the scheduler's own message, if the pod goes through the scheduler and every node was filtered. */
 export function quotedMessage(
   filterResults: readonly FilterResult[],
   pod: Pod,

@@ -1,7 +1,7 @@
 import { memoize } from "../../util/memoize.ts";
 import type { Pod } from "../state/pod.ts";
 
-/** Equal for two pods that ask the same of a node's name, labels and taints, so that they are judged once. */
+/** Two pods that ask the same of a node's name, labels and taints get the same key, so they are filtered once. */
 export const constraintsKey = memoize(({ nodeName, nodeTerms, tolerations, spec, workload }: Pod): string =>
   JSON.stringify([
     nodeName,

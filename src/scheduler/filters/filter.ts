@@ -10,14 +10,14 @@ import type { AssignedPod } from "../state/assigned-pods.ts";
 import type { Volume } from "../state/claim-binding.ts";
 import type { SchedulerState } from "../state/scheduler-state.ts";
 
-/** Works out once what it needs to know of the pod and the world. Undefined if it has nothing to check. */
+/** A filter prepares once for a pod and a state, and returns a check for each node, or nothing if all would pass. */
 export type Filter = (pod: Pod, state: SchedulerState) => Check | undefined;
 export type Check = (nodeInfo: NodeInfo) => Rejection | undefined;
 
 export type Rejection = Obstacle & {
-  /** In the scheduler's words. */
+  /** The reasons exactly as the real scheduler words them. */
   readonly reasons: readonly string[];
-  /** It may or may not apply. */
+  /** The input does not settle whether this rejection applies. */
   readonly unknown?: boolean;
   /** The scheduler gives this reason alone, before it looks at any node. */
   readonly everywhere?: boolean;

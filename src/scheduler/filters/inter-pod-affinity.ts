@@ -1,3 +1,4 @@
+// Mirrors pkg/scheduler/framework/plugins/interpodaffinity/filtering.go.
 import { isUnknown } from "../../kube/unknown.ts";
 import { HOSTNAME } from "../../pools/labels.ts";
 import { daemonPodsOn } from "../state/daemon-pods.ts";
@@ -43,7 +44,7 @@ interface Repulsion {
   readonly holder: AssignedPod;
 }
 
-/** Stands for a domain that cannot be told by the one host that is surely in it. */
+/** An unknown domain is named after its node, the only one that is certain to be in it. */
 const placeOf = (nodeInfo: NodeInfo, domain: string): string =>
   domain === UNKNOWN_DOMAIN ? `${domain}${nodeInfo.name}` : domain;
 
@@ -111,7 +112,10 @@ function placeIn(nodeInfo: NodeInfo, key: string): string | undefined {
   return domain === undefined ? undefined : placeOf(nodeInfo, domain);
 }
 
-/** A companion may run on any host that it fits, but in no more places than it has replicas. */
+/**
+ * Returns a test for the nodes that an affinity target may be near. It can run wherever it fits, but in no more domains
+ * than it has replicas.
+ */
 function expectation(
   pod: Pod,
   { nodeInfos, leavesNoRoomOn, replicas }: AffinityTarget,

@@ -1,3 +1,4 @@
+// Mirrors pkg/scheduler/framework/plugins/nodeaffinity/node_affinity.go.
 import { isUnknown } from "../../kube/unknown.ts";
 import { matchesTerms, NODE_NAME } from "../state/node-terms.ts";
 import type { Filter, Rejection } from "./filter.ts";

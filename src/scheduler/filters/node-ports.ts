@@ -1,3 +1,4 @@
+// Mirrors pkg/scheduler/framework/plugins/nodeports/node_ports.go.
 import { daemonPodsOn } from "../state/daemon-pods.ts";
 import { clashes, hostPortsOf } from "../../kube/host-ports.ts";
 import type { Filter } from "./filter.ts";

@@ -1,3 +1,4 @@
+// Mirrors pkg/scheduler/framework/plugins/noderesources/fit.go.
 import { daemonPodsOn } from "../state/daemon-pods.ts";
 import { capacityOf } from "../state/node-info.ts";
 import type { Filter, Shortage } from "./filter.ts";

@@ -1,3 +1,4 @@
+// Mirrors pkg/scheduler/framework/plugins/nodeunschedulable/node_unschedulable.go.
 import { CORDON, tolerates } from "../state/taints.ts";
 import type { Filter, Rejection } from "./filter.ts";
 

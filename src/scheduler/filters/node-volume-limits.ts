@@ -1,3 +1,4 @@
+// Mirrors pkg/scheduler/framework/plugins/nodevolumelimits/csi.go.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { groupBy } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";

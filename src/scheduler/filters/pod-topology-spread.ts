@@ -1,3 +1,5 @@
+// Mirrors pkg/scheduler/framework/plugins/podtopologyspread/filtering.go. A node passes when (matching pods in its
+// domain) + (1 if the pod matches itself) - (the least in any domain) <= maxSkew.
 import { selects } from "../../kube/selector.ts";
 import { constraintsKey } from "./constraints-key.ts";
 import { perNodes } from "../state/node-inventory.ts";

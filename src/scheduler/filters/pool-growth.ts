@@ -1,4 +1,4 @@
-// Not one of the scheduler's filters: whether a pool would give the node at all.
+// Checks whether a pool would add the node at all. The real scheduler has no such filter.
 import { formatAmount } from "../../kube/quantity.ts";
 import { count } from "../../util/wording.ts";
 import { HOSTNAME } from "../../pools/labels.ts";
@@ -49,7 +49,7 @@ function hasUsedEveryName(pod: Pod, state: SchedulerState): boolean {
   return new Set(siblingsOf(pod, state).map(({ nodeName }) => nodeName)).size >= names.length;
 }
 
-/** A node that is added counts with what its pods request, the least that it can have. */
+/** Names the pool limit that the pod would exceed. An added node counts as its pods' requests, the least it can be. */
 function exceededLimit(pod: Pod, pool: NodePool, state: SchedulerState): string | undefined {
   for (const [resource, limit] of pool.limits ?? []) {
     const amounts = [

@@ -14,13 +14,13 @@ import { volumeRestrictions } from "./volume-restrictions.ts";
 import { volumeZone } from "./volume-zone.ts";
 
 export interface Filters {
-  /** Their answer depends only on the host and on `constraintsKey`. */
+  /** The answer of these filters depends only on the node and on `constraintsKey`, so it is cached. */
   readonly fixed: readonly Filter[];
-  /** Their answer depends on what else runs. */
+  /** The answer of these filters depends on which other pods run. */
   readonly changing: readonly Filter[];
 }
 
-/** In the default scheduler's order. A node reports only the first that rejects it. */
+/** The order is that of pkg/scheduler/apis/config/v1/default_plugins.go. A node reports its first rejection. */
 export const SCHEDULER: Filters = {
   fixed: [namedNodes, nodeUnschedulable, taintToleration, nodeAffinity],
   changing: [
@@ -36,7 +36,7 @@ export const SCHEDULER: Filters = {
   ],
 };
 
-/** What still stops a pod that names its node. */
+/** A pod with a nodeName skips the scheduler, and only these stop it. See pkg/kubelet/lifecycle/predicate.go. */
 export const KUBELET: Filters = {
   fixed: [nodeName, taintToleration, nodeAffinity],
   changing: [nodePorts, nodeResourcesFit, volumeBinding],

@@ -1,4 +1,4 @@
-// One pod against the hosts of a world.
+// Runs the filters for one pod against the nodes and templates of a scheduler state.
 import { compareText, getOrCreate } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
 import { constraintsKey } from "./constraints-key.ts";
@@ -22,7 +22,7 @@ function prepare(filters: readonly Filter[], pod: Pod, state: SchedulerState): C
   return checks;
 }
 
-/** The first rejection that is sure, or else the first. */
+/** Returns the first rejection that is certain, or else the first that is possible. */
 function run(checks: readonly Check[], nodeInfo: NodeInfo): Rejection | undefined {
   let doubt: Rejection | undefined;
   for (const check of checks) {
@@ -33,11 +33,11 @@ function run(checks: readonly Check[], nodeInfo: NodeInfo): Rejection | undefine
   return doubt;
 }
 
-/** The hosts that a pod's name, labels and taints do not rule out. */
+/** The nodes and templates that a pod's nodeName, selectors and tolerations do not rule out. */
 export interface Eligible {
   readonly nodes: readonly NodeInfo[];
   readonly templates: readonly NodeInfo[];
-  /** Those that they may rule out. */
+  /** The ones among them for which the input does not settle whether they match. */
   readonly doubtful: ReadonlySet<NodeInfo>;
 }
 
@@ -62,7 +62,7 @@ function screen(checks: readonly Check[], nodeInfos: readonly NodeInfo[]): Scree
 export function eligibleFor(pod: Pod, state: SchedulerState): Eligible {
   return getOrCreate(eligibleByKey(state.inventory), constraintsKey(pod), () => {
     const checks = prepare(filtersFor(pod).fixed, pod, SchedulerState.of(state.inventory));
-    // A RuntimeClass that is not in view may bring tolerations, and another cluster may have it in view.
+    // The cache outlives a cluster, and the result depends on whether that cluster has the pod's RuntimeClass.
     const hasRuntime = !!state.cluster.get("RuntimeClass", undefined, pod.spec.runtimeClassName ?? "");
     const nodes = eligibleNodes(state.inventory, `${hasRuntime} ${constraintsKey(pod)}`, () =>
       screen(checks, state.inventory.nodes),
@@ -78,7 +78,7 @@ export function eligibleFor(pod: Pod, state: SchedulerState): Eligible {
 
 export interface Fit {
   readonly nodeInfo: NodeInfo;
-  /** Set if it only may fit. */
+  /** A rejection that may or may not apply. It is absent when the pod certainly fits. */
   readonly doubt?: Rejection | undefined;
 }
 
@@ -87,10 +87,10 @@ export type FitCheck = (nodeInfo: NodeInfo) => Fit | undefined;
 export const hasRelations = ({ affinity, antiAffinity, spreads }: Pod): boolean =>
   affinity.length + antiAffinity.length + spreads.length > 0;
 
-/** Its replicas matter to each other only by the room and ports that they take, so one `fitter` serves them all. */
+/** Whether replicas affect each other only by the room and ports that they take, so one fit check serves them all. */
 export const isIndependent = (pod: Pod): boolean => !hasRelations(pod) && pod.claims.length === 0;
 
-/** Judges hosts from `candidatesFor`. It holds until the world changes. */
+/** Prepares a quick check for the nodes that `candidatesFor` gives. It is valid until the state changes. */
 export function fitCheckFor(pod: Pod, state: SchedulerState): FitCheck {
   const { fixed, changing } = filtersFor(pod);
   const checks = prepare(changing, pod, state);
@@ -102,7 +102,7 @@ export function fitCheckFor(pod: Pod, state: SchedulerState): FitCheck {
   };
 }
 
-/** Nodes from the `start`th on, then those already added, then the offers that hold most of this pod. */
+/** Yields existing nodes from index `start` on, then added nodes, then templates, roomiest for this pod first. */
 export function* candidatesFor(pod: Pod, state: SchedulerState, start = 0): Generator<NodeInfo> {
   const { nodes, templates } = eligibleFor(pod, state);
   for (let i = 0; i < nodes.length; i++) yield nodes[(start + i) % nodes.length] as NodeInfo;
@@ -118,7 +118,7 @@ function copiesOn(nodeInfo: NodeInfo, { requests }: Pod): number {
   return Math.floor(Math.min(Number.MAX_SAFE_INTEGER, ...ratios));
 }
 
-/** The first host that surely fits, or else the first that may. */
+/** Finds the first node that certainly fits, or else the first that may. */
 export function firstFit(
   pod: Pod,
   state: SchedulerState,
@@ -148,11 +148,11 @@ export function assume(pod: Pod, nodeInfo: NodeInfo, state: SchedulerState): Ass
 
 export interface FilterResult {
   readonly nodeInfo: NodeInfo;
-  /** Every filter's, in order, those that are sure first. Empty if the pod fits. */
+  /** The rejections of all the filters, with the certain ones first. The list is empty if the pod fits. */
   readonly rejections: readonly Rejection[];
 }
 
-/** The slow, full answer, for findings and `explain`. */
+/** Runs every filter on every node. This is slower than a fit check, and is meant for findings and `explain`. */
 export function runFilters(
   pod: Pod,
   state: SchedulerState,
@@ -172,7 +172,7 @@ function allNodeInfos(state: SchedulerState): NodeInfo[] {
   return [...state.inventory.nodes, ...state.added, ...state.inventory.templates];
 }
 
-/** The first sentence of the scheduler's FailedScheduling event. */
+/** Builds the first sentence of the scheduler's FailedScheduling event. */
 export function schedulerMessage(filterResults: readonly FilterResult[]): string {
   const rejections = filterResults.filter(({ nodeInfo }) => nodeInfo.node).map(({ rejections: [first] }) => first);
   if (rejections.length === 0) return "no nodes available to schedule pods";

@@ -1,3 +1,4 @@
+// Mirrors pkg/scheduler/framework/plugins/tainttoleration/taint_toleration.go.
 import { isUnknownAt } from "../../kube/resource.ts";
 import type { PoolTaint } from "../../pools/pool.ts";
 import { tolerates } from "../state/taints.ts";
@@ -13,7 +14,7 @@ export const taintToleration: Filter = ({ tolerations, nodeName, workload, spec 
     const taints: PoolTaint[] = [];
     let isSure = false;
     for (const taint of all) {
-      // The kubelet, which alone judges a pod with a node name, minds only NoExecute.
+      // A pod with a nodeName is checked only by the kubelet, which ignores every effect but NoExecute.
       const answer = nodeName === undefined || taint.effect === "NoExecute" ? tolerates(tolerations, taint) : "yes";
       if (answer !== "yes") taints.push(taint);
       isSure ||= answer === "no";

@@ -1,3 +1,4 @@
+// Mirrors FindPodVolumes in pkg/scheduler/framework/plugins/volumebinding/binder.go.
 import type { Cluster } from "../../cluster/cluster.ts";
 import type { StorageClass } from "../../kube/api.ts";
 import { unique } from "../../util/collections.ts";
@@ -39,7 +40,7 @@ export interface PodVolumes {
   readonly rejections: Rejection[];
 }
 
-/** What becomes of the pod's claims on this host. */
+/** Works out which volume each of the pod's claims would get on this node, or why it would get none. */
 export function findPodVolumes(pod: Pod, nodeInfo: NodeInfo, state: SchedulerState): PodVolumes {
   const podVolumes: PodVolumes = { volumes: new Map(), rejections: [] };
   // A node that does not exist yet must satisfy the pod and all its volumes with one set of labels.
@@ -135,7 +136,7 @@ const topologyTerms = memoize((storageClass: Resource<StorageClass>): readonly T
   return terms?.length ? terms : ANYWHERE;
 });
 
-/** Only a driver that publishes its capacity is asked. */
+/** Whether the node has room for a new volume. Only a driver that publishes its capacity can say no. */
 function hasStorage(cluster: Cluster, { node }: NodeInfo, claim: Claim, storageClass: Resource<StorageClass>): boolean {
   const driver = cluster.get("CSIDriver", undefined, storageClass.body.provisioner ?? "");
   if (!node || driver?.source !== "snapshot" || !driver.body.spec?.storageCapacity) return true;

@@ -1,3 +1,4 @@
+// Mirrors pkg/scheduler/framework/plugins/volumerestrictions/volume_restrictions.go.
 import type { Volume } from "../../kube/api.ts";
 import { BY_CLAIM } from "../state/assigned-pods.ts";
 import type { Filter } from "./filter.ts";

@@ -1,3 +1,4 @@
+// Mirrors pkg/scheduler/framework/plugins/volumezone/volume_zone.go.
 import { own } from "../../util/json.ts";
 import { fieldOf, labelsOf } from "../../kube/resource.ts";
 import { REGION, standardKey, ZONE } from "../../pools/labels.ts";

@@ -1,4 +1,4 @@
-// Volumes that one node at a time can attach. The scheduler ignores this; the pod is placed and then cannot start.
+// Some volumes attach to one node at a time. The scheduler ignores this, so a pod is placed and then cannot start.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { unique } from "../../util/collections.ts";
 import { HOSTNAME } from "../../pools/labels.ts";
@@ -44,7 +44,7 @@ export function attachesToOneNode(cluster: Cluster, { isShared, modes, binding }
 const MOST_NODES_TRIED = 500;
 const MOST_TERMS_JOINED = 4;
 
-/** Whether all the pods fit on one host: `fixed`, if the volume is already attached there. */
+/** Whether all the pods fit on one node. Only `fixed` is tried if the volume is already attached there. */
 export function canShareNode(pods: readonly Pod[], state: SchedulerState, fixed?: NodeInfo): boolean {
   const [first] = pods;
   if (!first) return true;

@@ -1,4 +1,4 @@
-// Proofs that some pods cannot all be placed, in any order.
+// Proves, by counting resources and nodes, that some pods cannot all be placed in any order.
 import { groupBy, unique } from "../../util/collections.ts";
 import { memoizeLocally } from "../../util/memoize.ts";
 import { HOSTNAME } from "../../pools/labels.ts";
@@ -34,7 +34,7 @@ export function isImpossible(pods: readonly Pod[], state: SchedulerState): boole
 
 type Candidates = Pick<Eligible, "nodes" | "templates">;
 
-/** The sum over the hosts, with each pool grown to its maximum from its best offer. */
+/** Adds up a measure over the nodes, with each pool grown to its maximum from its best template. */
 function sumOver(
   { nodes, templates }: Candidates,
   state: SchedulerState,
@@ -47,7 +47,7 @@ function sumOver(
   return [...nodes.map(measure), ...growth].reduce((sum, amount) => sum + amount, 0);
 }
 
-/** Counted in slices of one pod's size, which sees that three nodes with 3 CPUs free hold only three pods of 2. */
+/** Room is counted in slices of one pod's size, since three nodes with 3 CPUs free hold only three pods of 2 CPUs. */
 function lacksResources(pods: readonly Pod[], nodeInfos: Candidates, state: SchedulerState): boolean {
   const [any] = pods;
   if (!any) return false;
@@ -66,7 +66,7 @@ function lacksResources(pods: readonly Pod[], nodeInfos: Candidates, state: Sche
   });
 }
 
-/** More pods of which no two can share a node than there are nodes. */
+/** Whether the pods that each need a node of their own outnumber the nodes. */
 function lacksNodes(pods: readonly Pod[], nodeInfos: Candidates, state: SchedulerState): boolean {
   const hasNames = nodeInfos.nodes.every((nodeInfo) => domainOf(nodeInfo, HOSTNAME) !== undefined);
   const repels = (a: Pod, b: Pod): boolean =>

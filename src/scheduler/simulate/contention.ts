@@ -1,4 +1,4 @@
-// All the workloads of an apply at once.
+// Places all the workloads of an apply together, to find those that compete for the same nodes.
 import { getOrCreate, groupBy, unique } from "../../util/collections.ts";
 import type { Amounts } from "../../kube/requests.ts";
 import { isImpossible } from "./bounds.ts";
@@ -28,11 +28,11 @@ import type { Feasibility } from "./search.ts";
 import type { SchedulerState } from "../state/scheduler-state.ts";
 
 export interface Contention {
-  /** The pods that are left over when the others go first. They may all use the same hosts. */
+  /** The pods that find no place once the others have been placed. */
   readonly left: readonly [Pod, ...Pod[]];
-  /** Every pod of the apply that may use one of those hosts. */
+  /** Every pod of the apply that may use one of the same nodes. */
   readonly competitors: readonly Pod[];
-  /** For the first that is left over. */
+  /** Why each node rejects the first pod that is left over. */
   readonly filterResults: readonly FilterResult[];
   readonly state: SchedulerState;
   /** Whether the pods would fit if they were packed differently. */
@@ -43,7 +43,7 @@ const MOST_REPLICAS = 1000;
 /** The scheduler, too, scores only some of the nodes of a large cluster. */
 const NODES_SCORED = 10;
 
-/** Each of the placements fits on its own. */
+/** Finds the groups of pods that do not fit together. Each of the placements must fit on its own. */
 export function contentionsOf(inventory: NodeInventory, placements: readonly Placement[]): Contention[] {
   const baseline = baselineOf(inventory);
   const found = packingContentions(baseline, placements);
@@ -93,7 +93,7 @@ interface Demand {
   readonly daemon?: { readonly pod: Pod; readonly nodeInfos: readonly NodeInfo[] };
 }
 
-/** The pods that a workload adds. Running pods that give way to their like hold their place. */
+/** Works out which pods a workload adds. A running pod that is replaced by one of the same shape keeps its place. */
 function demandOf({ workload, context, replicas, outcome }: Placement, baseline: SchedulerState): Demand | undefined {
   const active = activePods(baseline.inventory, workload).filter((assignedPod) => baseline.has(assignedPod));
   const staying =
@@ -111,7 +111,7 @@ function demandOf({ workload, context, replicas, outcome }: Placement, baseline:
   return pods.length > 0 && !needsNoRoom(pod, baseline) ? { leaving, pods } : undefined;
 }
 
-/** A pool without bounds takes it whatever else runs, and there is no node whose room it could take from another. */
+/** Whether an unbounded pool takes the pod whatever else runs, so that it need not compete for existing nodes. */
 function needsNoRoom(pod: Pod, state: SchedulerState): boolean {
   if (!isIndependent(pod)) return false;
   const boundless = eligibleFor(pod, state).templates.filter(({ pool }) => pool?.maxNodes === Infinity && !pool.limits);
@@ -122,7 +122,7 @@ type Order = (pod: Pod, state: SchedulerState, turn: number) => Iterable<NodeInf
 
 const fullestFirst: Order = (pod, state) => candidatesFor(pod, state);
 
-/** Returns those that found no place, after a second try, since a later pod can make room in a spread. */
+/** Returns the pods that found no place. They get a second try, since a later pod can even out a spread. */
 function placeAll(pods: readonly Pod[], state: SchedulerState, order: Order, isRetry = false): Pod[] {
   const left: Pod[] = [];
   let fits: FitCheck | undefined;
@@ -138,7 +138,7 @@ function placeAll(pods: readonly Pod[], state: SchedulerState, order: Order, isR
 const shareOf = (nodeInfo: NodeInfo, used: Amounts, resource: string): number =>
   (used.get(resource) ?? 0) / (capacityOf(nodeInfo, resource) || 1);
 
-/** As the default scheduler scores: away from the workload's other pods, then to the emptiest node. */
+/** Orders nodes much as the default scheduler scores them: away from the workload's other pods, then the emptiest. */
 function* leastAllocated(pod: Pod, state: SchedulerState, turn: number): Generator<NodeInfo> {
   const { nodes } = eligibleFor(pod, state);
   const siblings = siblingsOf(pod, state);

@@ -1,4 +1,4 @@
-// DaemonSets that fit one by one and not together. Their pods have no choice of node.
+// Finds DaemonSets that fit one by one but not together. Their pods have no choice of node.
 import { getOrCreate, unique } from "../../util/collections.ts";
 import { surelyRunsOn } from "../state/daemon-pods.ts";
 import type { NodeInfo } from "../state/node-info.ts";
@@ -9,7 +9,7 @@ import { withoutPreemptibleOrShortLived } from "./mitigations.ts";
 import type { Contention } from "./contention.ts";
 import type { SchedulerState } from "../state/scheduler-state.ts";
 
-/** DaemonSets that want one port, or more room than there is, on each node that a pool adds. */
+/** Finds DaemonSets that want the same host port, or more room than there is, on each node that a pool adds. */
 export function clashesOnNewNodes(baseline: SchedulerState, placements: readonly Placement[]): Contention[] {
   const daemons = placements
     .filter(({ workload }) => workload.controller === "DaemonSet")

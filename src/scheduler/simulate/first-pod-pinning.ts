@@ -1,4 +1,4 @@
-// Replicas that follow the first one, wherever the scheduler happens to put it.
+// Self-affinity or a node-local volume pins every replica to wherever the scheduler happens to put the first one.
 import { groupBy } from "../../util/collections.ts";
 import { type PlacementOutcome, placeInTurn } from "./place-replicas.ts";
 import { domainOf } from "../state/node-info.ts";
@@ -10,7 +10,7 @@ import { isNodeLocal } from "../state/claim-binding.ts";
 const MOST_STARTS = 20;
 const MOST_REPLICAS = 100;
 
-/** A filling that fails only because of the node that its first pod took, if there is such a node. */
+/** Looks for a node that takes the first pod but leaves no place for the rest, and returns that failed outcome. */
 export function firstPodPinningOf(context: WorkloadContext, wanted: number): PlacementOutcome | undefined {
   const pod = context.pod(0);
   const keys = pod.affinity.flatMap((term) =>

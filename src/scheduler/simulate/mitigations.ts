@@ -1,4 +1,4 @@
-// What would let pods be placed that do not fit as things stand.
+// Finds what may still let pods be placed that do not fit now: preemption, pods that end, or nodes not in view.
 import type { Workload } from "../../kube/workload.ts";
 import type { CaveatKind } from "../../model/evidence.ts";
 import { memoizeLocally } from "../../util/memoize.ts";
@@ -35,7 +35,7 @@ export function mitigationOf(kind: CaveatKind, clause: string | undefined): Miti
   return clause === undefined ? undefined : { kind, clause };
 }
 
-/** Whether what is asked of a workload can be done in a scene. */
+/** A trial repeats a failed placement in a changed context, and returns whether it now succeeds. */
 type Trial = (context: WorkloadContext) => boolean;
 
 export const firstReplica: Trial = ({ pod, withoutOwnPods }) => firstFit(pod(0), withoutOwnPods) !== undefined;
@@ -47,13 +47,13 @@ export function allReplicas(count: number): Trial {
   };
 }
 
-/** It will be gone with nobody's help. */
+/** Whether the pod will end by itself, because it is terminating or belongs to a Job. */
 export function isShortLived(assignedPod: AssignedPod): boolean {
   const owners = assignedPod.resource?.body.metadata?.ownerReferences ?? [];
   return isTerminating(assignedPod) || owners.some(({ kind }) => kind === "Job");
 }
 
-/** Without the running pods that would be preempted, or will end by themselves. */
+/** Removes the running pods that these pods could preempt, and those that will end by themselves. */
 export function withoutPreemptibleOrShortLived(pods: readonly Pod[], state: SchedulerState): SchedulerState {
   const byPriority = new Map(pods.map((pod) => [pod.spec.priorityClassName, victimsOf(state.cluster, pod)]));
   const tests = [isShortLived, ...byPriority.values()];
@@ -79,7 +79,7 @@ export function onHealthyNodes(context: WorkloadContext): WorkloadContext {
   return { ...context, pod: (replica) => heal(context.pod(replica)) };
 }
 
-/** Why a failed trial need not leave a pod stuck, as a clause. */
+/** Finds the first change of circumstances under which the failed trial succeeds. */
 export function mitigationFor(context: WorkloadContext, trial: Trial): Mitigation | undefined {
   const { cluster, inventory } = context.withoutOwnPods;
   const pod = context.pod(0);
@@ -90,7 +90,7 @@ export function mitigationFor(context: WorkloadContext, trial: Trial): Mitigatio
   if (preempts) return { kind: "heals", clause: "it can preempt pods of lower priority" };
   if (succeedsWithout(context, isShortLived, trial))
     return { kind: "heals", clause: "the pods in its way are terminating or belong to Jobs" };
-  // A DaemonSet's pod is made for one node, so no other helps it.
+  // A DaemonSet's pod is made for one particular node, so adding nodes does not help it.
   if (inventory.isUnconstrained || (context.workload.controller === "DaemonSet" && inventory.nodes.length > 0))
     return undefined;
   return (
@@ -110,7 +110,7 @@ function fargateProfile({ workload, withoutOwnPods }: WorkloadContext): string |
   return nodes.some(serves) ? "the cluster has Fargate nodes, and a profile may select it" : undefined;
 }
 
-/** Why nodes that are not in view may do, if `succeedsOn` a fleet that has them. */
+/** Tries inventories with the nodes that may exist but are not in view, and says why if one of them is enough. */
 export function moreNodes(
   inventory: NodeInventory,
   succeedsOn: (inventory: NodeInventory) => boolean,

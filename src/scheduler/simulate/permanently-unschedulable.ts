@@ -1,3 +1,4 @@
+// Tells a pod that can never be placed from one that waits for room. The webhook denies only the first kind.
 import type { Cluster } from "../../cluster/cluster.ts";
 import type { Workload } from "../../kube/workload.ts";
 import { type NodeInventory, inventoryOf, presumedInventoryOf, whyIncomplete } from "../state/node-inventory.ts";
@@ -8,7 +9,7 @@ import { CORDON, isTransient, tolerationFor } from "../state/taints.ts";
 import { unmodelledIn } from "../state/unmodelled.ts";
 import { SchedulerState } from "../state/scheduler-state.ts";
 
-/** The pod as if every node were healthy and open. */
+/** Gives the pod tolerations for cordons and node conditions, so that it is filtered as if every node were healthy. */
 export function toleratingUnavailableNodes(pod: Pod, { nodes }: NodeInventory): Pod {
   const passing = [CORDON, ...nodes.flatMap(({ taints }) => taints.filter(isTransient))];
   const distinct = new Map(passing.map((taint) => [taint.key, tolerationFor({ key: taint.key })]));
@@ -17,7 +18,7 @@ export function toleratingUnavailableNodes(pod: Pod, { nodes }: NodeInventory): 
 
 /**
  * Whether no node or pool can ever take the workload's pod, by labels, lasting taints or sheer size. A cluster that
- * is only full or sick gives false, and so does anything that cannot be decided.
+ * is only full or unhealthy gives false, and so does anything that cannot be decided.
  */
 export function isPermanentlyUnschedulable(cluster: Cluster, workload: Workload): boolean {
   const inventory = presumedInventoryOf(cluster) ?? inventoryOf(cluster);

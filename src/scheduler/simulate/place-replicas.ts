@@ -1,4 +1,4 @@
-// Placing all the replicas of one workload.
+// Places all the replicas of one workload.
 import { groupBy, unique } from "../../util/collections.ts";
 import { textAt } from "../../util/json.ts";
 import { HOSTNAME } from "../../pools/labels.ts";
@@ -26,16 +26,16 @@ import type { SchedulerState } from "../state/scheduler-state.ts";
 export interface PlacementOutcome {
   readonly wanted: number;
   readonly placed: number;
-  /** With the pods that were placed. */
+  /** The state after the pods were placed. */
   readonly state: SchedulerState;
   readonly assignedPods: readonly AssignedPod[];
-  /** Where the first went. Not set for a DaemonSet. */
+  /** Where the first pod went. It is not set for a DaemonSet. */
   readonly first?: Fit | undefined;
   /** The first pod that found no place. */
   readonly stuck?: Pod | undefined;
-  /** Of a DaemonSet: the nodes, and an offer of each pool, that get a pod which does not fit. */
+  /** For a DaemonSet, the nodes on which its pod does not fit. A pool with no node in view is one template here. */
   readonly unfit?: readonly NodeInfo[];
-  /** The first pod's fit that is not sure. */
+  /** The first fit that is only possible rather than certain. */
   readonly doubt?: Fit | undefined;
   /** There were too many replicas to place them all, and those that were tried fit. */
   readonly isSample?: boolean;
@@ -53,7 +53,7 @@ export function placeReplicas(context: WorkloadContext, wanted: number): Placeme
 
 type Placed = Pick<PlacementOutcome, "state" | "assignedPods" | "first" | "stuck" | "doubt">;
 
-/** Each pod starts looking one node further on, so that they spread as under the scheduler. */
+/** Each pod starts looking one node further on, so that replicas spread out as they do under the scheduler. */
 export function placeInTurn(pods: readonly Pod[], start: SchedulerState, carriesOn = false): Placed {
   const state = start.fork();
   const assignedPods: AssignedPod[] = [];
@@ -95,7 +95,7 @@ function placeDaemonPods({ pod: podAt, staying, state: start }: WorkloadContext)
     if (!isIndependent(pod)) fits = fitCheckFor(pod, state);
   }
 
-  // A pool whose nodes are in view has been judged by them.
+  // A pool that has nodes in the snapshot was covered above, so only the other pools need their templates tried.
   const byPool = groupBy(
     templates.filter((template) => nodeShouldRunDaemonPod(template, pod) === "yes"),
     ({ pool }) => pool,
@@ -111,7 +111,7 @@ function placeDaemonPods({ pod: podAt, staying, state: start }: WorkloadContext)
   return { wanted, placed: wanted - unfit.length, state, assignedPods, unfit, doubt, stuck: unfit[0] && pod };
 }
 
-/** Whether the replicas that `fill` could not place would fit had the earlier ones gone elsewhere. */
+/** Whether the replicas that found no place would fit if the earlier ones had gone to other nodes. */
 export function feasibilityInOtherOrder(
   context: WorkloadContext,
   { wanted, stuck, unfit }: PlacementOutcome,
@@ -119,7 +119,7 @@ export function feasibilityInOtherOrder(
   if (!stuck || unfit || !firstFit({ ...stuck, spreads: [] }, context.state)) return "impossible";
   const pods = missingPods(context, Math.min(wanted, 10_000));
   if (isOrderFree(pods, context.state)) return "impossible";
-  // What fails with some of its constraints fails with all of them.
+  // Pods that cannot be placed under some of their constraints cannot be placed under all of them.
   const fails = (relax: (pod: Pod) => Pod): boolean => {
     const copies = new Map(unique(pods).map((pod) => [pod, relax(pod)]));
     const relaxed = pods.map((pod) => copies.get(pod) ?? pod);
@@ -140,7 +140,7 @@ function relaxations({ spreads, antiAffinity }: Pod): ((pod: Pod) => Pod)[] {
   ];
 }
 
-/** With at most one rule that ties replicas together across nodes, every order places as many. */
+/** Whether every order places as many pods, which holds when at most one constraint ties replicas across nodes. */
 function isOrderFree(pods: readonly Pod[], state: SchedulerState): boolean {
   const [pod] = pods;
   if (!pod) return true;

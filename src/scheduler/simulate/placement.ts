@@ -1,4 +1,4 @@
-// One workload, judged on its own.
+// Simulates one workload on its own, and remembers the result for all the rules that ask.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { type Replicas, replicasOf } from "../../cluster/replicas.ts";
 import { hasFinished } from "../../cluster/workloads.ts";
@@ -18,11 +18,11 @@ export interface Placement {
   readonly replicas: Replicas;
   /** Where the first replica can go, as if none of the workload's pods ran. */
   readonly first: Fit | undefined;
-  /** An idle workload is judged as one replica. */
+  /** What happened when all the replicas were placed. An idle workload is placed as one replica. */
   readonly outcome: PlacementOutcome;
-  /** It is a DaemonSet that makes no pod. */
+  /** The workload is a DaemonSet that matches no node or pool. */
   readonly runsNowhere: boolean;
-  /** The apply makes no pod of it, so a fault strikes only when one is replaced. */
+  /** The apply creates no pod of this workload, so a misfit matters only when a pod is replaced. */
   readonly isSettled: boolean;
 }
 

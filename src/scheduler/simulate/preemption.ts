@@ -1,3 +1,5 @@
+// Decides whether evicting pods of lower priority would make room. It is a simpler form of
+// pkg/scheduler/framework/plugins/defaultpreemption/default_preemption.go.
 import type { Cluster } from "../../cluster/cluster.ts";
 import type { PodSpec, PriorityClass } from "../../kube/api.ts";
 import { memoize } from "../../util/memoize.ts";
@@ -30,17 +32,17 @@ function priorityOf(cluster: Cluster, spec: PodSpec): number {
   return spec.priority ?? classOf(cluster, spec)?.value ?? 0;
 }
 
-/** A test for the running pods that the scheduler would evict to make room for this one. */
+/** Returns a test for the running pods that the scheduler may evict to make room for this one. */
 export function victimsOf(cluster: Cluster, { spec, nodeName }: Pod): (assignedPod: AssignedPod) => boolean {
   const policy = spec.preemptionPolicy ?? classOf(cluster, spec)?.preemptionPolicy;
   const priority = policy === "Never" || nodeName !== undefined ? -Infinity : priorityOf(cluster, spec);
-  // A running pod with neither field is older than any default class.
+  // A running pod with no priority and no class was created before any default class, so its priority is 0.
   const priorityOfRunning = (other: PodSpec): number =>
     other.priority ?? (other.priorityClassName ? priorityOf(cluster, other) : 0);
   return (assignedPod) => assignedPod.resource !== undefined && priorityOfRunning(assignedPod.spec) < priority;
 }
 
-/** A node on which the pod fits once that node's pods of lower priority are gone. */
+/** Finds a node on which the pod fits once that node's pods of lower priority are gone. */
 export function preemptionNode(pod: Pod, state: SchedulerState): NodeInfo | undefined {
   const isVictim = victimsOf(state.cluster, pod);
   return eligibleFor(pod, state).nodes.find((nodeInfo) => {

@@ -1,4 +1,4 @@
-// A rolling update, step by step as its controller takes it.
+// Simulates a rolling update step by step. It mirrors pkg/controller/deployment/rolling.go.
 import type { RollingUpdate } from "../../cluster/replicas.ts";
 import { groupBy } from "../../util/collections.ts";
 import { builtInWorkload } from "../../kube/workload.ts";
@@ -13,31 +13,31 @@ import { activePods, type WorkloadContext } from "./workload-context.ts";
 import type { SchedulerState } from "../state/scheduler-state.ts";
 
 export interface Rollout {
-  /** With the old pods on it. */
+  /** The state before the update, with the old pods still on their nodes. */
   readonly state: SchedulerState;
   readonly old: readonly AssignedPod[];
   readonly pod: Pod;
-  /** How many new pods to follow it for. */
+  /** The simulation stops after this many new pods. */
   readonly steps?: number;
 }
 
 export interface Deadlock {
   readonly state: SchedulerState;
-  /** Set if the new pod can go only to these. */
+  /** The only nodes that the new pod may use. It is absent when the pod may use any. */
   readonly nodeInfos?: readonly NodeInfo[] | undefined;
-  /** The ReadWriteOnce claim that ties it to them. */
+  /** The ReadWriteOnce claim that ties the new pod to those nodes. */
   readonly claim?: Claim | undefined;
-  /** No choice of nodes or of old pods leads past it. */
+  /** The update gets stuck whichever nodes the scheduler picks and whichever old pods go first. */
   readonly isCertain: boolean;
 }
 
-/** The one that this apply starts, from the pods that run now. */
+/** Sets up the rolling update that this apply starts, from the pods that run now. */
 export function startedRollout(context: WorkloadContext): Rollout | undefined {
   const { workload, withoutOwnPods } = context;
   const running = activePods(withoutOwnPods.inventory, workload);
   const pod = context.pod(0);
   if (running.length > 0) return { state: withoutOwnPods.keeping(running), old: running, pod };
-  // A snapshot without pods still tells what they are like.
+  // A snapshot without pods still has the live workload, from which the old pods can be simulated.
   const live = workload.resource.live && builtInWorkload(workload.resource.live);
   if (!live || live.idle || withoutOwnPods.cluster.covers("Pod")) return undefined;
   const oldPod = ofRevision(podOf(withoutOwnPods.cluster, live), "old");
@@ -48,7 +48,7 @@ export function startedRollout(context: WorkloadContext): Rollout | undefined {
   return stuck ? undefined : { state, old: assignedPods, pod };
 }
 
-/** The one after this apply, which changes no more than the image. */
+/** Sets up the rolling update that follows this apply, assuming that it changes only the image. */
 export function nextRollout(
   context: WorkloadContext,
   count: number,
@@ -56,13 +56,13 @@ export function nextRollout(
 ): Rollout | undefined {
   if (outcome.stuck || outcome.isSample) return undefined;
   const pod = ofRevision(context.pod(0), "next");
-  // Its later steps only repeat the first.
+  // One step is enough, since old and new pods ask for the same and later steps repeat the first.
   return { state: outcome.state, old: [...context.staying, ...outcome.assignedPods], pod, steps: 1 };
 }
 
 export function deadlockOf(rollout: Rollout, count: number, { unavailable }: RollingUpdate): Deadlock | undefined {
   if (rollout.pod.workload.controller === "DaemonSet") return surgeDeadlock(rollout);
-  // Which old pod goes first is the controller's choice, so each node gets its turn.
+  // The controller chooses which old pod goes first, so the update is tried starting from each node.
   const byNode = [...groupBy(rollout.old, ({ nodeName }) => nodeName).values()];
   const hasChoice = rollout.old.length > count - unavailable && count > unavailable && byNode.length > 1;
   const turns = hasChoice ? Math.min(byNode.length, MOST_TURNS) : 1;
@@ -79,7 +79,7 @@ export function deadlockOf(rollout: Rollout, count: number, { unavailable }: Rol
 }
 
 const MOST_TURNS = 20;
-/** A rollout that gets this far has a free place to hand on. */
+/** An update that has replaced this many pods is taken to finish, since each old pod frees room for a new one. */
 const MOST_STEPS = 200;
 
 /** An old pod goes whenever enough others are available; until then, a new one must start. */

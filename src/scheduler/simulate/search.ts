@@ -1,15 +1,15 @@
-// Whether some choice of hosts places every pod, where the first choice did not.
+// Searches for a choice of nodes that places every pod, after the first choice has failed.
 import { allFits, assume, eligibleFor } from "../filters/run-filters.ts";
 import type { Pod } from "../state/pod.ts";
 import type { SchedulerState } from "../state/scheduler-state.ts";
 
 export type Feasibility = "exists" | "impossible" | "undecided";
 
-/** In hosts judged. It keeps a search to a small part of a second. */
+/** The search gives up after about this many nodes have been filtered, which keeps it well under a second. */
 const BUDGET = 40_000;
 const MOST_PODS = 300;
 
-/** Tries every host for each pod in turn. Equal pods on the same hosts are one state, whatever their order. */
+/** Tries every node for each pod in turn. Identical pods on the same nodes are tried once, whatever their order. */
 export function searchPlacement(pods: readonly Pod[], start: SchedulerState): Feasibility {
   if (pods.length > MOST_PODS) return "undecided";
   const state = start.fork();

@@ -1,4 +1,4 @@
-// The world in which one workload is judged on its own.
+// Sets up the scheduler state and the pods with which one workload is simulated on its own.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { replicasOf } from "../../cluster/replicas.ts";
 import { appliedWorkloads, workloadsOf } from "../../cluster/workloads.ts";
@@ -19,17 +19,17 @@ import { SchedulerState } from "../state/scheduler-state.ts";
 
 export interface WorkloadContext {
   readonly workload: Workload;
-  /** Without the workload's own pods. */
+  /** The state with none of the workload's own pods, in which its first replica is tried. */
   readonly withoutOwnPods: SchedulerState;
-  /** With those of them that stay. */
+  /** The state with those of the workload's pods that keep running. */
   readonly state: SchedulerState;
-  /** Its running pods, if the apply leaves them alone. */
+  /** The workload's running pods that the apply leaves alone. */
   readonly staying: readonly AssignedPod[];
-  /** Counting from 0. */
+  /** Returns the pod of a replica, counting from 0. */
   readonly pod: (replica: number) => Pod;
 }
 
-/** The snapshot's pods, without those that the apply deletes or moves. */
+/** The state that all workloads start from: the snapshot's pods, without those that the apply deletes or moves. */
 export const baselineOf = memoize((inventory: NodeInventory): SchedulerState => {
   const { cluster } = inventory;
   const deleted = WORKLOAD_KINDS.flatMap((kind) => cluster.removed.all(kind)).flatMap((r) => podsOfOwner(cluster, r));
@@ -44,7 +44,7 @@ export const baselineOf = memoize((inventory: NodeInventory): SchedulerState => 
 
 const countActive = (pods: readonly AssignedPod[]): number => pods.filter((pod) => !isTerminating(pod)).length;
 
-/** The workload's running pods on the nodes that are left. */
+/** Lists the workload's pods that are not terminating and whose nodes `--without` does not take away. */
 export function activePods(inventory: NodeInventory, workload: Workload): AssignedPod[] {
   return ownPods(inventory.cluster, workload).filter((pod) => inventory.node(pod.nodeName) && !isTerminating(pod));
 }
@@ -54,7 +54,7 @@ function stayingPods(inventory: NodeInventory, workload: Workload): AssignedPod[
   return activePods(inventory, workload).filter(({ nodeName }) => keepsItsPods(inventory, nodeName));
 }
 
-/** Not a node that is down, nor one that `--base` has remade after its pool's new declaration. */
+/** A node loses its pods if it is down, or if `--base` has remade it from its pool's new declaration. */
 function keepsItsPods(inventory: NodeInventory, name: string): boolean {
   const { node, taints = [] } = inventory.node(name) ?? {};
   const before = inventory.cluster.before?.get("Node", undefined, name);
@@ -98,12 +98,12 @@ export function missingPods({ workload, staying, pod }: WorkloadContext, count: 
 
 const workloadsByNamespace = memoize((cluster: Cluster) => groupBy(workloadsOf(cluster), ({ namespace }) => namespace));
 
-/** Nothing makes it again once its node is gone. */
+/** Whether this is a running pod with no controller, which nothing recreates once its node is gone. */
 function isLoneRunningPod({ resource }: Workload): boolean {
   return resource.type === "Pod" && resource.source === "snapshot" && !resource.body.metadata?.ownerReferences?.length;
 }
 
-/** The other workloads whose pods are yet to be placed and satisfy every affinity term of this one. */
+/** Lists the other workloads whose pods are yet to be placed and satisfy every affinity term of this pod. */
 function affinityTargetsOf(pod: Pod, state: SchedulerState, waiting: Set<Workload>): AffinityTarget[] {
   const { cluster, inventory } = state;
   const [first] = pod.affinity;
@@ -128,7 +128,7 @@ function affinityTargetsOf(pod: Pod, state: SchedulerState, waiting: Set<Workloa
 
 const nodesByWorkload = memoize<NodeInventory, Map<Workload, ReadonlySet<NodeInfo>>>(() => new Map());
 
-/** Workloads that wait for each other find that the other has nowhere to run. */
+/** Finds where a workload can run. `waiting` breaks cycles: of two workloads that wait for each other, neither runs. */
 function nodeInfosOf(inventory: NodeInventory, workload: Workload, waiting: Set<Workload>): ReadonlySet<NodeInfo> {
   const known = nodesByWorkload(inventory);
   if (waiting.has(workload)) return known.get(workload) ?? new Set();
@@ -138,7 +138,7 @@ function nodeInfosOf(inventory: NodeInventory, workload: Workload, waiting: Set<
     return new Set(allFits(pod(0), withoutOwnPods).map(({ nodeInfo }) => nodeInfo));
   };
   const nodeInfos = getOrCreate(known, workload, find);
-  // It may have found none only because this search came through a workload that it waits for.
+  // An empty result may be due only to a cycle in this search, so it is not remembered.
   if (nodeInfos.size === 0 && podOf(inventory.cluster, workload).affinity.length > 0) known.delete(workload);
   return nodeInfos;
 }

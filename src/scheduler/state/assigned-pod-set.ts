@@ -40,7 +40,7 @@ export class AssignedPodSet implements AssignedPods {
   private indexes: Map<Index, Lists> | undefined;
   private usages: Map<string, Amounts> | undefined;
 
-  /** For one that it does not have. */
+  /** The pod must not be in the set already. */
   add(assignedPod: AssignedPod): void {
     include(this.all, assignedPod);
     this.usages?.delete(assignedPod.nodeName);

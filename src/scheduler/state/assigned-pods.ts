@@ -1,4 +1,4 @@
-// Pods that are on a node, and the indexes by which filters find them.
+// Describes the pods that are on a node, and the indexes by which filters find them.
 import type { PodSpec } from "../../kube/api.ts";
 import { unique } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
@@ -11,20 +11,20 @@ import type { Volume } from "./claim-binding.ts";
 
 export interface AssignedPod extends Peer {
   readonly name: string;
-  /** The name of its host. */
+  /** The name of the node that the pod is on. */
   readonly nodeName: string;
   readonly spec: PodSpec;
   readonly requests: Amounts;
-  /** For a pod that works out `requests` anew each time, a cheaper way to add them up. */
+  /** Adds the pod's requests to a total. A pod that does not store `requests` offers this as a cheaper way. */
   addRequestsTo?(total: Map<string, number>): void;
   readonly antiAffinity: readonly PodTerm[];
-  /** As `namespace/name`. */
+  /** The claims that the pod mounts, each as `namespace/name`. */
   readonly claimKeys: readonly string[];
-  /** Of a pod in the snapshot. */
+  /** The Pod object, if the pod comes from the snapshot. */
   readonly resource?: ResourceOf<"Pod">;
-  /** Of a pod that a simulation placed. */
+  /** The simulated pod, if a simulation placed it. */
   readonly pod?: Pod;
-  /** The free volumes that its claims took, by claim. */
+  /** The free volumes that the pod's claims took, by claim. */
   readonly volumes?: ReadonlyMap<string, Volume>;
 }
 
@@ -32,7 +32,7 @@ export function isTerminating({ resource }: AssignedPod): boolean {
   return resource?.body.metadata?.deletionTimestamp !== undefined;
 }
 
-/** The keys under which an index lists a resident. */
+/** An index returns the keys under which a pod can be looked up. */
 export type Index = (assignedPod: AssignedPod) => readonly string[];
 
 const NO_KEYS: readonly string[] = [];
@@ -42,11 +42,11 @@ export const BY_NAMESPACE: Index = ({ namespace }) => [namespace, ""];
 export const BY_LABEL: Index = ({ labels, pod }) => (pod ? labelKeys(labels) : keysOfLabels(labels));
 export const BY_CLAIM: Index = ({ claimKeys }) => claimKeys;
 export const BY_VOLUME: Index = ({ volumes }) => [...(volumes?.values() ?? [])].map(({ name }) => name);
-/** By a label that a pod must have for the resident to repel it; "" if there is no such label. */
+/** Indexes a pod by a label that its anti-affinity looks for, or by "" if its selector needs no particular label. */
 export const BY_REPELLED: Index = ({ antiAffinity }) =>
   antiAffinity.length === 0 ? NO_KEYS : antiAffinity.flatMap((term) => neededLabels(term)[0] ?? [""]);
 
-/** Remembered, since every replica of a workload has the same labels. */
+/** Lists labels as `key=value`. The result is cached, since every replica of a workload has the same labels. */
 export const labelKeys = memoize((labels: Labels): readonly string[] => keysOfLabels(labels));
 
 function keysOfLabels(labels: Labels): string[] {
@@ -55,7 +55,7 @@ function keysOfLabels(labels: Labels): string[] {
   return keys;
 }
 
-/** Lists of `key=value`. A pod that the term selects has a label from each. */
+/** Returns lists of `key=value`, such that any pod that the term selects has a label from each list. */
 export const neededLabels = memoize(({ selector = {} }: PodTerm): string[][] =>
   requirementsOf(selector)
     .filter(({ operator }) => operator === "In")
@@ -65,12 +65,12 @@ export const neededLabels = memoize(({ selector = {} }: PodTerm): string[][] =>
 );
 
 export interface AssignedPods {
-  /** Adds to `found` those that the index lists under the key. */
+  /** Adds to `found` the pods that the index lists under the key. */
   collect(index: Index, key: string, found: AssignedPod[]): void;
   has(assignedPod: AssignedPod): boolean;
-  /** At least as many as `collect` adds. */
+  /** Returns a cheap upper bound on the number of pods that `collect` would add. */
   estimate(index: Index, key: string): number;
-  /** What the pods on a host request in all. */
+  /** Returns the total requests of the pods on a node. */
   usage(nodeName: string): Amounts;
 }
 

@@ -1,4 +1,5 @@
-// Where a claim's volume comes from: it has one, a free one matches, or its class makes one.
+// Works out where a claim's volume comes from: it has one, a free one matches, or its StorageClass makes one. The
+// matching mirrors staging/src/k8s.io/component-helpers/storage/volume/pv_helpers.go.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { CLASS_ANNOTATION, defaultClass, requestedClass } from "../../cluster/providers/claims.ts";
 import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from "../../kube/api.ts";
@@ -15,20 +16,20 @@ export type Volume = Resource<PersistentVolume>;
 export type ClaimBinding =
   | { readonly state: "bound"; readonly volume: Volume }
   | { readonly state: "deleting" }
-  /** Nothing can be told of its volume, so it constrains nothing. */
+  /** The input says nothing of the claim's volume, so the claim rules out no node. */
   | { readonly state: "unseen" }
   | PendingBinding;
 
 export interface PendingBinding {
   readonly state: "open";
-  /** It binds only once the scheduler has chosen a node. */
+  /** The claim binds only once the scheduler has chosen a node (WaitForFirstConsumer). */
   readonly waitsForPod: boolean;
-  /** Free volumes that it matches, the best first. */
+  /** The free volumes that match the claim, smallest first. */
   readonly volumes: readonly Volume[];
   /** The volumes that were looked at, matching or not. */
   readonly considered: readonly Volume[];
   readonly className: string;
-  /** Set if the class makes a volume when none is free. */
+  /** The StorageClass, if it makes a volume when none is free. */
   readonly provisioner?: Resource<StorageClass> | undefined;
   /** Why a volume may come from somewhere that the input does not show. */
   readonly doubt?: string | undefined;
@@ -94,7 +95,10 @@ export function storageOf({ body }: Volume): number {
   return amountOf("storage", body.spec?.capacity?.storage ?? 0) ?? 0;
 }
 
-/** Why the claim cannot bind this volume, as a clause about the volume. `isNamed`: one of the two names the other. */
+/**
+ * Says why the claim cannot bind this volume, in words that follow the volume's name. `isNamed` means that one of the
+ * two names the other.
+ */
 export function whyCannotBind(volume: Volume, claim: ClaimRequest, isNamed = false): string | undefined {
   const { claimRef, accessModes = [], volumeMode = "Filesystem", ...offered } = volume.body.spec ?? {};
   const asked = claim.body.spec ?? {};
@@ -132,7 +136,7 @@ const volumeIndex = memoize((cluster: Cluster) => {
   return { byClass: groupBy(smallestFirst, classOf), byClaim: groupBy(smallestFirst, claimKey) };
 });
 
-/** Its volumes are directories or disks of the node on which the first pod ran. */
+/** Whether the class makes its volumes as directories or disks of the node on which the first pod runs. */
 export function isNodeLocal({ body }: Resource<StorageClass>): boolean {
   return /local|hostpath|topolvm|directpv/i.test(body.provisioner ?? "");
 }

@@ -1,4 +1,4 @@
-// The claims that one pod mounts.
+// Lists the PersistentVolumeClaims that one pod mounts, including those that templates will make.
 import type { Cluster } from "../../cluster/cluster.ts";
 import type { PersistentVolumeClaim } from "../../kube/api.ts";
 import { numberAt } from "../../util/json.ts";
@@ -10,16 +10,16 @@ export interface ClaimRequest {
   readonly namespace: string;
   readonly name: string;
   readonly body: PersistentVolumeClaim;
-  /** The claim or its template. */
+  /** Where the claim, or the template that makes it, is written. */
   readonly declaredAt: Field;
-  /** Absent for a claim that a template has yet to make. */
+  /** The claim object. It is absent for a claim that a template has yet to make. */
   readonly resource?: Resource<PersistentVolumeClaim> | undefined;
 }
 
 export interface Claim extends ClaimRequest {
-  /** `namespace/name`. */
+  /** The claim's `namespace/name`. */
   readonly key: string;
-  /** Where the workload names it. */
+  /** Where the workload names the claim. */
   readonly at: Field;
   /** Every replica mounts this one claim. */
   readonly isShared: boolean;

@@ -1,4 +1,4 @@
-// The DaemonSet pods that a new node gets before any other.
+// Works out which DaemonSet pods a node gets. A new node gets them before any other pod.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
@@ -17,7 +17,7 @@ interface Daemons {
   readonly requests: Amounts;
 }
 
-/** Whether the DaemonSet controller makes a pod for this host. */
+/** Mirrors NodeShouldRunDaemonPod in pkg/controller/daemon/daemon_controller.go. */
 export function nodeShouldRunDaemonPod(nodeInfo: NodeInfo, pod: Pod): Answer {
   if (pod.nodeName !== undefined && pod.nodeName !== nodeInfo.name) return "no";
   const answers: Answer[] = [
@@ -36,7 +36,7 @@ export function daemonPodCount(cluster: Cluster, daemonSet: Workload): number | 
   return nodes.filter((nodeInfo) => nodeShouldRunDaemonPod(nodeInfo, pod) === "yes").length;
 }
 
-/** A label that the pool leaves to the pod's choice is chosen by another pod, not by a DaemonSet's. */
+/** Whether every node of the template gets this pod. A DaemonSet cannot make a pool choose a label's value. */
 export function surelyRunsOn(template: NodeInfo, daemon: Pod): boolean {
   return (
     nodeShouldRunDaemonPod(template, daemon) === "yes" &&
@@ -54,7 +54,7 @@ const daemonPods = memoize((cluster: Cluster): Pod[] =>
 const NONE: Daemons = { pods: [], requests: new Map() };
 const byTemplate = memoize<NodeInventory, Map<NodeInfo, Daemons>>(() => new Map());
 
-/** Those that `pod` would find on a node that does not exist yet. Only those count that surely run there. */
+/** Lists the DaemonSet pods that `pod` is certain to find on a node that does not exist yet. */
 export function daemonPodsOn(pod: Pod, nodeInfo: NodeInfo, inventory: NodeInventory): Daemons {
   if (nodeInfo.node || inventory.isUnconstrained || pod.workload.controller === "DaemonSet") return NONE;
   const template = nodeInfo.template ?? nodeInfo;

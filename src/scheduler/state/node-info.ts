@@ -1,4 +1,4 @@
-// Where a pod can go. A node is a pool of one, so the filters need not tell the two apart.
+// Describes a place where a pod can go. A node is a pool of one, so the filters need not tell the two apart.
 import type { Node } from "../../kube/api.ts";
 import { memoize } from "../../util/memoize.ts";
 import { amountsOf } from "../../kube/requests.ts";
@@ -10,16 +10,16 @@ import type { LabelRange, NodePool, PoolTaint, Size } from "../../pools/pool.ts"
 import { NODE_NAME } from "./node-terms.ts";
 import { taintsOfNode } from "./taints.ts";
 
-/** A node; an offer, which is one kind of node that a pool can add; or a node that a simulation added from an offer. */
+/** An existing node, a template of the nodes that a pool can add, or a node that a simulation added from one. */
 export interface NodeInfo {
   readonly name: string;
   readonly node?: Resource<Node>;
-  /** Set unless it is an existing node. */
+  /** The pool of a template or an added node. An existing node has none. */
   readonly pool?: NodePool;
-  /** Of an added node. */
+  /** The template from which a simulation added this node. */
   readonly template?: NodeInfo;
   label(key: string): LabelRange | undefined;
-  /** Only those that keep pods off. */
+  /** The taints that keep pods off. PreferNoSchedule taints are left out. */
   readonly taints: readonly PoolTaint[];
   readonly size: Size | undefined;
 }
@@ -46,10 +46,10 @@ export function isTemplate({ node, template }: NodeInfo): boolean {
   return !node && !template;
 }
 
-/** The domain of a host that has the label, with a value that cannot be told. No label can have this value. */
+/** Stands for the value of a topology label that a node has but the input does not show. No real label has it. */
 export const UNKNOWN_DOMAIN = "?";
 
-/** The host's value of a topology key; undefined if it lacks the label. */
+/** Returns the node's value of a topology key, or undefined if it lacks the label. */
 export function domainOf(nodeInfo: NodeInfo, key: string): string | undefined {
   if (!nodeInfo.node && key === HOSTNAME) return nodeInfo.name;
   const range = nodeInfo.label(key);
@@ -57,7 +57,7 @@ export function domainOf(nodeInfo: NodeInfo, key: string): string | undefined {
   return range.values && range.values.length < 2 ? range.values[0] : UNKNOWN_DOMAIN;
 }
 
-/** How much of a resource a host has; Infinity if that is not known. */
+/** Returns how much of a resource a node has, or Infinity if that is not known. */
 export function capacityOf({ size }: NodeInfo, resource: string): number {
   return size?.amounts.get(resource) ?? (size?.lacks(resource) ? 0 : Infinity);
 }

@@ -1,4 +1,4 @@
-// The nodes that there are and that pools can add.
+// Lists the nodes that exist and the templates of those that pools can add.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { workloadsOf } from "../../cluster/workloads.ts";
 import type { Node } from "../../kube/api.ts";
@@ -12,7 +12,7 @@ import { HOSTNAME, isWellKnown, UNKNOWN, ZONE } from "../../pools/labels.ts";
 import { managedGroupOf } from "../../pools/managed-groups.ts";
 import type { NodePool } from "../../pools/pool.ts";
 import { type NodeInfo, nodeInfoOf } from "./node-info.ts";
-import { templatesOf } from "./node-templates.ts";
+import { type NodeTemplate, templatesOf } from "./node-templates.ts";
 import { isTransient } from "./taints.ts";
 
 const nodeInfosOf = memoize((nodes: readonly Resource<Node>[]): readonly NodeInfo[] => nodes.map(nodeInfoOf));
@@ -20,10 +20,10 @@ const nodesByName = memoize(
   (nodes: readonly NodeInfo[]) => new Map(nodes.map((nodeInfo) => [nodeInfo.name, nodeInfo])),
 );
 
-/** The webhook's reviews share one list of nodes for as long as no node changes, so this must not grow for ever. */
+/** The webhook's reviews share one list of nodes until a node changes, so caches on that list need a bound. */
 const MOST_REMEMBERED = 256;
 
-/** A cache of what depends only on a fleet's nodes and on a key. */
+/** Makes a cache for values that depend only on an inventory's existing nodes and on a key. */
 export function perNodes<T>(): (inventory: NodeInventory, key: string, derive: () => T) => T {
   // eslint-disable-next-line no-restricted-syntax -- its callers run when their modules load
   const caches = memoize<readonly NodeInfo[], Map<string, T>>(() => new Map());
@@ -35,7 +35,7 @@ export function perNodes<T>(): (inventory: NodeInventory, key: string, derive: (
 }
 
 export class NodeInventory {
-  readonly templates: readonly NodeInfo[];
+  readonly templates: readonly NodeTemplate[];
   private readonly byName: ReadonlyMap<string, NodeInfo>;
   private readonly members = new Map<NodePool, NodeInfo[]>();
 
@@ -43,7 +43,7 @@ export class NodeInventory {
     readonly cluster: Cluster,
     readonly nodes: readonly NodeInfo[],
     readonly pools: readonly NodePool[],
-    /** Nothing is known of the nodes, so its one pool gives whatever a pod asks for. */
+    /** Nothing is known of the nodes, so one imaginary pool gives whatever a pod asks for. */
     readonly isUnconstrained = false,
   ) {
     this.byName = nodesByName(nodes);
@@ -76,7 +76,7 @@ export function isTakenAway({ settings }: Cluster, node: Resource<Node>): boolea
   return settings.without.some((selector) => selects(selector, labelsOf(node)) === "yes");
 }
 
-/** A Node that only a manifest has is not a machine. */
+/** Lists the snapshot's nodes. A Node that only a manifest declares has no machine behind it. */
 export const existingNodes = memoize((cluster: Cluster): readonly Resource<Node>[] =>
   cluster.snapshot && !cluster.manifests.has("Node") && !cluster.removed.has("Node")
     ? cluster.snapshot.objects.current("Node")
@@ -100,7 +100,7 @@ export const inventoryOf = memoize((cluster: Cluster): NodeInventory => {
   return new NodeInventory(cluster, nodeInfosOf(nodes), remaining);
 });
 
-/** With the nodes that `--without` takes away. */
+/** Builds the inventory as it is today, including the nodes that `--without` takes away. */
 export const wholeInventoryOf = memoize(
   (cluster: Cluster): NodeInventory =>
     new NodeInventory(cluster, nodeInfosOf(existingNodes(cluster)), poolsOf(cluster)),
@@ -125,7 +125,7 @@ const UNLIMITED = {
   owns: () => false,
 } satisfies Partial<NodePool>;
 
-/** What does not fit here contradicts itself. */
+/** Builds an inventory that offers any node. A pod that does not fit it has constraints that no node could meet. */
 export const unconstrainedInventoryOf = memoize((cluster: Cluster): NodeInventory => {
   const at = { origin: fixedOrigin({ file: "", line: 1, column: 1 }), path: [] };
   const anything = { open: "chosen", mayBeAbsent: true } as const;
@@ -140,7 +140,7 @@ export const unconstrainedInventoryOf = memoize((cluster: Cluster): NodeInventor
 /** The next node of a Karpenter pool need not be of the same machine, zone or market as the last. */
 const CHOSEN_BY_KARPENTER = /\/(zone|arch|capacity-type|instance-[\w-]+|sku-[\w-]+)$/;
 
-/** With a pool for each managed node group that the nodes' labels show and nothing declares; undefined if none. */
+/** Adds a pool for each managed node group that only the nodes' labels show. It is undefined if there is none. */
 export const presumedInventoryOf = memoize((cluster: Cluster): NodeInventory | undefined => {
   const inventory = inventoryOf(cluster);
   const declared = poolsOf(cluster).filter((pool) => !pool.notUnderstood);
@@ -166,7 +166,7 @@ export const presumedInventoryOf = memoize((cluster: Cluster): NodeInventory | u
     : undefined;
 });
 
-/** Why there are plainly more nodes than the known ones, if that is so. */
+/** Says why the cluster plainly has more nodes than the known ones, or returns undefined. */
 export function whyIncomplete({ cluster, pools }: NodeInventory): string | undefined {
   const opaque = pools.find((pool) => pool.notUnderstood);
   if (opaque) return `pool ${opaque.name} (${opaque.format}) may give other nodes: ${opaque.notUnderstood ?? ""}`;

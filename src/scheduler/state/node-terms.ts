@@ -1,4 +1,5 @@
-// Node selectors against the values that a label may have. One matcher serves nodes and pools.
+// Matches node selectors against the values that a label may have, so that one matcher serves nodes and pools. It
+// mirrors staging/src/k8s.io/component-helpers/scheduling/corev1/nodeaffinity/nodeaffinity.go.
 import type { NodeSelector, NodeSelectorRequirement } from "../../kube/api.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { childOf, type Field } from "../../kube/resource.ts";
@@ -17,9 +18,9 @@ export interface Requirement {
   readonly at: Field;
 }
 
-/** The requirements on one key. They are judged together, since a node has one value for it. */
+/** A clause is all the requirements on one key. They are matched together, since a node has one value for it. */
 export type Clause = readonly [Requirement, ...Requirement[]];
-/** Every clause must hold. */
+/** A term matches a node when every one of its clauses does. */
 export type Term = readonly Clause[];
 
 interface Labelled {
@@ -46,7 +47,7 @@ export function termsOf({ nodeSelectorTerms = [] }: NodeSelector, at: Field): Te
   });
 }
 
-/** The terms of which one holds when one of each list does. */
+/** Combines two lists of terms into one that matches the nodes that both lists match. */
 export function bothOf(these: readonly Term[], those: readonly Term[]): Term[] {
   return these.flatMap((one) => those.map((other) => termOf([...one.flat(), ...other.flat()])));
 }
@@ -126,7 +127,7 @@ function integerOf(text = ""): number {
   return /^[+-]?\d+$/.test(text) ? Number(text) : NaN;
 }
 
-/** The only values of a label that the terms accept; undefined if they accept any number. */
+/** Lists the only values of a label that the terms accept. It is undefined if they do not limit it to a list. */
 export function acceptedValues(terms: readonly Term[], key: string): string[] | undefined {
   const lists = terms.map(
     (term) => term.flat().find((r) => r.operator === "In" && standardKey(r.key) === standardKey(key))?.values,
@@ -134,7 +135,7 @@ export function acceptedValues(terms: readonly Term[], key: string): string[] | 
   return lists.every((list) => list !== undefined) ? unique(lists.flat()) : undefined;
 }
 
-/** `zone In [a, b]`, or `zone=a`. */
+/** Formats a requirement as `zone In [a, b]` or `zone=a`. */
 export function formatRequirement({ key, operator, values }: Pick<Requirement, "key" | "operator" | "values">): string {
   if (key === "") return "an empty term";
   if (operator === "In" && values.length === 1) return `${key}=${values.join("")}`;

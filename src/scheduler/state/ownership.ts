@@ -1,4 +1,4 @@
-// Which running pods are a workload's own.
+// Finds the running pods that belong to a workload.
 import type { Cluster } from "../../cluster/cluster.ts";
 import type { Identity } from "../../kube/identity.ts";
 import type { Resource } from "../../kube/resource.ts";
@@ -11,11 +11,11 @@ import { RUNNING_PODS } from "./running-pods.ts";
 import type { SchedulerState } from "./scheduler-state.ts";
 
 let workloadsSeen = 0;
-// One resource may give several workloads, so its name will not do.
+// One resource may give several workloads, so a workload is known by a number rather than by its name.
 const idOf = memoize<Workload, string>(() => String(workloadsSeen++));
 const BY_WORKLOAD: Index = ({ pod }) => (pod ? [idOf(pod.workload)] : []);
 
-/** The pods of the same workload that a simulation has placed. */
+/** Lists the pods of the same workload that a simulation has placed. */
 export function siblingsOf({ workload }: Pod, state: SchedulerState): AssignedPod[] {
   return state.find(BY_WORKLOAD, idOf(workload));
 }
@@ -34,7 +34,7 @@ const BY_OWNER: Index = ({ resource, namespace }) => {
 
 const firstWordOf = (name: string): string => name.slice(0, name.indexOf("-") + 1);
 
-/** Pods with no owner. The key is coarse because it is worked out for every one of them. */
+/** Indexes the pods that have no owner by the start of their name, which is cheap to work out for all of them. */
 const BY_FIRST_WORD: Index = ({ resource, name }) =>
   resource?.body.metadata?.ownerReferences?.length ? [] : [firstWordOf(name)];
 
@@ -46,14 +46,14 @@ function runningUnder(cluster: Cluster, namespace: string | undefined, owner: st
   return running(cluster, BY_OWNER, `${namespace ?? ""}/${owner}`);
 }
 
-/** The pods with no owner that this one could have named. */
+/** Lists the pods with no owner whose names this object could have generated. */
 function namedAfter(cluster: Cluster, { namespace, name }: Identity): AssignedPod[] {
   return running(cluster, BY_FIRST_WORD, firstWordOf(`${name}-`)).filter(
     (pod) => pod.namespace === namespace && (stemOf(pod.name) === name || stemOf(stemOf(pod.name)) === name),
   );
 }
 
-/** The snapshot's pods that this object controls, or that it is. */
+/** Lists the snapshot's pods that this object controls. For a Pod, that is the pod itself. */
 export function podsOfOwner(cluster: Cluster, { kind, namespace, name }: Identity, behavesLike = kind): AssignedPod[] {
   if (kind === "Pod") {
     const { objects } = cluster.snapshot ?? {};
@@ -76,7 +76,7 @@ export function ownPods(cluster: Cluster, { resource, controller, labels, namesp
       ? running(cluster, BY_NAMESPACE, namespace).filter(({ name }) => `-${name}-`.includes(`-${resource.name}-`))
       : [];
   }
-  // A snapshot that was trimmed of ownerReferences. These controllers adopt such pods in any case.
+  // The snapshot may have been trimmed of ownerReferences, so pods are matched by name and labels instead.
   const isSure = !!resource.live || resource.source === "snapshot" || /^(Daemon|Stateful|Replica)Set$/.test(controller);
   return namedAfter(cluster, resource).filter(
     (pod) => (isSure || isOfReplicaSet(pod)) && selects({ matchLabels: labels }, pod.labels) === "yes",

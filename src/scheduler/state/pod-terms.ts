@@ -1,4 +1,4 @@
-// What a pod requires of other pods: affinity, anti-affinity and spread.
+// Reads what a pod requires of other pods: affinity, anti-affinity and topology spread.
 import type { Cluster } from "../../cluster/cluster.ts";
 import type { LabelSelector, PodAffinityTerm, PodSpec, TopologySpreadConstraint } from "../../kube/api.ts";
 import { own, type Path } from "../../util/json.ts";
@@ -13,11 +13,11 @@ export interface Peer {
 
 export interface PodTerm {
   readonly topologyKey: string;
-  /** With the pod's own values for `matchLabelKeys`. */
+  /** The term's selector, with the pod's own values for `matchLabelKeys` merged in. */
   readonly selector: LabelSelector | undefined;
   readonly namespaces: readonly string[];
   readonly namespaceSelector?: LabelSelector | undefined;
-  /** Into the pod spec. */
+  /** The term's path within the pod spec. */
   readonly path: Path;
 }
 
@@ -64,7 +64,7 @@ function selectorOf(term: PodAffinityTerm, labels: Labels): LabelSelector | unde
   return { matchExpressions: [...requirementsOf(term.labelSelector), ...added] };
 }
 
-/** As `selects`, without rebuilding a selector that `selectorOf` has made. */
+/** Does what `selects` does, but skips rebuilding a selector that `selectorOf` has already normalized. */
 function selectsLabels({ selector }: PodTerm, labels: Labels): Answer {
   return selector?.matchExpressions && !selector.matchLabels
     ? every(selector.matchExpressions, (one) => satisfies(labels, one))
@@ -75,7 +75,7 @@ export function selectsPeer(cluster: Cluster, term: PodTerm, { namespace, labels
   return coversNamespace(cluster, term, namespace) ? selectsLabels(term, labels) : "no";
 }
 
-/** For the term of a pod that already runs. */
+/** Whether the anti-affinity term of a pod that already runs keeps this peer away. */
 export function repelsPeer(cluster: Cluster, term: PodTerm, { namespace, labels }: Peer): boolean {
   return namesNamespace(cluster, term, namespace) && selectsLabels(term, labels) === "yes";
 }

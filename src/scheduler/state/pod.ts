@@ -1,4 +1,4 @@
-// A workload's pod as the scheduler would get it, after its controller and admission have added to it.
+// Builds a workload's pod as the scheduler would get it, after its controller and admission have added to it.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { withResourceDefaults } from "../../apiserver/limit-range/defaults.ts";
 import type { PodSpec, RuntimeClass, Toleration } from "../../kube/api.ts";
@@ -22,33 +22,33 @@ export interface Pod extends Peer {
   readonly workload: Workload;
   readonly name: string;
   readonly spec: PodSpec;
-  /** Set if it skips the scheduler. */
+  /** The node that the pod names, in which case it skips the scheduler. */
   readonly nodeName: string | undefined;
-  /** One must hold. Each has the `nodeSelector` in it. */
+  /** A node must match one of these terms. The `nodeSelector` is merged into each. */
   readonly nodeTerms: readonly Term[];
   readonly tolerations: readonly Toleration[];
-  /** With one of the resource `pods`, and none that is zero. */
+  /** The pod's requests, with 1 of the resource `pods` and without amounts of zero. */
   readonly requests: Amounts;
   readonly affinity: readonly PodTerm[];
   readonly antiAffinity: readonly PodTerm[];
   readonly spreads: readonly Spread[];
   readonly claims: readonly Claim[];
-  /** Other workloads of the apply that satisfy its affinity, once they run. */
+  /** The other workloads of the apply that will satisfy this pod's affinity once they run. */
   readonly affinityTargets?: readonly AffinityTarget[];
 }
 
 export interface AffinityTarget {
   readonly workload: Workload;
   readonly replicas: number;
-  /** Where it can run. */
+  /** The nodes and templates on which the target can run. */
   readonly nodeInfos: ReadonlySet<NodeInfo>;
-  /** Whether it leaves too little room for the pod on this host. */
+  /** Whether the target would leave too little room for the waiting pod on this node. */
   readonly leavesNoRoomOn: (nodeInfo: NodeInfo) => boolean;
 }
 
 const podsByWorkload = memoize<Cluster, Map<Workload, Map<number, Pod>>>(() => new Map());
 
-/** Replicas count from 0. Those that do not differ are one object. */
+/** Returns the pod of a replica, counting from 0. Replicas that do not differ share one object. */
 export function podOf(cluster: Cluster, workload: Workload, replica = 0): Pod {
   const pods = getOrCreate(podsByWorkload(cluster), workload, () => new Map());
   const first = getOrCreate(pods, 0, () => firstPod(cluster, workload));
@@ -111,7 +111,7 @@ function relationsOf(workload: Workload, revision: string, spec: PodSpec): Relat
   };
 }
 
-/** The pod as one of another revision, which `matchLabelKeys` can tell apart. */
+/** Copies the pod with another revision label, which `matchLabelKeys` can tell apart. */
 export function ofRevision(pod: Pod, revision: string): Pod {
   return { ...pod, ...relationsOf(pod.workload, revision, pod.spec) };
 }
@@ -135,7 +135,7 @@ function labelsFor(workload: Workload, revision: string): Labels {
   }
 }
 
-/** Without a RuntimeClass's selector: a DaemonSet picks its nodes before that is merged in. */
+/** These terms leave out a RuntimeClass's selector, since a DaemonSet picks its nodes before that is merged in. */
 export const ownNodeTerms = memoize((workload: Workload): Term[] => {
   const { nodeSelector, affinity } = workload.spec;
   const selector = selectorTerms(nodeSelector, workload.at("nodeSelector"));

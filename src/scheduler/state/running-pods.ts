@@ -1,4 +1,4 @@
-// The snapshot's pods that hold a place on a node.
+// Keeps an index of the snapshot's pods that take up room on a node.
 import type { PodSpec } from "../../kube/api.ts";
 import { amountOf } from "../../kube/quantity.ts";
 import { addAmounts, type Amounts, soleRequests } from "../../kube/requests.ts";

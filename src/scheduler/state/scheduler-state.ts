@@ -1,4 +1,4 @@
-// The fleet with pods on it. A world is a thin layer of changes over another, so trying something out is cheap.
+// Holds the nodes with the pods on them. A state is a thin layer of changes over another, so a trial is cheap.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { addAmounts, type Amounts } from "../../kube/requests.ts";
 import type { NodeInventory } from "./node-inventory.ts";
@@ -15,7 +15,7 @@ export class SchedulerState implements AssignedPods {
   readonly cluster: Cluster;
   private readonly placed = new AssignedPodSet();
   private readonly evicted = new Set<AssignedPod>();
-  /** Of the hosts on which this layer changes anything. */
+  /** The total requests of each node on which this layer changes anything. */
   private readonly usages = new Map<string, Map<string, number>>();
   private readonly addedByName: Map<string, NodeInfo>;
 
@@ -28,7 +28,7 @@ export class SchedulerState implements AssignedPods {
     this.addedByName = new Map(added);
   }
 
-  /** With the snapshot's pods on it. */
+  /** Starts a state with the snapshot's pods on their nodes. */
   static of(inventory: NodeInventory): SchedulerState {
     const running = inventory.isUnconstrained
       ? undefined
@@ -36,14 +36,14 @@ export class SchedulerState implements AssignedPods {
     return new SchedulerState(inventory, running ?? new AssignedPodSet());
   }
 
-  /** This world must not change while the fork is in use. */
+  /** Starts a new layer without the given pods. This state must not change while the fork is in use. */
   fork(evicting: Iterable<AssignedPod> = []): SchedulerState {
     const fork = new SchedulerState(this.inventory, this, this.addedByName);
     for (const assignedPod of evicting) fork.evict(assignedPod);
     return fork;
   }
 
-  /** A fork in which these evicted pods are back. */
+  /** Starts a new layer in which these evicted pods are back on their nodes. */
   keeping(assignedPods: Iterable<AssignedPod>): SchedulerState {
     const fork = this.fork();
     for (const assignedPod of assignedPods) fork.admit(assignedPod);
@@ -55,7 +55,7 @@ export class SchedulerState implements AssignedPods {
     return [...this.addedByName.values()];
   }
 
-  /** Undefined for a pod whose node is gone. */
+  /** Returns the node that a pod runs on, or undefined if that node is gone. */
   nodeOf({ nodeName }: AssignedPod): NodeInfo | undefined {
     return this.inventory.node(nodeName) ?? this.addedByName.get(nodeName);
   }
@@ -108,7 +108,7 @@ export class SchedulerState implements AssignedPods {
     return selected;
   }
 
-  /** On an offer, this adds a node. */
+  /** Puts a pod on a node. Given a template, it first adds a node made from it. */
   place(pod: Pod, where: NodeInfo, volumes?: ReadonlyMap<string, Volume>): AssignedPod {
     const nodeInfo = isTemplate(where) ? this.addNode(where) : where;
     const { namespace, name, labels, spec, requests, antiAffinity } = pod;
@@ -134,7 +134,7 @@ export class SchedulerState implements AssignedPods {
     this.placed.add(assignedPod);
   }
 
-  /** A node that was added goes with its last pod. */
+  /** Removes a pod. A node that the simulation added is removed with its last pod. */
   evict(assignedPod: AssignedPod): void {
     if (!this.has(assignedPod)) return;
     this.count(assignedPod, -1);

@@ -4,7 +4,7 @@ import { isStartupTaint } from "../../pools/taints.ts";
 
 export const CORDON: Taint = { key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" };
 
-/** The taint that the node controller sets for each condition. */
+/** The taint that pkg/controller/nodelifecycle/node_lifecycle_controller.go sets for each node condition. */
 export const CONDITION_TAINTS = [
   { type: "Ready", status: "False", key: "node.kubernetes.io/not-ready" },
   { type: "Ready", status: "Unknown", key: "node.kubernetes.io/unreachable" },
@@ -17,7 +17,7 @@ export const CONDITION_TAINTS = [
 const LEAVING =
   /^(ToBeDeletedByClusterAutoscaler$|karpenter\.sh\/disrupt|aws-node-termination-handler\/|cloud\.google\.com\/impending-node-termination$|node\.(cloudprovider\.)?kubernetes\.io\/(out-of-service|shutdown|unschedulable)$)/;
 
-/** It tells of the node's health or stage of life, not of what the node is for. */
+/** Whether the taint tells of the node's health, start or shutdown rather than of what the node is for. */
 export function isTransient(taint: Taint): boolean {
   return (
     CONDITION_TAINTS.some(({ key }) => key === taint.key) || LEAVING.test(taint.key ?? "") || isStartupTaint(taint)
@@ -28,7 +28,7 @@ export function repels({ effect }: Taint): boolean {
   return effect === "NoSchedule" || effect === "NoExecute";
 }
 
-/** Those that keep pods off a node. A condition counts even if the snapshot was taken before its taint was set. */
+/** Lists the taints that keep pods off a node. A bad condition counts even if its taint has not been set yet. */
 export function taintsOfNode({ spec, status }: Node): Taint[] {
   const written = (spec?.taints ?? []).filter(repels);
   const implied = CONDITION_TAINTS.filter(
@@ -61,7 +61,7 @@ export function formatTaint({ key = "", value, effect = "" }: Taint): string {
 const exists = (effect: string, ...names: string[]): Toleration[] =>
   names.map((name) => ({ key: `node.kubernetes.io/${name}`, operator: "Exists", effect }));
 
-/** What admission gives every pod, and the DaemonSet controller its own. */
+/** Lists the tolerations that admission adds to every pod, and those that the DaemonSet controller adds to its own. */
 export function automaticTolerations(isDaemon: boolean, hostNetwork = false): Toleration[] {
   const ofEveryPod = exists("NoExecute", "not-ready", "unreachable");
   if (!isDaemon) return ofEveryPod;

@@ -1,13 +1,13 @@
-// What decides a pod's place and cannot be told from its manifest.
+// Finds what decides a pod's place but cannot be simulated: other schedulers, gates, DRA and placeholders.
 import { formatPath, type Path, startsWithPath } from "../../util/json.ts";
 import { type Field, fieldOf } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
 
 interface Unmodelled {
   readonly at: Field;
-  /** A clause about the workload. */
+  /** The reason, worded to follow the workload's name in a message. */
   readonly why: string;
-  /** Not even a misfit can be trusted. */
+  /** The simulation says nothing about this pod, not even when it finds no node. */
   readonly isTotal: boolean;
 }
 
@@ -30,7 +30,7 @@ export function unmodelledIn(workload: Workload): Unmodelled | undefined {
 
 const DECIDING = ["nodeName", "nodeSelector", "affinity", "topologySpreadConstraints", "resources", "overhead"];
 
-/** A placeholder in place of something that could rule nodes out. */
+/** Finds a placeholder in a field that could rule nodes out. */
 export function placeholderIn(workload: Workload): Unmodelled | undefined {
   const { resource } = workload;
   if (resource.unknown.length === 0) return undefined;

@@ -14,16 +14,16 @@ export type Blame = Pick<Problem, "at" | "cause" | "fix" | "help" | "related" | 
 export interface Misfit {
   readonly pod: Pod;
   readonly state: SchedulerState;
-  /** The host that comes nearest. */
+  /** The node or template that comes nearest to taking the pod. */
   readonly nodeInfo: NodeInfo;
   readonly filterResults: readonly FilterResult[];
-  /** The hosts that have the same fault and no other. */
+  /** The nodes and templates that reject the pod for the same reason and no other. */
   readonly alike: readonly NodeInfo[];
 }
 
 export type Of<Kind extends Rejection["kind"]> = Extract<Rejection, { kind: Kind }>;
 
-/** A related position, if the field is written in the input: a snapshot's lines help nobody. */
+/** Gives a related position only if the field is written in the input, since nobody edits a snapshot. */
 export function seeAlso(at: Field | undefined, message: string): NonNullable<Problem["related"]> {
   return at && at.origin.file !== "" && at.resource?.source !== "snapshot" ? [{ at, message }] : [];
 }

@@ -1,3 +1,4 @@
+// Names the selector or affinity term at fault, and the fix, when no node has the labels that a pod asks for.
 import { childOf, type Field, keyAt, labelsOf } from "../../../kube/resource.ts";
 import { snippet } from "../../../kube/snippet.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
@@ -18,7 +19,7 @@ const ARCHITECTURE_ALIASES = { x86_64: "amd64", x64: "amd64", aarch64: "arm64" }
 
 const isSelectorEntry = ({ at }: Requirement): boolean => at.path.at(-2) === "nodeSelector";
 
-/** The requirement's own line, or the line that brings in the RuntimeClass that has it. */
+/** Points at the requirement's own line, or at `runtimeClassName` if the requirement comes from a RuntimeClass. */
 function lineOf(requirement: Requirement, { workload }: Pod, isKeyAtFault: boolean): Field {
   const { at } = requirement;
   if (at.resource?.type === "RuntimeClass") return workload.at("runtimeClassName");
@@ -88,7 +89,7 @@ function blameContradiction(clause: Clause, pod: Pod): Blame | undefined {
   };
 }
 
-/** `hosts` is empty unless the key itself is on none of them. */
+/** Suggests the key or value that was probably meant. `nodeInfos` is empty if the key exists, so that it is kept. */
 function respelling(
   requirement: Requirement,
   pod: Pod,
@@ -141,7 +142,7 @@ function relabelling({ key, operator, values: [value = ""] }: Requirement, { nod
   return `; if the label was lost or never set:\nkubectl label node ${node.name} ${key}=${value}${overwrite}`;
 }
 
-/** Nodes that the pod would match had they kept a label that their pool declares. */
+/** Looks for nodes that the pod would match had they kept a label that their pool declares. */
 export function blameLostLabel({
   pod,
   state: { inventory },

@@ -1,4 +1,4 @@
-// Faults that lie between a pod and other pods.
+// Names the field at fault, and the fix, when other pods are in the way: host ports, spread and affinity.
 import { appliedWorkloads } from "../../../cluster/workloads.ts";
 import { nameOf } from "../../../kube/identity.ts";
 import { labelsOf } from "../../../kube/resource.ts";

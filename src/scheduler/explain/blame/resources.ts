@@ -1,3 +1,4 @@
+// Names the request at fault, and the most that would fit, when a node has too little room.
 import { limitsIn } from "../../../apiserver/limit-range/defaults.ts";
 import type { ResourceRequirements } from "../../../kube/api.ts";
 import { own } from "../../../util/json.ts";
@@ -15,7 +16,7 @@ import { type Blame, type Misfit, type Of, seeAlso } from "./blame.ts";
 
 const MIB = 2 ** 20;
 
-/** Bytes are rounded down to what people write. */
+/** Formats an amount, with bytes rounded down to whole MiB as people write them. */
 export function roundAmount(resource: string, amount: number): string {
   const isBytes = /memory|storage|hugepages/.test(resource) && amount > MIB && amount % MIB !== 0;
   return formatAmount(resource, Math.max(0, isBytes && amount % 1e6 !== 0 ? Math.floor(amount / MIB) * MIB : amount));
@@ -24,12 +25,12 @@ export function roundAmount(resource: string, amount: number): string {
 interface Source {
   readonly at: Field;
   readonly amount: number;
-  /** The fields that hold the amount; none if a LimitRange gives it. */
+  /** The fields that hold the amount. The list is empty if a LimitRange gives it. */
   readonly sides: readonly ("requests" | "limits")[];
   readonly written: ResourceRequirements | undefined;
 }
 
-/** The largest share of a pod's request. */
+/** Finds the container that requests the most of a resource, and the field that says so. */
 export function sourceOf({ workload, spec }: Pod, resource: string): Source {
   const written = containersOf(workload.spec);
   const parts = [
@@ -77,7 +78,7 @@ export function blameResources({ shortages }: Of<"resources">, { pod, nodeInfo, 
         : "";
 
   const most = source.amount - (wanted - free);
-  // 500 where 500m was meant.
+  // A large round number of CPUs is probably a missing unit: 500 where 500m was meant.
   const lacksUnit =
     resource === "cpu" && source.amount % 10_000 === 0 && source.amount >= 50_000 && source.amount / 1000 <= most;
   const lowered = lacksUnit ? source.amount / 1000 : most;

@@ -1,3 +1,4 @@
+// Names the field at fault, and the fix, when a taint, a cordon or a node condition keeps a pod off.
 import type { Toleration } from "../../../kube/api.ts";
 import { keyAt } from "../../../kube/resource.ts";
 import { snippet, spelling } from "../../../kube/snippet.ts";

@@ -1,3 +1,4 @@
+// Names the field at fault, and the fix, when a claim or its volume keeps a pod off.
 import { unique } from "../../../util/collections.ts";
 import { identityOf } from "../../../kube/identity.ts";
 import { childOf } from "../../../kube/resource.ts";
