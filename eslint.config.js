@@ -58,4 +58,18 @@ export default defineConfig(
     },
   },
   layerRules,
+  {
+    files: ["src/**/*.ts"],
+    rules: {
+      // This is typescript-eslint's copy of the rule, so that it adds to the layer rules rather than replacing them.
+      "@typescript-eslint/no-restricted-imports": [
+        "error",
+        {
+          patterns: [
+            { regex: "/scheduler/(?!index\\.ts$)", message: "The scheduler's one entry point is its index.ts." },
+          ],
+        },
+      ],
+    },
+  },
 );
