@@ -62,7 +62,7 @@ function shortfallOf(contention: Contention): CapacityShortfall {
 
 /** A new node for any one of the competing pods makes room for the rest. */
 function addsUsableNode(larger: NodeInventory, { competitors, state }: Contention): boolean {
-  const added = larger.templates.filter(({ pool }) => !pool || !state.inventory.pools.includes(pool));
+  const added = larger.templates.filter(({ pool }) => !state.inventory.pools.includes(pool));
   const baseline = baselineOf(larger);
   return unique(competitors).some((pod) => {
     if (pod.workload.controller === "DaemonSet") return false;

@@ -29,7 +29,7 @@ export function placementCoverage(
     names.length > 0 ? [text(listOf(names))] : [];
   const workloads = (test: (placement: Placement) => unknown): string[] =>
     placements.filter(test).map(({ workload }) => nameOf(workload.resource));
-  const sizeless = [...new Set(inventory.templates.flatMap(({ size, pool }) => (size || !pool ? [] : pool.name)))];
+  const sizeless = [...new Set(inventory.templates.flatMap(({ size, pool }) => (size ? [] : pool.name)))];
   const hasUnseenVolume = ({ context }: Placement): boolean =>
     context.pod(0).claims.some(({ binding, body }) => binding.state === "unseen" && body.spec?.volumeName);
   const isOpen = ({ workload, first, outcome }: Placement): boolean =>

@@ -20,7 +20,7 @@ export function clashesOnNewNodes(baseline: SchedulerState, placements: readonly
       (pod) => surelyRunsOn(template, pod) && firstFit(pod, baseline, [template]),
     );
     // A pool that has a choice of machines picks one that is large enough.
-    const clashKinds = template.pool?.machines.length === 1 ? ["port", "resources"] : ["port"];
+    const clashKinds = template.pool.machines.length === 1 ? ["port", "resources"] : ["port"];
     const state = baseline.fork();
     const nodeInfo = first && state.nodeOf(assume(first, template, state));
     if (!nodeInfo) continue;

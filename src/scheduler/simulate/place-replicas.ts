@@ -100,7 +100,7 @@ function placeDaemonPods({ pod: podAt, staying, state: start }: WorkloadContext)
     templates.filter((template) => nodeShouldRunDaemonPod(template, pod) === "yes"),
     ({ pool }) => pool,
   );
-  const unseen = [...byPool].filter(([pool]) => pool && state.inventory.nodesOf(pool).length === 0);
+  const unseen = [...byPool].filter(([pool]) => state.inventory.nodesOf(pool).length === 0);
   for (const [, kinds] of unseen) {
     const allowed = kinds.filter((template) => eligibleFor(pod, state).templates.includes(template));
     const fit = firstFit(pod, state, allowed);
