@@ -13,6 +13,10 @@ export type GapCause =
   | "unreadable-file"
   | "submodule"
   | "unknown-format"
+  | "remote-source"
+  | "unknown-value"
+  | "unrendered-template"
+  | "too-large"
   | "not-modelled";
 
 /** A part of the deployment that was not read. */
@@ -22,8 +26,13 @@ export interface Gap {
   readonly name: string;
   /** Where the part is named. */
   readonly at: Field;
-  /** The namespaces that its objects may go into. Absent if they are not known. */
+  /** The namespaces that its objects may go into. Absent if they are not known; empty if it casts doubt on none. */
   readonly namespaces?: readonly string[];
+}
+
+/** Whether one of the gaps may hide objects in a namespace that passes the test. "*" stands for any namespace. */
+export function mayHideObjects(gaps: readonly Gap[] | undefined, test: (namespace: string) => boolean): boolean {
+  return !!gaps?.some(({ namespaces = ["*"] }) => namespaces.some(test));
 }
 
 /** Something that the input does not say, and that the linter chose in order to go on. */

@@ -1,7 +1,7 @@
 import type { Identity } from "../kube/identity.ts";
 import type { Field, Resource } from "../kube/resource.ts";
 import type { JsonObject } from "../util/json.ts";
-import type { Caveat } from "./evidence.ts";
+import type { Caveat, Gap } from "./evidence.ts";
 import type { Severity } from "./report.ts";
 
 /** What a rule reports. It becomes a Finding once its fields are turned into lines. */
@@ -53,4 +53,6 @@ export type Fix =
 /** A problem met while reading, before any rule runs. */
 export interface InputProblem extends Problem {
   readonly rule: "parse-error" | "unchecked" | "duplicate-key" | "invalid-manifest" | "unknown-field";
+  /** The part that was not read because of it. */
+  readonly gap?: Gap;
 }

@@ -3,6 +3,7 @@ import type { Identity } from "../kube/identity.ts";
 import type { JsonObject, Path } from "../util/json.ts";
 import type { Field, Resource } from "../kube/resource.ts";
 import type { Labels } from "../kube/selector.ts";
+import type { Gap, Guess } from "./evidence.ts";
 import type { ApplierChoice } from "./options.ts";
 import type { InputProblem } from "./problem.ts";
 
@@ -32,8 +33,10 @@ export interface Root extends Contents {
   readonly graph?: readonly GraphNode[];
   /** Charts that this root installs and that could not be rendered. */
   readonly releases?: readonly RemoteRelease[];
-  /** Namespaces in which this root applies something that could not be read; "*" for any. */
-  readonly unseenNamespaces?: readonly string[];
+  /** The other parts of it that were not read. */
+  readonly gaps?: readonly Gap[];
+  /** What the linter chose where the input does not say. */
+  readonly guesses?: readonly Guess[];
   /** Objects that it reads or adds keys to but does not create, as a Terraform data source does, so they exist. */
   readonly expected?: readonly {
     readonly identity: Identity;
@@ -41,7 +44,7 @@ export interface Root extends Contents {
     readonly addsKeys: readonly string[];
   }[];
   /** Objects in files beside its own that it does not include. Read only to explain an object that is missing. */
-  readonly strays?: () => readonly Stray[];
+  readonly unlisted?: () => readonly UnlistedResource[];
   /** Labels, annotations and taints that it puts on objects made elsewhere. */
   readonly amendments?: readonly Amendment[];
   /** What a Terraform plan destroys. */
@@ -50,7 +53,7 @@ export interface Root extends Contents {
   readonly bases?: readonly string[];
   /** The directory that it is read from, as shown. Its words tell one environment from another. */
   readonly directory?: string;
-  /** The root that holds `declaredBy`, or the ApplicationSet that generates it. Only for grouping. */
+  /** The root that holds `declaredBy`, or the ApplicationSet that generates it. It is used only for grouping. */
   readonly parent?: Root;
   /** The cluster that its application is sent to, where it names one. */
   readonly destination?: string;
@@ -61,9 +64,10 @@ export function lineageOf<T extends { readonly parent?: T }>(root: T): T[] {
   return root.parent ? [root, ...lineageOf(root.parent)] : [root];
 }
 
-export interface Stray {
+/** An object in a file that lies beside a root and is left out of it. */
+export interface UnlistedResource {
   readonly resource: Resource;
-  /** Follows "defines it, but". */
+  /** Why it is left out, worded to follow "defines it, but". */
   readonly reason: string;
   readonly help: string;
 }
@@ -73,7 +77,7 @@ export interface Amendment {
   readonly labels: Labels;
   readonly annotations: Labels;
   readonly taints: readonly Taint[];
-  /** Among the root's problems. It is dropped where the snapshot has the object to amend. */
+  /** This is also among the root's problems, and is dropped where the snapshot has the object to amend. */
   readonly unchecked: InputProblem;
   /** False if it may not be made, or holds more than could be read. */
   readonly isComplete: boolean;

@@ -1,87 +1,66 @@
 // Paths to roots: finds what is applied, and by what.
-import { isDeclarer } from "../model/applications.ts";
+import { unique } from "../util/collections.ts";
 import { UsageError } from "../model/options.ts";
 import type { Root } from "../model/root.ts";
-import type { LoadContext } from "./context.ts";
-import type { Draft } from "./root-builder.ts";
-import { appliedBy, isForArgoCd } from "./rendering/hooks.ts";
-import { plainRoots } from "./plain/roots.ts";
-import { type Survey, survey } from "./discovery/inventory.ts";
-import { terraformIn } from "./discovery/terraform.ts";
-import { readManifests } from "./manifests/read.ts";
 import { appliesOf } from "./arguments.ts";
-import { MISSING_RENDERER } from "./rendering/rendered.ts";
-import { SourceText } from "../yaml/source-text.ts";
+import type { LoadContext } from "./context.ts";
+import { isPlaced, leftoverRoots, search, type SearchResult } from "./discovery/search.ts";
+import { SOURCES } from "./registry.ts";
+import { appliedBy } from "./rendering/hooks.ts";
+import type { RootBuilder } from "./root-builder.ts";
+import { servicesFor, type SourceServices } from "./services.ts";
+import type { Source } from "./source.ts";
 
-export async function discoverRoots(context: LoadContext): Promise<Root[]> {
-  const { snapshot, configFile } = context.settings;
+export async function discoverRoots(context: LoadContext, sources: readonly Source[] = SOURCES): Promise<Root[]> {
+  const services = servicesFor(context);
   const applies = await appliesOf(context);
-  const seen = new Set([...snapshot, configFile]);
-  const found = applies.map((apply, sequence) => survey(apply, sequence, seen, context));
-
-  const terraform = [];
-  for (const { files, sequence } of found) terraform.push(await terraformIn(files, sequence, context));
-  const consumed = new Set(terraform.flatMap((output) => [...output.consumed]));
-  const isLeft = (path: string): boolean => !consumed.has(path);
-  const surveys = found.map((it) => ({ ...it, files: it.files.filter(isLeft), charts: it.charts.filter(isLeft) }));
-
-  const drafts = await manifestRoots(surveys, context);
-  for (const draft of drafts) settleApplier(draft, context);
-  const roots = [...terraform.flatMap((output) => output.roots), ...drafts].sort((a, b) => a.sequence - b.sequence);
+  const roots = await renderAll(await search(applies, sources, services), services);
+  for (const root of roots) {
+    if (!root.isSelfApplied) settleApplier(root, sources, context);
+    root.gaps = unique([...(root.gaps ?? []), ...root.problems.flatMap(({ gap }) => gap ?? [])]);
+  }
+  roots.sort((a, b) => a.sequence - b.sequence);
   const filled = roots.filter((root) => !isEmpty(root));
   requireSomethingExamined(filled, applies.map(({ name }) => name).join(", "), context);
   return filled.length > 0 ? filled : roots.slice(0, 1);
 }
 
-/** The renderers and what follows applications are loaded only if there is something for them. */
-async function manifestRoots(surveys: readonly Survey[], context: LoadContext): Promise<Draft[]> {
-  const stdin = surveys.find(({ apply }) => apply.kind === "stdin");
-  const piped = stdin ? [await pipedRoot(stdin, context)] : [];
-  const onDisk = surveys.filter(({ apply }) => apply.kind !== "stdin");
-  if (onDisk.every(({ kustomizations, charts }) => kustomizations.length + charts.length === 0)) {
-    const roots = [...piped, ...onDisk.flatMap((it) => plainRoots(it, it.files, context))];
-    if (!roots.some((root) => root.resources.some(isDeclarer))) return roots;
+/** The worklist is loaded only if a candidate or an application could own a file. */
+async function renderAll(found: SearchResult, services: SourceServices): Promise<RootBuilder[]> {
+  const { sources, inventories, candidates } = found;
+  const given: RootBuilder[] = [];
+  for (const candidate of candidates) if (!isPlaced(candidate)) given.push(...(await candidate.render()));
+  if (!candidates.some(isPlaced)) {
+    const roots = [...given, ...inventories.flatMap((it) => leftoverRoots(found, it, it.files, [], services))];
+    const types = new Set(sources.flatMap(({ applications }) => applications?.types ?? []));
+    if (roots.every((root) => root.skipsApplications ?? !root.resources.some(({ type }) => types.has(type))))
+      return roots;
   }
-  const { repositoryRoots } = await import("./discovery/worklist.ts");
-  return repositoryRoots(onDisk, piped, context);
-}
-
-async function pipedRoot({ apply: { name }, sequence }: Survey, context: LoadContext): Promise<Draft> {
-  const source = new SourceText(name, await context.readStdin());
-  context.examined.add(name);
-  const contents = /^---\r?\n# Source: /m.test(source.text)
-    ? (await import("./helm/piped.ts")).readPipedChart(source, context)
-    : readManifests(source, { namespace: context.settings.namespace });
-  return { ...contents, name, applier: "kubectl", sequence };
+  return (await import("./discovery/worklist.ts")).workThrough(found, given, services);
 }
 
 /** `--applier` says how the paths are applied. An application still has its own controller, unless order is off. */
-function settleApplier(draft: Draft, { settings: { applier } }: LoadContext): void {
-  if (!draft.declaredBy && applier !== "auto" && applier !== "none") draft.applier = applier;
-  else if (!draft.declaredBy && draft.resources.some(isForArgoCd)) draft.applier = "argocd";
-  Object.assign(draft, appliedBy(draft.applier, draft));
-  if (applier === "none") draft.applier = applier;
+function settleApplier(root: RootBuilder, sources: readonly Source[], { settings: { applier } }: LoadContext): void {
+  if (!root.declaredBy && applier !== "auto" && applier !== "none") root.applier = applier;
+  else if (!root.declaredBy) {
+    const [implied] = sources.flatMap((source) => source.impliedApplier?.(root.resources) ?? []);
+    root.applier = implied ?? root.applier;
+    if (applier === "auto")
+      root.guesses = [...(root.guesses ?? []), { subject: "applier", value: root.applier, setting: "--applier" }];
+  }
+  Object.assign(root, appliedBy(root.applier, root));
+  if (applier === "none") root.applier = applier;
 }
 
-function isEmpty({
-  resources,
-  declarations,
-  problems,
-  declaredBy,
-  releases,
-  unseenNamespaces,
-  expected,
-  destroyed,
-}: Root): boolean {
-  return (
-    !declaredBy &&
-    [resources, declarations, problems, releases, unseenNamespaces, expected, destroyed].every((list) => !list?.length)
-  );
+function isEmpty(root: Root): boolean {
+  const { resources, declarations, problems, releases, gaps, expected, destroyed } = root;
+  const lists = [resources, declarations, problems, releases, gaps, expected, destroyed];
+  return !root.declaredBy && lists.every((list) => !list?.length);
 }
 
 function requireSomethingExamined(roots: readonly Root[], paths: string, context: LoadContext): void {
   const problems = roots.flatMap((root) => root.problems);
-  const missing = problems.find(({ key }) => key === MISSING_RENDERER);
+  const missing = problems.find(({ gap }) => gap?.cause === "missing-renderer");
   const hasObjects = roots.some((root) => root.resources.length + root.declarations.length > 0);
   if (missing && !hasObjects && problems.every(({ rule }) => rule === "unchecked")) {
     throw new UsageError(`${missing.message}; ${missing.help}`);

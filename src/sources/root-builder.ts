@@ -1,12 +1,24 @@
 import type { Root } from "../model/root.ts";
+import type { Rendered } from "./rendering/rendered.ts";
 
-/** A root while discovery is under way. */
-export type Draft = { -readonly [Key in keyof Root as Exclude<Key, "parent">]: Root[Key] } & {
-  parent?: Draft;
-  /** The files and directories that it is made from, which are not to be linted on their own. */
-  readonly uses?: readonly string[];
+/** What a source returns for one apply. */
+export interface RenderedRoot extends Omit<Root, "sequence" | "parent">, Pick<Rendered, "uses"> {
+  /** Its files stand alone, so an application that applies one of them takes only that file from it. */
+  readonly isFileSet?: boolean;
+  /** Its tool sends the objects itself, so neither `--applier` nor an application can take its place. */
+  readonly isSelfApplied?: boolean;
+  /** The applications among its objects are not followed. */
+  readonly skipsApplications?: boolean;
+}
+
+/** A root while discovery is under way, when it may still gain problems, lose files or change its parent. */
+export type RootBuilder = { -readonly [Key in keyof RenderedRoot]: RenderedRoot[Key] } & {
+  readonly sequence: number;
+  parent?: RootBuilder;
   /** The directories that its application names. */
   readonly targets?: readonly string[];
+  /** Whether kustomizations and charts below `targets` are its alone, even if it does not include them. */
+  readonly ownsTargets?: boolean;
   /** The repository that its application names, where that was found to be this one. */
   readonly repository?: string;
 };

@@ -13,6 +13,7 @@ import { isKnownProducer } from "../producers/index.ts";
 import type { Obstacle } from "../producers/product.ts";
 import { releasesOf } from "../workloads.ts";
 import { runTimeMaker } from "./makers.ts";
+import { mayHideObjects } from "../../model/evidence.ts";
 
 export interface Doubt {
   /** A clause that names the likely provider: "Job a/b may create it at run time". */
@@ -71,7 +72,7 @@ export function unseenInstall(cluster: Cluster, { type, namespace, name }: Ident
       by: other,
       at: fieldOf(other, "metadata", "name"),
     };
-  const root = cluster.roots.find(({ unseenNamespaces }) => unseenNamespaces?.some(reaches));
+  const root = cluster.roots.find(({ gaps }) => mayHideObjects(gaps, reaches));
   return root && { reason: `a part of ${root.name} that could not be read may make it` };
 }
 

@@ -106,9 +106,9 @@ function hashed(cluster: Cluster, target: Identity): NearMiss | undefined {
 }
 
 const straysOf = memoize(({ roots }: Cluster) =>
-  roots.flatMap(({ strays, resources }) => {
+  roots.flatMap(({ unlisted, resources }) => {
     const namespaces = new Set(resources.map(({ namespace }) => namespace));
-    return (strays?.() ?? []).map((it) => ({ ...it, namespaces }));
+    return (unlisted?.() ?? []).map((it) => ({ ...it, namespaces }));
   }),
 );
 

@@ -1,162 +1,133 @@
-// Follows the Flux and Argo CD applications in a root, and those in what they apply, a generation at a time.
+// Follows the applications in a root, and those in what they apply, a generation at a time.
 import { keyOf, nameOf } from "../../kube/identity.ts";
-import { textAt } from "../../util/json.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
-import {
-  APPLICATION,
-  APPLICATION_SET,
-  FLUX_KUSTOMIZATION,
-  HELM_RELEASE,
-  isDeclarer,
-} from "../../model/applications.ts";
-import { type Applier, lineageOf } from "../../model/root.ts";
-import { destinationOf, renderApplication } from "../argocd/application.ts";
-import { generateApplications } from "../argocd/application-set.ts";
-import type { LoadContext } from "../context.ts";
-import {
-  buildFluxKustomization,
-  readFluxBuild,
-  sourceOfKustomization,
-  variableSourcesOf,
-} from "../flux/kustomization.ts";
-import { remoteHelmRelease, renderHelmRelease, sourceOfRelease } from "../flux/release.ts";
-import { isChart } from "../helm/chart.ts";
-import { type Rendered, unseen } from "../rendering/rendered.ts";
-import type { Draft } from "../root-builder.ts";
+import { lineageOf } from "../../model/root.ts";
+import { NO_CONTENTS } from "../manifests/read.ts";
+import { gapProblem } from "../rendering/gaps.ts";
+import type { RootBuilder } from "../root-builder.ts";
+import type { SourceServices } from "../services.ts";
+import type { Addition, Controller } from "./controller.ts";
+import type { Controllers } from "./controllers.ts";
+import type { Pointer } from "./pointers.ts";
 import { Scope } from "./scope.ts";
-import { locateSource } from "./locate.ts";
 
 const DEEPEST = 12;
 const MOST_APPLICATIONS = 5000;
 
 interface Child {
-  readonly declarer: Resource;
-  readonly parent: Draft;
+  readonly application: Resource;
+  readonly controller: Controller;
+  readonly parent: RootBuilder;
 }
-
-/** A root that is built, and is read once the variables that its siblings define are known. */
-type Pending = () => Draft;
 
 /** The roots below `top`, parents first. `known` are objects that its applications may refer to. */
 export async function followApplications(
-  top: Draft,
-  context: LoadContext,
+  top: RootBuilder,
+  controllers: Controllers,
+  services: SourceServices,
   known: readonly Resource[] = [],
-): Promise<Draft[]> {
+): Promise<RootBuilder[]> {
+  const { context } = services;
   const scope = new Scope(context.snapshot);
   scope.add(known);
   const followed = new Set<string>();
-  const found: Draft[] = [];
+  const found: RootBuilder[] = [];
 
-  function childrenOf(parent: Draft): Child[] {
-    const declarers = parent.resources.filter(isDeclarer).flatMap((resource) => {
-      if (resource.type !== APPLICATION_SET) return resource;
-      const { applications, problems } = generateApplications(resource, parent.repository, context);
-      parent.problems = [...parent.problems, ...problems];
-      if (problems.length > 0) {
-        const { unseenNamespaces = [] } = unseen(
-          textAt(resource.body, "spec", "template", "spec", "destination", "namespace"),
-        );
-        parent.unseenNamespaces = [...(parent.unseenNamespaces ?? []), ...unseenNamespaces];
-      }
-      return applications;
+  function childrenOf(parent: RootBuilder): Child[] {
+    const children = parent.resources.flatMap((resource) => {
+      const controller = controllers.of(resource);
+      if (!controller) return [];
+      const generated = controller.generate?.(resource, parent.repository, context);
+      if (generated) addTo(parent, generated);
+      return (generated?.applications ?? [resource]).map((application) => ({ application, controller, parent }));
     });
-    return declarers.filter((declarer) => isNew(declarer, parent)).map((declarer) => ({ declarer, parent }));
+    return children.filter(isNew);
   }
 
-  function isNew(declarer: Resource, parent: Draft): boolean {
+  function isNew({ application, controller, parent }: Child): boolean {
+    const { type, name, namespace, origin } = application;
     const lineage = lineageOf(parent);
     const isSame = (other?: Resource): boolean =>
-      other?.type === declarer.type && other.name === declarer.name && other.origin.file === declarer.origin.file;
+      other?.type === type && other.name === name && other.origin.file === origin.file;
     // An application that applies itself is known by its file: its namespace may be set only by the build.
     const self = lineage.find(
       ({ declaredBy }) =>
-        isSame(declaredBy) && (!declaredBy?.body.metadata?.namespace || declaredBy.namespace === declarer.namespace),
+        isSame(declaredBy) && (!declaredBy?.body.metadata?.namespace || declaredBy.namespace === namespace),
     );
-    if (self === parent) self.declaredBy = declarer;
-    const key = [keyOf(declarer), declarer.origin.file, declarer.type === APPLICATION && destinationOf(declarer)].join(
-      "\n",
-    );
+    if (self === parent) self.declaredBy = application;
+    const key = [keyOf(application), origin.file, controller.variantOf?.(application)].join("\n");
     if (self || followed.has(key)) return false;
     followed.add(key);
     if (lineage.length <= DEEPEST && followed.size <= MOST_APPLICATIONS) return true;
-    const message = `${nameOf(declarer)} was not followed, because applications nest more than ${DEEPEST} deep or number more than ${MOST_APPLICATIONS}`;
-    parent.problems = [
-      ...parent.problems,
-      {
-        rule: "unchecked",
-        at: fieldOf(declarer),
-        message,
-        help: "check that no application applies a renamed copy of itself",
-      },
-    ];
+    const problem = gapProblem("too-large", nameOf(application), {
+      at: fieldOf(application),
+      message: `${nameOf(application)} was not followed, because applications nest more than ${DEEPEST} deep or number more than ${MOST_APPLICATIONS}`,
+      help: "check that no application applies a renamed copy of itself",
+    });
+    addTo(parent, { problems: [problem] });
     return false;
+  }
+
+  async function render(children: readonly Child[]): Promise<RootBuilder[]> {
+    const siblings = children.map(({ application }) => application);
+    const finishers = await Promise.all(
+      children.map(({ application, controller, parent }) => {
+        const addToParent = (addition: Addition): void => addTo(parent, addition);
+        const request = { application, siblings, parentRepository: parent.repository, scope, addToParent };
+        return controller.render(request, services);
+      }),
+    );
+    return children.flatMap(({ application, controller, parent }, i): RootBuilder | [] => {
+      const rendered = finishers[i]?.();
+      if (!rendered) return [];
+      const [target] = rendered.targets ?? [];
+      return {
+        ...rendered,
+        name: nameOf(application),
+        sequence: parent.sequence,
+        declaredBy: application,
+        parent,
+        directory: target === undefined ? undefined : context.display(target),
+        destination: rendered.destination ?? parent.destination,
+        ownsTargets: controller.ownsTargets?.(application),
+      };
+    });
   }
 
   for (let generation = [top]; generation.length > 0; found.push(...generation)) {
     for (const { resources } of generation) scope.add(resources);
-    const children = generation.flatMap(childrenOf);
-    const wanted = new Set(children.flatMap(({ declarer }) => variableSourcesOf(declarer)));
-    const pending = await Promise.all(children.map((child) => start(child, wanted, scope, context)));
-    generation = pending.flatMap((finish) => finish?.() ?? []);
+    generation = await render(generation.flatMap(childrenOf));
   }
   return found;
 }
 
-function draftOf(
-  { declarer, parent }: Child,
-  applier: Applier,
-  rendered: Rendered & Pick<Draft, "targets" | "repository">,
-  context: LoadContext,
-): Draft {
-  const [target] = rendered.targets ?? [];
-  const remote = textAt(declarer.body, "spec", "kubeConfig", "secretRef", "name");
-  return {
-    ...rendered,
-    name: nameOf(declarer),
-    applier,
-    sequence: parent.sequence,
-    declaredBy: declarer,
-    parent,
-    directory: target === undefined ? undefined : context.display(target),
-    destination: declarer.type === APPLICATION ? destinationOf(declarer) : (remote ?? parent.destination),
-  };
+function addTo(root: RootBuilder, { problems, gaps, releases }: Addition): void {
+  if (problems) root.problems = [...root.problems, ...problems];
+  if (gaps) root.gaps = [...(root.gaps ?? []), ...gaps];
+  if (releases) root.releases = [...(root.releases ?? []), ...releases];
 }
 
-async function start(
-  child: Child,
-  wanted: ReadonlySet<string>,
-  scope: Scope,
-  context: LoadContext,
-): Promise<Pending | undefined> {
-  const { declarer, parent } = child;
-  const ready = (applier: Applier, rendered: Parameters<typeof draftOf>[2]): Pending => {
-    return () => draftOf(child, applier, rendered, context);
+/** Follows an application that no root includes, as if kubectl had applied it alone. */
+export async function followFrom(
+  { declarer, sequence }: Pointer,
+  known: readonly Resource[],
+  controllers: Controllers,
+  services: SourceServices,
+): Promise<RootBuilder[]> {
+  const { file } = declarer.origin;
+  const holder: RootBuilder = {
+    ...NO_CONTENTS,
+    resources: [declarer],
+    name: file,
+    applier: "kubectl",
+    isFileSet: true,
+    sequence,
   };
-  if (declarer.type === APPLICATION)
-    return ready("argocd", await renderApplication(declarer, parent.repository, context));
-
-  const written =
-    declarer.type === FLUX_KUSTOMIZATION ? sourceOfKustomization(declarer, scope) : sourceOfRelease(declarer, scope);
-  const reference = written && { ...written, parentRepository: parent.repository };
-  const source = reference && locateSource(reference, context);
-  const place = { targets: source?.path === undefined ? [] : [source.path], repository: reference?.repository };
-  if (declarer.type === HELM_RELEASE || !source) {
-    if (reference && source?.path !== undefined && isChart(source.path, context)) {
-      return ready("helm", { ...(await renderHelmRelease(reference, source.path, scope, context)), ...place });
-    }
-    parent.releases = [...(parent.releases ?? []), remoteHelmRelease(declarer, scope, context)];
-    if (source?.problem?.rule === "parse-error") parent.problems = [...parent.problems, source.problem];
-    return undefined;
-  }
-  if (source.problem) return ready("flux", unseen(textAt(declarer.body, "spec", "targetNamespace"), source.problem));
-
-  const build = await buildFluxKustomization(declarer, source, scope, context);
-  const definesVariables = [...wanted].some((name) => build.text.includes(`\n  name: ${name}\n`));
-  if (definesVariables)
-    scope.add(build.read(build.text).resources.filter(({ type }) => type === "ConfigMap" || type === "Secret"));
-  const read = (): Parameters<typeof draftOf>[2] => ({ ...readFluxBuild(declarer, build, scope), ...place });
-  return variableSourcesOf(declarer).length === 0
-    ? ready("flux", read())
-    : () => draftOf(child, "flux", read(), context);
+  const found = await followApplications(holder, controllers, services, known);
+  const [only, ...others] = found.filter(({ parent }) => parent === holder);
+  const appliesItself = found.some(({ resources }) => resources.some(({ origin }) => origin.file === file));
+  if (appliesItself) holder.resources = [];
+  else services.context.examined.add(file);
+  if (only && others.length === 0 && appliesItself) only.parent = undefined;
+  return [holder, ...found];
 }

@@ -4,17 +4,19 @@ import { basename, dirname, join, posix, resolve } from "node:path";
 import { nameOf } from "../../kube/identity.ts";
 import type { Field, Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
+import type { GapCause } from "../../model/evidence.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
 import { ancestorsOf, isWithin } from "../../workspace/files.ts";
+import { gapProblem } from "../rendering/gaps.ts";
 
 export interface SourceReference {
   readonly declarer: Resource;
   readonly path: string;
   readonly at: Field;
-  /** Its URL, or else a name that is equal for equal sources. */
+  /** The source's URL or, if that is not known, a name that is equal for equal sources. */
   readonly repository: string;
-  /** The same for the application that applied the declarer. */
+  /** The repository from which the declarer itself was applied. */
   readonly parentRepository?: string | undefined;
   /** It names a tag or commit, or an artifact, so the working tree need not have the path. */
   readonly isPinned?: boolean;
@@ -22,7 +24,7 @@ export interface SourceReference {
   readonly isBootstrap?: boolean;
 }
 
-export type Source =
+export type LocatedPath =
   | { readonly path: string; readonly top: string; readonly problem?: undefined }
   | { readonly path?: undefined; readonly problem: InputProblem };
 
@@ -73,22 +75,24 @@ export function locateSource(
   reference: SourceReference,
   context: LoadContext,
   kind: "directory" | "file" = "directory",
-): Source {
+): LocatedPath {
   const { declarer, at, repository, isPinned } = reference;
   const { workspace } = context;
   const file = declaringFile(declarer, context);
   // Neither controller lets a path climb out of its source.
   const path = posix.normalize(`/${reference.path}`).replace(/^\/|\/$/g, "");
-  const notChecked = (why: string, help: string): Source => {
+  const notChecked = (cause: GapCause, why: string, help: string): LocatedPath => {
     const message = `what ${nameOf(declarer)} applies was not checked, because ${why}`;
-    return { problem: { rule: "unchecked", at, message, help, key: reference.path } };
+    return { problem: gapProblem(cause, nameOf(declarer), { at, message, help, key: reference.path }) };
   };
   const shown = repository.replace(/\/\/[^/@]*@/, "//");
   const elsewhere = notChecked(
+    "remote-source",
     `its source, ${shown}, is not this repository`,
     "lint that source on its own, or suppress this finding",
   );
-  if (isUnknown(path)) return notChecked(`its path, ${reference.path}, is not known`, "lint that directory on its own");
+  if (isUnknown(path))
+    return notChecked("unknown-value", `its path, ${reference.path}, is not known`, "lint that directory on its own");
 
   const outermost = [context.cwd, ...context.settings.paths].find((it) => isWithin(it, dirname(file)));
   const tops =
@@ -100,12 +104,18 @@ export function locateSource(
   if (top === undefined) {
     const [meant] = tops.flatMap((it) => workspace.didYouMean(it, path) ?? []);
     const orElsewhere = meant ?? `correct the path, or lint ${shown} on its own`;
-    if (!isOurs) return notChecked(`${reference.path} is not in this repository`, orElsewhere);
-    if (isPinned) return notChecked(`${reference.path} is not in the working tree`, "lint the revision that it names");
+    if (!isOurs) return notChecked("absent-file", `${reference.path} is not in this repository`, orElsewhere);
+    if (isPinned)
+      return notChecked(
+        "absent-file",
+        `${reference.path} is not in the working tree`,
+        "lint the revision that it names",
+      );
     const message = `${nameOf(declarer)} names the path ${reference.path}, which does not exist`;
     return {
       problem: {
         rule: "parse-error",
+        cause: "absent-file",
         at,
         message,
         help: meant ?? "correct the path; it starts at the top of the repository",
@@ -115,9 +125,17 @@ export function locateSource(
   }
   const found = workspace.canonical(join(top, path));
   if (!isWithin(workspace.canonical(top), found) || !workspace.admit(found, file)) {
-    return notChecked(`${reference.path} links outside the repository`, "replace the link with a copy");
+    return notChecked(
+      "unreadable-file",
+      `${reference.path} links outside the repository`,
+      "replace the link with a copy",
+    );
   }
   if (workspace.isIgnored(found))
-    return notChecked(`${reference.path} matches ignore in the config`, `also ignore ${declarer.origin.file}`);
+    return notChecked(
+      "unreadable-file",
+      `${reference.path} matches ignore in the config`,
+      `also ignore ${declarer.origin.file}`,
+    );
   return { path: found, top: workspace.canonical(top) };
 }

@@ -1,75 +1,68 @@
 // Where the applications in the files point, as they are written. It tells what to leave for them to render.
 import { memoizeLocally } from "../../util/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
-import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, isDeclarer } from "../../model/applications.ts";
-import { isDirectorySource, sourcesOf } from "../argocd/application.ts";
-import { generateApplications } from "../argocd/application-set.ts";
-import type { LoadContext } from "../context.ts";
 import { isWithin } from "../../workspace/files.ts";
-import { sourceOfKustomization } from "../flux/kustomization.ts";
-import { sourceOfRelease } from "../flux/release.ts";
+import { hasManifestExtension } from "../../workspace/walk.ts";
+import type { LoadContext } from "../context.ts";
+import type { FileInventory } from "../discovery/inventory.ts";
 import { layerAt, usedBy } from "../kustomize/layers.ts";
 import { readManifests } from "../manifests/read.ts";
-import { hasManifestExtension } from "../../workspace/walk.ts";
-import { mayDeclare } from "../discovery/names.ts";
+import type { Controllers } from "./controllers.ts";
+import { locateSource } from "./locate.ts";
 import { Scope } from "./scope.ts";
-import { locateSource, type SourceReference } from "./locate.ts";
-import type { Survey } from "../discovery/inventory.ts";
 
+/** An application as it is written in a file, with the directories that it names. */
 export interface Pointer {
   readonly declarer: Resource;
   readonly file: string;
   readonly sequence: number;
-  /** Directories. */
   readonly targets: readonly string[];
+  readonly ownsTargets: boolean;
+  readonly mayBeAppliedByHand: boolean;
 }
 
-/** `known` is everything in the files that were looked at, such as the sources that the applications name. */
+export interface Pointers {
+  readonly pointers: readonly Pointer[];
+  /** The objects in the same files that applications may look up, such as GitRepositories. */
+  readonly known: readonly Resource[];
+}
+
 export function pointersIn(
-  surveys: readonly Survey[],
+  inventories: readonly FileInventory[],
+  controllers: Controllers,
   context: LoadContext,
-): { pointers: Pointer[]; known: Resource[] } {
+): Pointers {
   const { workspace } = context;
-  const found = surveys.flatMap(({ files, sequence }) =>
+  const found = inventories.flatMap(({ files, sequence }) =>
     files.filter(hasManifestExtension).flatMap((path) => {
       const source = workspace.tryRead(path);
-      if (!source || !mayLeadToPath(source.text)) return [];
+      if (!source || !controllers.mayNamePath(source.text)) return [];
       const { resources } = readManifests(source, { namespace: context.settings.namespace });
       return resources.map((declarer) => ({ declarer, file: workspace.canonical(path), sequence }));
     }),
   );
-  const known = found.map(({ declarer }) => declarer);
+  const objects = found.map(({ declarer }) => declarer);
   const scope = new Scope(context.snapshot);
-  scope.add(known);
+  scope.add(objects);
 
-  function referencesOf(declarer: Resource): SourceReference[] {
-    if (declarer.type === APPLICATION_SET)
-      return generateApplications(declarer, undefined, context).applications.flatMap(referencesOf);
-    if (declarer.type === APPLICATION)
-      return sourcesOf(declarer)
-        .filter(isDirectorySource)
-        .map((it) => it.reference);
-    const reference =
-      declarer.type === FLUX_KUSTOMIZATION ? sourceOfKustomization(declarer, scope) : sourceOfRelease(declarer, scope);
-    return reference ? [reference] : [];
-  }
-
-  const pointers = found
-    .filter(({ declarer }) => isDeclarer(declarer))
-    .map((it) => ({
-      ...it,
-      targets: referencesOf(it.declarer).flatMap((ref) => locateSource(ref, context).path ?? []),
-    }));
-  return { pointers, known: known.filter(({ apiVersion }) => apiVersion.startsWith("source.")) };
+  const pointers = found.flatMap((written): Pointer | [] => {
+    const { declarer } = written;
+    const controller = controllers.of(declarer);
+    if (!controller) return [];
+    const applications = controller.generate?.(declarer, undefined, context)?.applications ?? [declarer];
+    const references = applications.flatMap((application) => controller.references(application, scope, context));
+    return {
+      ...written,
+      targets: references.flatMap((reference) => locateSource(reference, context).path ?? []),
+      ownsTargets: controller.ownsTargets?.(declarer) ?? false,
+      mayBeAppliedByHand: controller.mayBeAppliedByHand ?? false,
+    };
+  });
+  return { pointers, known: objects.filter((object) => controllers.looksUp(object)) };
 }
 
-/** Most HelmReleases are of remote charts, and parsing them twice would be the larger part of the work. */
-function mayLeadToPath(text: string): boolean {
-  return mayDeclare(text) && /Application|Kustomization|GitRepository|Bucket|ArtifactGenerator/.test(text);
-}
-
-/** Those that apply themselves, directly or through others, as a bootstrapped cluster's do. Outermost first. */
-export function bootstrapsAmong(pointers: readonly Pointer[], context: LoadContext): Pointer[] {
+/** The applications that apply themselves, directly or through others, as after a bootstrap. Outermost first. */
+export function selfApplyingAmong(pointers: readonly Pointer[], context: LoadContext): Pointer[] {
   const appliedBy = memoizeLocally(({ targets }: Pointer): Pointer[] =>
     targets.flatMap((target) => {
       const layer = layerAt(target, context);

@@ -14,6 +14,7 @@ import { withForwardSlashes } from "../../workspace/files.ts";
 import { mergeValues } from "../helm/values.ts";
 import { directoriesIn, filesIn } from "../../workspace/walk.ts";
 import { fill, normalized, type Parameters } from "./template.ts";
+import { gapProblem } from "../rendering/gaps.ts";
 
 const MOST_APPLICATIONS = 2000;
 
@@ -63,7 +64,8 @@ export function generateApplications(
     if (typeof found === "string") {
       const message = `the Applications of ${nameOf(set)} were not followed, because ${found}`;
       const help = "lint them as Argo CD generates them:\nargocd appset generate FILE -o yaml | k8s-placement-lint -";
-      problems.push({ rule: "unchecked", at: fieldOf(set, "spec", "generators", i), message, help, key: found });
+      const at = fieldOf(set, "spec", "generators", i);
+      problems.push(gapProblem("not-run", nameOf(set), { at, message, help, key: found }));
       continue;
     }
     const override = Object.values(objectAt(generator)).map((spec) => objectAt(spec, "template"));

@@ -4,8 +4,9 @@ import picomatch from "picomatch";
 import { nameOf } from "../../kube/identity.ts";
 import { listAt, objectAt, type Path, textAt, textsAt, valueAt } from "../../util/json.ts";
 import { childOf, type Field, fieldOf, type Resource } from "../../kube/resource.ts";
+import type { GapCause } from "../../model/evidence.ts";
 import type { InputProblem } from "../../model/problem.ts";
-import type { Stray } from "../../model/root.ts";
+import type { UnlistedResource } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { locateSource, type SourceReference } from "../applications/locate.ts";
 import { withForwardSlashes } from "../../workspace/files.ts";
@@ -17,9 +18,10 @@ import { readKustomization } from "../kustomize/file.ts";
 import { layerOf } from "../kustomize/layers.ts";
 import { joinContents, NO_CONTENTS, readManifestFile } from "../manifests/read.ts";
 import { joinRendered, type Rendered, unseen } from "../rendering/rendered.ts";
-import { straysIn } from "../rendering/unlisted.ts";
+import { unlistedResourcesIn } from "../rendering/unlisted.ts";
 import { filesIn, hasManifestExtension } from "../../workspace/walk.ts";
 import { valuesOf } from "./values.ts";
+import { gapProblem } from "../rendering/gaps.ts";
 
 /** The plugin that Argo CD's manual gives for `kustomize build --enable-helm`. */
 const KUSTOMIZE_WITH_HELM = /^kustomize-(build-)?(with-|enable-)?helm$/;
@@ -56,7 +58,7 @@ export function sourcesOf(declarer: Resource, parentRepository?: string): Applic
   });
 }
 
-/** Not a remote chart, and not a source that only lends its files to another. */
+/** Whether it names a directory to render, rather than a remote chart or files that it only lends to another source. */
 export function isDirectorySource({ spec }: ApplicationSource): boolean {
   return !textAt(spec, "chart") && (!!textAt(spec, "path") || textAt(spec, "ref") === undefined);
 }
@@ -111,7 +113,10 @@ export async function renderApplication(
     const isOnlyKustomize = !!kustomization && KUSTOMIZE_WITH_HELM.test(textAt(spec, "plugin", "name") ?? "");
     if (valueAt(spec, "plugin") !== undefined && !isOnlyKustomize) {
       return {
-        ...unseen(destination, notRendered(application, "it is rendered by a plugin", childOf(at, "plugin"))),
+        ...unseen(
+          destination,
+          notRendered("not-run", application, "it is rendered by a plugin", childOf(at, "plugin")),
+        ),
         uses: [directory],
       };
     }
@@ -133,9 +138,14 @@ export async function renderApplication(
   return { ...joinRendered(await Promise.all(sources.map(render))), targets, repository };
 }
 
-function notRendered(application: Resource, why: string, at: Field): InputProblem {
+function notRendered(cause: GapCause, application: Resource, why: string, at: Field): InputProblem {
   const message = `what ${nameOf(application)} applies was not checked, because ${why}`;
-  return { rule: "unchecked", at, message, help: "render it yourself and pipe the output in with -", key: why };
+  return gapProblem(cause, nameOf(application), {
+    at,
+    message,
+    help: "render it yourself and pipe the output in with -",
+    key: why,
+  });
 }
 
 function amendmentsOf({ spec, at }: ApplicationSource): Amendment[] {
@@ -182,11 +192,11 @@ function readDirectory(
     reason: `${nameOf(reference.declarer)} does not read subdirectories`,
     help: `add this to the source of ${nameOf(reference.declarer)}:\ndirectory:\n  recurse: true`,
   };
-  const strays = (): Stray[] => straysIn(below(), () => advice, context);
+  const unlisted = (): UnlistedResource[] => unlistedResourcesIn(below(), () => advice, context);
   return joinRendered([
-    { ...contents, strays, uses: manifests.map((path) => context.workspace.canonical(path)) },
+    { ...contents, unlisted, uses: manifests.map((path) => context.workspace.canonical(path)) },
     ...(hasJsonnet
-      ? [unseen(namespace, notRendered(reference.declarer, "it is written in Jsonnet", reference.at))]
+      ? [unseen(namespace, notRendered("unknown-format", reference.declarer, "it is written in Jsonnet", reference.at))]
       : []),
   ]);
 }

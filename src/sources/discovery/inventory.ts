@@ -1,43 +1,66 @@
-// What one apply holds, told by the names of its files.
-import { basename, dirname } from "node:path";
+// The files of one path argument, as sources are shown them.
+import { basename } from "node:path";
 import type { InputProblem } from "../../model/problem.ts";
-import type { LoadContext } from "../context.ts";
-import { ancestorsOf } from "../../workspace/files.ts";
-import { unreadable } from "../manifests/read.ts";
-import type { Apply } from "../arguments.ts";
 import { directoriesIn, filesIn } from "../../workspace/walk.ts";
-import { CHART_FILE, KUSTOMIZATION_FILES } from "./names.ts";
+import type { Apply } from "../arguments.ts";
+import type { LoadContext } from "../context.ts";
+import { unreadable } from "../manifests/read.ts";
+import type { Source } from "../source.ts";
 
-export interface Survey {
+/** Paths are absolute. A file that two arguments reach is in the first one's inventory only. */
+export interface FileInventory {
   readonly apply: Apply;
+  /** The position of the apply among the arguments. */
   readonly sequence: number;
-  /** Without those that an earlier apply had. */
+  /** Every file, even those that a source conceals or has claimed. */
+  readonly all: readonly string[];
+  /** The files that no source conceals or has claimed. */
   readonly files: readonly string[];
-  /** Directories. Nothing inside a chart is among them, or among the files. */
-  readonly kustomizations: readonly string[];
-  readonly charts: readonly string[];
+  /** The directories that could not be listed. */
   readonly problems: readonly InputProblem[];
+  /** The files with one of these names that no source conceals. */
+  named(...names: readonly string[]): string[];
+  isClaimed(path: string): boolean;
 }
 
-/** Adds what it finds to `seen`. */
-export function survey(apply: Apply, sequence: number, seen: Set<string | undefined>, context: LoadContext): Survey {
-  const tree = apply.kind === "directory" ? context.workspace.walk(apply.path) : undefined;
-  const all = tree ? filesIn(tree) : apply.kind === "files" ? apply.paths : [];
-  const found = all.filter((path) => seen.size < seen.add(path).size);
-  const holding = (names: readonly string[], paths: readonly string[]): string[] => [
-    ...new Set(paths.filter((path) => names.includes(basename(path))).map((path) => dirname(path))),
-  ];
-  const charts = new Set(holding([CHART_FILE], found));
-  const isInChart = (path: string): boolean => [...ancestorsOf(dirname(path))].some((it) => charts.has(it));
-  const files = charts.size > 0 ? found.filter((path) => !isInChart(path) || /\.(tf|tofu)$/.test(path)) : found;
+export function inventoriesOf(
+  applies: readonly Apply[],
+  sources: readonly Source[],
+  context: LoadContext,
+): FileInventory[] {
+  const seen = new Set([...context.settings.snapshot, context.settings.configFile]);
+  const stdin = applies.find(({ kind }) => kind === "stdin");
+  return applies.flatMap((apply, sequence): FileInventory | [] => {
+    // Standard input can be read only once, however many times "-" is given.
+    if (apply.kind === "stdin" && apply !== stdin) return [];
+    const tree = apply.kind === "directory" ? context.workspace.walk(apply.path) : undefined;
+    const reached = tree ? filesIn(tree) : apply.kind === "files" ? apply.paths : [];
+    const all = reached.filter((path) => seen.size < seen.add(path).size);
+    const concealed = new Set(sources.flatMap((source) => source.conceals?.(all) ?? []));
+    const files = all.filter((path) => !concealed.has(path));
+    return {
+      apply,
+      sequence,
+      all,
+      files,
+      problems: (tree ? directoriesIn(tree) : [])
+        .flatMap((directory) => directory.unreadable)
+        .map(({ path, cause }) => unreadable(context.display(path), cause)),
+      named: (...names) => files.filter((path) => names.includes(basename(path))),
+      isClaimed: () => false,
+    };
+  });
+}
+
+export function withoutClaimed(inventory: FileInventory, claims: ReadonlySet<string>): FileInventory {
   return {
-    apply,
-    sequence,
-    files,
-    kustomizations: holding(KUSTOMIZATION_FILES, files),
-    charts: [...charts].filter((directory) => !isInChart(directory)),
-    problems: (tree ? directoriesIn(tree) : [])
-      .flatMap((directory) => directory.unreadable)
-      .map(({ path, cause }) => unreadable(context.display(path), cause)),
+    ...inventory,
+    files: inventory.files.filter((path) => !claims.has(path)),
+    isClaimed: (path) => claims.has(path) || inventory.isClaimed(path),
   };
+}
+
+/** Whether the user gave this very directory as a path. */
+export function isArgument(directory: string, { settings, workspace }: LoadContext): boolean {
+  return settings.paths.some((path) => workspace.canonical(path) === directory);
 }

@@ -4,21 +4,21 @@ import { getOrCreate } from "../../util/collections.ts";
 import type { Origin } from "../../kube/origin.ts";
 import { lineageOf } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
-import type { Draft } from "../root-builder.ts";
+import type { RootBuilder } from "../root-builder.ts";
 
 /** Leaves such a kustomization, chart or file to the application. */
-export function withoutRepeats(drafts: readonly Draft[], context: LoadContext): Draft[] {
-  const users = new Map<string, Draft[]>();
-  for (const draft of drafts.filter(({ declaredBy }) => declaredBy)) {
-    for (const path of new Set(draft.uses)) getOrCreate(users, path, () => []).push(draft);
+export function withoutRepeats(roots: readonly RootBuilder[], context: LoadContext): RootBuilder[] {
+  const users = new Map<string, RootBuilder[]>();
+  for (const root of roots.filter(({ declaredBy }) => declaredBy)) {
+    for (const path of new Set(root.uses)) getOrCreate(users, path, () => []).push(root);
   }
-  const dropped = new Set<Draft>();
-  const isLive = (draft: Draft): boolean => !lineageOf(draft).some((it) => dropped.has(it));
-  const usersOf = (shown: string): Draft[] =>
+  const dropped = new Set<RootBuilder>();
+  const isLive = (root: RootBuilder): boolean => !lineageOf(root).some((it) => dropped.has(it));
+  const usersOf = (shown: string): RootBuilder[] =>
     (users.get(context.workspace.canonical(resolve(context.cwd, shown))) ?? []).filter(isLive);
-  const childrenOf = (parent: Draft): Draft[] => drafts.filter((draft) => draft.parent === parent);
+  const childrenOf = (parent: RootBuilder): RootBuilder[] => roots.filter((root) => root.parent === parent);
 
-  function leaveUnit(top: Draft): void {
+  function leaveDirectory(top: RootBuilder): void {
     const takers = usersOf(top.directory ?? "");
     if (takers.length === 0) return;
     // One of its own applications applies it again, and so takes its place.
@@ -30,7 +30,7 @@ export function withoutRepeats(drafts: readonly Draft[], context: LoadContext): 
     dropped.add(top);
   }
 
-  function leaveFiles(top: Draft): void {
+  function leaveFiles(top: RootBuilder): void {
     for (const child of childrenOf(top)) {
       const takers = usersOf(child.declaredBy?.origin.file ?? "");
       if (takers.some((taker) => !lineageOf(taker).includes(top))) dropped.add(child);
@@ -44,9 +44,11 @@ export function withoutRepeats(drafts: readonly Draft[], context: LoadContext): 
     top.releases = top.releases?.filter(({ resource }) => isKept(resource));
   }
 
-  for (const top of users.size > 0 ? drafts.filter(({ declaredBy }) => !declaredBy) : []) {
-    if (top.applier === "kubectl") leaveFiles(top);
-    else leaveUnit(top);
+  for (const top of users.size > 0
+    ? roots.filter(({ declaredBy, isSelfApplied }) => !declaredBy && !isSelfApplied)
+    : []) {
+    if (top.isFileSet) leaveFiles(top);
+    else leaveDirectory(top);
   }
-  return drafts.filter(isLive);
+  return roots.filter(isLive);
 }

@@ -1,163 +1,164 @@
-// The roots of a tree that has kustomizations, charts or applications. Applications go first, because what they
-// name is rendered their way; what is then left is rendered as it stands, and the rest is plain manifests.
+// Decides who owns each file. What an application names must be rendered that application's way, so whatever may
+// declare one is taken first, and the rest is taken only if it still has no owner when its turn comes.
 import { basename, dirname, join } from "node:path";
-import { groupBy } from "../../util/collections.ts";
-import { nameOf } from "../../kube/identity.ts";
-import type { Resource } from "../../kube/resource.ts";
-import { APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, isEnvironment } from "../../model/applications.ts";
-import { lineageOf } from "../../model/root.ts";
-import type { LoadContext } from "../context.ts";
-import { ancestorsOf } from "../../workspace/files.ts";
-import { NO_CONTENTS } from "../manifests/read.ts";
+import { isEnvironment } from "../../model/applications.ts";
 import { hasManifestExtension } from "../../workspace/walk.ts";
-import type { Draft } from "../root-builder.ts";
-import { followApplications } from "../applications/follow.ts";
-import { leaveOut, plainRoots } from "../plain/roots.ts";
-import { bootstrapsAmong, type Pointer, pointersIn } from "../applications/pointers.ts";
+import { type Controllers, loadControllers } from "../applications/controllers.ts";
+import { followApplications, followFrom } from "../applications/follow.ts";
+import { withDistinctNames } from "../applications/names.ts";
+import { type Pointer, type Pointers, pointersIn, selfApplyingAmong } from "../applications/pointers.ts";
+import type { LoadContext } from "../context.ts";
+import { leaveOut } from "../manifests/read.ts";
+import type { RootBuilder } from "../root-builder.ts";
+import type { SourceServices } from "../services.ts";
+import type { FileInventory } from "./inventory.ts";
+import { Ownership } from "./ownership.ts";
 import { withoutRepeats } from "./repeats.ts";
-import type { Survey } from "./inventory.ts";
-import { type Unit, unitsIn } from "./units.ts";
+import { isPlaced, leftoverRoots, type PlacedCandidate, type SearchResult } from "./search.ts";
 
-/** The entry for `path` or for the nearest directory above it. */
-function nearest<T>(entries: ReadonlyMap<string, T>, path: string): T | undefined {
-  return entries.get([...ancestorsOf(path)].find((it) => entries.has(it)) ?? "");
+/** `given` are the roots that have no place in the tree, such as standard input. */
+export async function workThrough(
+  found: SearchResult,
+  given: readonly RootBuilder[],
+  services: SourceServices,
+): Promise<RootBuilder[]> {
+  const worklist = new Worklist(found, await loadControllers(found.sources), services);
+  return withDistinctNames(withoutRepeats(await worklist.run(given), services.context));
 }
 
-export async function repositoryRoots(
-  surveys: readonly Survey[],
-  piped: readonly Draft[],
-  context: LoadContext,
-): Promise<Draft[]> {
-  const { workspace } = context;
-  const { units, kustomizations, listed } = unitsIn(surveys, context);
-  const { pointers, known } = pointersIn(surveys, context);
-  const pointedAt = new Map(pointers.flatMap((pointer) => pointer.targets.map((target) => [target, pointer])));
-  const drafts: Draft[] = [];
-  const used = new Set<string>();
-  const followed = new Map<string, Draft>();
+class Worklist {
+  private readonly context: LoadContext;
+  private readonly candidates: readonly PlacedCandidate[];
+  private readonly written: Pointers;
+  private readonly owners: Ownership;
+  private readonly environments: readonly string[];
+  /** The files that were read as plain manifests. */
+  private readonly taken = new Set<string>();
+  private readonly roots: RootBuilder[] = [];
 
-  function record(found: readonly Draft[]): void {
-    drafts.push(...found);
-    for (const draft of found) {
-      for (const path of draft.uses ?? []) used.add(path);
-      for (const target of draft.targets ?? []) followed.set(target, draft);
+  constructor(
+    private readonly found: SearchResult,
+    private readonly controllers: Controllers,
+    private readonly services: SourceServices,
+  ) {
+    const included = new Set(found.candidates.flatMap(({ includes }) => includes ?? []));
+    this.context = services.context;
+    this.candidates = found.candidates
+      .filter(isPlaced)
+      .filter(({ path, isPassive, isConfigured }) => !isPassive && (isConfigured === true || !included.has(path)));
+    this.written = pointersIn(found.inventories, controllers, this.context);
+    this.owners = new Ownership(found.candidates, this.written.pointers, this.context);
+    this.environments = [
+      ...this.candidates.map(({ path }) => path),
+      ...this.written.pointers.flatMap(({ targets }) => targets),
+    ]
+      .map((path) => basename(path))
+      .filter(isEnvironment);
+  }
+
+  async run(given: readonly RootBuilder[]): Promise<RootBuilder[]> {
+    const { pointers } = this.written;
+    const isEntryPoint = (path: string): boolean => !this.owners.isPointedAt(path);
+    const isUnapplied = (pointer: Pointer): boolean => !this.isApplied(pointer);
+
+    // Entry points: no application names them, and they may declare some.
+    await this.take(
+      this.unowned().filter((it) => isEntryPoint(it.path) && this.mayDeclare(it)),
+      [...given, ...this.found.inventories.flatMap((it) => this.takeFiles(it, isEntryPoint))],
+    );
+    // Applications that no entry point led to: those that apply themselves, then those applied by hand.
+    for (const pointer of selfApplyingAmong(pointers.filter(isUnapplied), this.context)) {
+      if (isUnapplied(pointer)) await this.enterAt(pointer);
     }
+    for (const pointer of pointers.filter((it) => isUnapplied(it) && this.isAppliedByHand(it))) {
+      await this.enterAt(pointer);
+    }
+    // What no application took after all. Again, what may declare applications goes first.
+    await this.take(
+      this.unowned().filter((it) => this.mayDeclare(it)),
+      this.found.inventories.flatMap((it) => this.takeFiles({ ...it, problems: [] }, () => true)),
+    );
+    await this.take(this.unowned(), []);
+
+    this.recordSkipped();
+    return this.roots;
   }
-  async function withApplications(tops: readonly Draft[] | Promise<Draft[]>): Promise<Draft[]> {
-    const families = (await tops).map(async (top) => [top, ...(await followApplications(top, context))]);
-    return (await Promise.all(families)).flat();
+
+  private unowned(): PlacedCandidate[] {
+    const { owners } = this;
+    return this.candidates.filter(({ path }) => !owners.isUsed(path) && !owners.whyCandidateIsSkipped(path));
   }
-  async function add(some: readonly Unit[], tops: readonly Draft[]): Promise<void> {
-    for (const { directory } of some) used.add(directory);
-    record(
-      (await Promise.all([withApplications(tops), ...some.map((unit) => withApplications(unit.render()))])).flat(),
+
+  private mayDeclare(candidate: PlacedCandidate): boolean {
+    const textOf = (file: string): string => this.context.workspace.tryRead(file)?.text ?? "";
+    return (candidate.inputs?.() ?? []).some((file) => this.controllers.mayBeIn(textOf(file)));
+  }
+
+  private isApplied({ file }: Pointer): boolean {
+    return this.owners.isUsed(file) || this.taken.has(file) || this.owners.isTargeted(file);
+  }
+
+  /** An application may be kept beside a kustomization that does not list it, and be applied with kubectl. */
+  private isAppliedByHand({ file, mayBeAppliedByHand }: Pointer): boolean {
+    return mayBeAppliedByHand && !this.owners.isRead(file) && !this.isFree(file);
+  }
+
+  private isFree(path: string): boolean {
+    return (
+      this.owners.whyFileIsSkipped(path) === undefined ||
+      this.found.sources.some(({ leftovers }) => leftovers?.isAlwaysRead(path, this.context))
     );
   }
-  async function enterAt({ declarer, sequence }: Pointer): Promise<void> {
-    const holder: Draft = {
-      ...NO_CONTENTS,
-      resources: [declarer],
-      name: declarer.origin.file,
-      applier: "kubectl",
-      sequence,
+
+  /** Renders the candidates, and follows the applications in them and in `ready`. */
+  private async take(candidates: readonly PlacedCandidate[], ready: readonly RootBuilder[]): Promise<void> {
+    const withApplications = async (tops: readonly RootBuilder[] | Promise<RootBuilder[]>): Promise<RootBuilder[]> => {
+      const families = (await tops).map(async (top) => [
+        top,
+        ...(top.skipsApplications ? [] : await followApplications(top, this.controllers, this.services)),
+      ]);
+      return (await Promise.all(families)).flat();
     };
-    const found = await followApplications(holder, context, known);
-    const [only, ...others] = found.filter(({ parent }) => parent === holder);
-    const holdsItself = found.some(({ resources }) =>
-      resources.some(({ origin }) => origin.file === declarer.origin.file),
-    );
-    if (holdsItself) holder.resources = [];
-    else context.examined.add(declarer.origin.file);
-    if (only && others.length === 0 && holdsItself) only.parent = undefined;
-    record([holder, ...found]);
+    for (const { path } of candidates) this.owners.use(path);
+    const batches = [withApplications(ready), ...candidates.map((it) => withApplications(it.render()))];
+    this.record((await Promise.all(batches)).flat());
   }
 
-  /** Why a file or unit that nothing has used is not linted on its own. */
-  function whyNotApplied(path: string, isUnit: boolean): string | undefined {
-    const application = nearest(followed, path);
-    if (application && (!isUnit || application.applier === "flux")) return `${application.name} does not include it`;
-    const pointer = nearest(pointedAt, path);
-    if (pointer?.declarer.type === FLUX_KUSTOMIZATION && !context.examined.has(pointer.declarer.origin.file)) {
-      return `it belongs to ${nameOf(pointer.declarer)}, which no root that could be built includes`;
-    }
-    const home = isUnit ? undefined : [...ancestorsOf(dirname(path))].find((it) => kustomizations.has(it));
-    return home === undefined ? undefined : `the kustomization in ${context.display(home)} does not list it`;
-  }
-
-  const taken = new Set<string>();
-  const environments = [...units.map(({ directory }) => directory), ...pointedAt.keys()]
-    .map((it) => basename(it))
-    .filter(isEnvironment);
-  function takePlain(isWanted: (path: string, named: boolean) => boolean, withProblems: boolean): Draft[] {
-    return surveys.flatMap((survey) => {
-      // A directory that is named is wanted, even if a kustomization above it leaves it out.
-      const { apply } = survey;
-      const isNamed =
-        apply.kind !== "directory" ||
-        whyNotApplied(join(dirname(workspace.canonical(apply.path)), "sibling"), false) !== undefined;
-      const files = survey.files.filter((file) => {
-        const path = workspace.canonical(file);
-        return !taken.has(file) && !listed.has(path) && !used.has(path) && isWanted(path, isNamed) && taken.add(file);
-      });
-      return plainRoots(withProblems ? survey : { ...survey, problems: [] }, files, context, environments);
+  private takeFiles(inventory: FileInventory, isWanted: (path: string) => boolean): RootBuilder[] {
+    const { owners, taken, context } = this;
+    const { apply } = inventory;
+    // A directory that the user names is wanted, even if a candidate above it leaves it out.
+    const isNamed =
+      apply.kind !== "directory" ||
+      owners.whyFileIsSkipped(join(dirname(context.workspace.canonical(apply.path)), "sibling")) !== undefined;
+    const files = inventory.files.filter((file) => {
+      const path = context.workspace.canonical(file);
+      const isOwned = taken.has(file) || owners.isRead(path) || owners.isUsed(path);
+      return !isOwned && isWanted(path) && (isNamed || this.isFree(path));
     });
+    for (const file of files) taken.add(file);
+    return leftoverRoots(this.found, inventory, files, this.environments, this.services);
   }
-  const isFree = (path: string, named: boolean): boolean =>
-    named ||
-    whyNotApplied(path, false) === undefined ||
-    /eksctl\.io\/|kops(\.k8s\.io)?\/v/.test(workspace.tryRead(path)?.text ?? "");
 
-  const isUntargeted = (path: string): boolean => nearest(pointedAt, path) === undefined;
-  await add(
-    units.filter((unit) => isUntargeted(unit.directory) && unit.mayDeclare()),
-    [...piped, ...takePlain((path, named) => isUntargeted(path) && isFree(path, named), true)],
-  );
-
-  const isApplied = ({ file }: Pointer): boolean =>
-    used.has(file) || taken.has(file) || nearest(followed, file) !== undefined;
-  for (const pointer of bootstrapsAmong(
-    pointers.filter((it) => !isApplied(it)),
-    context,
-  )) {
-    if (!isApplied(pointer)) await enterAt(pointer);
+  private async enterAt(pointer: Pointer): Promise<void> {
+    this.record(await followFrom(pointer, this.written.known, this.controllers, this.services));
   }
-  // An Application is often kept beside a kustomization that does not list it, and applied by hand.
-  const isLoose = ({ declarer: { type }, file }: Pointer): boolean =>
-    (type === APPLICATION || type === APPLICATION_SET) && !listed.has(file);
-  for (const pointer of pointers.filter((it) => isLoose(it) && !isApplied(it) && !isFree(it.file, false)))
-    await enterAt(pointer);
 
-  const isLeft = ({ directory }: Unit): boolean => !used.has(directory) && whyNotApplied(directory, true) === undefined;
-  await add(
-    units.filter((unit) => isLeft(unit) && unit.mayDeclare()),
-    takePlain(isFree, false),
-  );
-  await add(units.filter(isLeft), []);
-
-  for (const { directory, file } of units) {
-    if (!used.has(directory)) context.skip(file, whyNotApplied(directory, true) ?? "");
+  private record(roots: readonly RootBuilder[]): void {
+    this.roots.push(...roots);
+    for (const root of roots) this.owners.record(root);
   }
-  for (const file of surveys.flatMap(({ files }) => files).filter((it) => hasManifestExtension(it) && !taken.has(it))) {
-    const path = workspace.canonical(file);
-    const isEntry = drafts.some(({ name }) => name === context.display(file));
-    if (!used.has(path) && !listed.has(path) && !isEntry) leaveOut(file, whyNotApplied(path, false) ?? "", context);
-  }
-  return withDistinctNames(withoutRepeats(drafts, context));
-}
 
-/** Each cluster of a repository may have its own `Kustomization flux-system/apps`. */
-function withDistinctNames(drafts: Draft[]): Draft[] {
-  const homeOf = ({ origin }: Resource): string => dirname(origin.file);
-  for (const namesakes of groupBy(
-    drafts.filter((it) => it.declaredBy),
-    ({ name }) => name,
-  ).values()) {
-    if (namesakes.length === 1) continue;
-    for (const draft of namesakes) {
-      const top = lineageOf(draft).at(-1) ?? draft;
-      const isOwnTop = namesakes.every((other) => other === draft || !lineageOf(other).includes(top));
-      draft.name += ` (${(isOwnTop ? top.directory : undefined) ?? (draft.declaredBy ? homeOf(draft.declaredBy) : "")})`;
+  private recordSkipped(): void {
+    const { owners, context } = this;
+    for (const { path, file = path } of this.candidates) {
+      if (!owners.isUsed(path)) context.skip(file, owners.whyCandidateIsSkipped(path) ?? "");
+    }
+    const names = new Set(this.roots.map(({ name }) => name));
+    for (const file of this.found.inventories.flatMap(({ files }) => files)) {
+      if (!hasManifestExtension(file) || this.taken.has(file) || names.has(context.display(file))) continue;
+      const path = context.workspace.canonical(file);
+      if (!owners.isUsed(path) && !owners.isRead(path)) leaveOut(file, owners.whyFileIsSkipped(path) ?? "", context);
     }
   }
-  return drafts;
 }

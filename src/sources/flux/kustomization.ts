@@ -81,7 +81,7 @@ export function readFluxBuild(declarer: Resource, build: Build, scope: Scope): R
   const variables = variablesOf(declarer, scope);
   const { text, missing } = variables ? substitute(build.text, variables) : { text: build.text, missing: [] };
   const rendered = build.read(text);
-  const problems = [...undefinedVariables(declarer, missing), ...homeless(declarer, rendered.resources)];
+  const problems = [...undefinedVariables(declarer, missing), ...missingNamespaces(declarer, rendered.resources)];
   return { ...rendered, problems: [...rendered.problems, ...problems] };
 }
 
@@ -91,7 +91,9 @@ function undefinedVariables(declarer: Resource, names: readonly string[]): Input
   return [
     {
       rule: "parse-error",
-      severity: "warning",
+      cause: "undefined-variable",
+      // Whether the build fails depends on the version of the controller.
+      caveats: [{ kind: "uncertain" }],
       at: fieldOf(declarer, "spec", "postBuild"),
       message: `${nameOf(declarer)} does not define ${listOf(names.map((name) => `\${${name}}`))}, which its manifests use`,
       details: ["from kustomize-controller 1.9 the build fails; an earlier one puts in an empty string"],
@@ -102,7 +104,7 @@ function undefinedVariables(declarer: Resource, names: readonly string[]): Input
 }
 
 /** Unlike kubectl, Flux has no default namespace. */
-function homeless(declarer: Resource, resources: readonly Resource[]): InputProblem[] {
+function missingNamespaces(declarer: Resource, resources: readonly Resource[]): InputProblem[] {
   const [first, ...others] = resources.filter(
     ({ type, body }) => preferredKind(type)?.namespaced && !body.metadata?.namespace,
   );

@@ -6,7 +6,7 @@ import { isObject, listAt, textAt } from "../../util/json.ts";
 import { fixedOrigin, type Origin } from "../../kube/origin.ts";
 import type { Field } from "../../kube/resource.ts";
 import type { LoadContext } from "../context.ts";
-import { CHART_FILE } from "../discovery/names.ts";
+import { CHART_FILE } from "./source.ts";
 import { LIMITS } from "../../workspace/limits.ts";
 
 export interface Chart {

@@ -14,6 +14,7 @@ import type { SourceText } from "../../yaml/source-text.ts";
 import { mayHoldSecret } from "../../redact/mask.ts";
 import { type Chart, templateOf } from "./chart.ts";
 import type { ValuesLayer } from "./values.ts";
+import { gapProblem } from "../rendering/gaps.ts";
 
 const SECRET_KEY = /pass|secret|token|key$|credential|private|auth|dsn|cert/i;
 const TEMPLATE = /([\w.-]+(?:\/charts\/[\w.-]+)*\/templates\/[\w./-]*\w)(?::(\d+)(?::(\d+))?)?/g;
@@ -26,8 +27,15 @@ export interface Failure {
   readonly at: Field;
 }
 
-export function renderFailure(subject: string, cause: string, at: Field, help: string): InputProblem {
-  return { rule: "parse-error", at, message: `helm cannot render ${subject}: ${cause}`, help, key: "render" };
+export function renderFailure(subject: string, reason: string, at: Field, help: string): InputProblem {
+  return {
+    rule: "parse-error",
+    cause: "failed-render",
+    at,
+    message: `helm cannot render ${subject}: ${reason}`,
+    help,
+    key: "render",
+  };
 }
 
 export function explainFailure({ stderr, chart, values, at }: Failure, context: LoadContext): InputProblem {
@@ -49,7 +57,9 @@ export function explainFailure({ stderr, chart, values, at }: Failure, context: 
   const help = /execution error|nil pointer|schema/.test(error)
     ? `${value === undefined ? "" : `${value} is not set: add it to values.yaml, or `}${orValues}`
     : "correct what helm names; helm template --debug shows the text that it made";
-  return renderFailure(context.display(chart.directory), said, place ? fieldAt(place) : at, help);
+  const failure = renderFailure(context.display(chart.directory), said, place ? fieldAt(place) : at, help);
+  // This is how helm reports a template's call of `required` or `fail`.
+  return /(^|: )execution error at \(/.test(said) ? { ...failure, cause: "required-value" } : failure;
 }
 
 function lineOf(source: SourceText, line: number, column: number, length = Infinity): Location {
@@ -70,13 +80,12 @@ export function guessedVersion(
     file.includes(`${sep}templates${sep}`) &&
     !!context.workspace.tryRead(file)?.text.includes(`APIVersions.Has "${apiVersion}"`);
   if (!files.some(asks)) return undefined;
-  return {
-    rule: "unchecked",
+  return gapProblem("not-modelled", nameOf(resource), {
     at: fieldOf(resource, "apiVersion"),
     message: `${nameOf(resource)} was not checked: its chart asks whether ${apiVersion} is served, and helm template always says yes`,
     help: `ask for the kind instead:\n.Capabilities.APIVersions.Has "${apiVersion}/${kind}"`,
     key: apiVersion,
-  };
+  });
 }
 
 /** Helm leaves out an object whose hook it does not know, and only logs that. */
@@ -94,7 +103,7 @@ export function droppedHooks(
       .split(",")
       .map((it) => it.trim())
       .find((it) => !HELM_HOOKS.includes(it) && !it.startsWith("test"));
-    // Helm 2's, which charts keep beside crds/ on purpose.
+    // crd-install is a Helm 2 hook, which charts keep beside crds/ on purpose.
     if (unknown === undefined || unknown === "crd-install") return [];
     const places = files.flatMap((file) => {
       const source = file.includes(`${sep}templates${sep}`) ? context.workspace.tryRead(file) : undefined;
@@ -104,7 +113,8 @@ export function droppedHooks(
     });
     return (places.length > 0 ? places.map((place) => fieldAt(place)) : [at]).map((field) => ({
       rule: "invalid-manifest",
-      severity: "warning",
+      cause: "unknown-hook",
+      caveats: [{ kind: "not-blocking" }],
       at: field,
       message: `Helm silently leaves out an object, because "${unknown}" is not a hook that it knows`,
       help: hookAdvice(unknown, [...HELM_HOOKS, "test"]),

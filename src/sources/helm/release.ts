@@ -1,13 +1,13 @@
 // A release that an application declares. Where its chart cannot be rendered, its values are still read.
 import { nameOf } from "../../kube/identity.ts";
 import { fieldOf } from "../../kube/resource.ts";
-import type { InputProblem } from "../../model/problem.ts";
 import type { RemoteRelease } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { NO_CONTENTS } from "../manifests/read.ts";
 import { joinRendered, type Rendered, unseen } from "../rendering/rendered.ts";
 import { type ChartRequest, renderChart } from "./render.ts";
 import { fieldOfValue, mergeValues, type Values } from "./values.ts";
+import { gapProblem } from "../rendering/gaps.ts";
 
 export type Release = Omit<RemoteRelease, "values" | "valuesComplete" | "at">;
 
@@ -29,15 +29,14 @@ export async function renderRelease(
   context: LoadContext,
 ): Promise<Rendered> {
   const read = { ...NO_CONTENTS, problems: values.problems, uses: [request.directory, ...values.uses] };
-  if (values.problems.length > 0) return joinRendered([read, unseen(release.namespace)]);
+  if (values.problems.length > 0) return { ...unseen(release.namespace, ...values.problems), uses: read.uses };
   if (values.complete)
     return joinRendered([read, await renderChart({ ...release, ...request, values: values.layers }, context)]);
-  const problem: InputProblem = {
-    rule: "unchecked",
+  const problem = gapProblem("unknown-value", release.chart, {
     at: request.at,
     message: `the chart of ${nameOf(release.resource)} was not rendered, because some of its values are in a Secret or outside this repository`,
     help: `lint it with values that stand in for them:\nk8s-placement-lint ${context.display(request.directory)} --values FILE`,
     key: "values",
-  };
+  });
   return { ...read, problems: [problem], releases: [remoteRelease(release, values)] };
 }

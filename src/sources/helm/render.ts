@@ -4,11 +4,12 @@ import { objectAt } from "../../util/json.ts";
 import type { Field } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { listOf } from "../../util/wording.ts";
+import type { GapCause } from "../../model/evidence.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { ChartInstall, Contents } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { isTestHook } from "../rendering/hooks.ts";
-import { CHART_FILE } from "../discovery/names.ts";
+import { CHART_FILE } from "./source.ts";
 import { fieldAt, joinContents } from "../manifests/read.ts";
 import { missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
 import { renderersOf } from "../../workspace/renderers.ts";
@@ -18,13 +19,14 @@ import type { Template } from "./origin.ts";
 import { readSection, sectionsOf } from "./output.ts";
 import { droppedHooks, explainFailure, guessedVersion, renderFailure } from "./problems.ts";
 import { inlineValues, type ValuesLayer } from "./values.ts";
+import { gapProblem } from "../rendering/gaps.ts";
 
 /** The name that `helm template` uses when it is given none. */
 export const DEFAULT_RELEASE_NAME = "release-name";
 
 export interface ChartRequest extends Omit<ChartInstall, "crds"> {
   readonly directory: string;
-  /** Over the chart's own. A later one wins. */
+  /** They are laid over the chart's own values, and a later one wins. */
   readonly values: readonly ValuesLayer[];
   /** The user's own `--set` expressions. */
   readonly set?: readonly string[];
@@ -65,6 +67,7 @@ export async function renderChart(
   if (result.stderr.includes("unknown flag: --skip-schema-validation")) {
     return unrendered(
       notRendered(
+        "not-run",
         subject,
         "this helm cannot be kept from fetching what a schema refers to",
         at,
@@ -110,8 +113,8 @@ export async function renderChart(
   };
 }
 
-function notRendered(subject: string, why: string, at: Field, help: string): InputProblem {
-  return { rule: "unchecked", at, message: `${subject} was not checked, because ${why}`, help, key: subject };
+function notRendered(cause: GapCause, subject: string, why: string, at: Field, help: string): InputProblem {
+  return gapProblem(cause, subject, { at, message: `${subject} was not checked, because ${why}`, help, key: subject });
 }
 
 function obstacleTo(
@@ -124,7 +127,13 @@ function obstacleTo(
   const outside = files.find((file) => !context.workspace.allows(file));
   if (outside !== undefined) {
     const file = context.display(outside);
-    return notRendered(subject, `${file} links outside the repository`, fieldAt(file), "replace the link with a copy");
+    return notRendered(
+      "unreadable-file",
+      subject,
+      `${file} links outside the repository`,
+      fieldAt(file),
+      "replace the link with a copy",
+    );
   }
   const unfetched = chartsIn(chart).flatMap(({ dependencies }) =>
     dependencies.filter(({ state }) => state === "unfetched"),
@@ -135,6 +144,7 @@ function obstacleTo(
     const why =
       unfetched.length > 1 ? `its dependencies ${names} are not fetched` : `its dependency ${names} is not fetched`;
     return notRendered(
+      "unfetched-dependency",
       subject,
       why,
       first.at,
@@ -146,6 +156,7 @@ function obstacleTo(
   if (odd === undefined) return undefined;
   if (isUnknown(odd))
     return notRendered(
+      "unknown-value",
       subject,
       `its release name or namespace, ${odd}, is not known`,
       request.at,

@@ -4,26 +4,26 @@ import { isObject, type JsonObject, objectAt, textAt } from "../../util/json.ts"
 import type { Origin } from "../../kube/origin.ts";
 import type { Resource } from "../../kube/resource.ts";
 import type { InputProblem } from "../../model/problem.ts";
-import type { Stray } from "../../model/root.ts";
+import type { UnlistedResource } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { NO_CONTENTS, readManifests } from "../manifests/read.ts";
 import { withTemporaryDirectory } from "../../workspace/process.ts";
 import { joinRendered, missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
 import { renderersOf, runRenderer } from "../../workspace/renderers.ts";
-import { straysIn } from "../rendering/unlisted.ts";
+import { unlistedResourcesIn } from "../rendering/unlisted.ts";
 import { SourceText } from "../../yaml/source-text.ts";
 import type { Document } from "../../yaml/document.ts";
 import { parseText } from "../../yaml/parse.ts";
 import { chartsOf, withGeneratedNames } from "./charts.ts";
 import { explainFailure } from "./failure.ts";
 import { fieldIn, isComponent } from "./file.ts";
-import { type Layer, layersIn, usedBy } from "./layers.ts";
+import { type Layer, layerAt, layersIn, usedBy } from "./layers.ts";
 import { builtOrigin, type Source } from "./origin.ts";
 import { brokenKustomization, buildFailure, refusals } from "./problems.ts";
 import { stage, type Staged } from "./stage.ts";
 
 export interface BuildOptions {
-  /** For objects that name none. */
+  /** The namespace of objects that name none. */
   readonly namespace: string;
   /** Lets a kustomization name files outside its own directory, as Flux does. */
   readonly unrestricted?: boolean;
@@ -36,6 +36,16 @@ export interface Build {
   readonly text: string;
   /** Reads `text`, or what has been made of it. */
   read(text: string): Rendered;
+}
+
+/** The result is undefined if the directory has no kustomization. */
+export async function renderDirectory(
+  directory: string,
+  options: BuildOptions,
+  context: LoadContext,
+): Promise<Rendered | undefined> {
+  const top = layerAt(directory, context);
+  return top && renderKustomization(top, options, context);
 }
 
 export async function renderKustomization(top: Layer, options: BuildOptions, context: LoadContext): Promise<Rendered> {
@@ -51,7 +61,7 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
   const provenance: Rendered = {
     ...NO_CONTENTS,
     uses: usedBy(top),
-    strays: () => unlistedIn(top, context),
+    unlisted: () => unlistedIn(top, context),
     bases: layers
       .filter((it) => !isComponent(it.kustomization))
       .map((it) => context.display(it.kustomization.directory)),
@@ -96,7 +106,7 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
     }
     const failure = explainFailure(result.stderr, top, temporary, context);
     // With a part left out, the fault may be no more than a patch that has lost its object.
-    const isExcused = beside.problems.length > 0 && !/ does not exist$| is not valid YAML/.test(failure.message);
+    const isExcused = beside.problems.length > 0 && failure.cause === "failed-render";
     const excused = beside.problems.map((it) => ({
       ...it,
       details: [`the rest of ${subject} does not build without it`],
@@ -105,13 +115,13 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
   });
 }
 
-function unlistedIn(top: Layer, context: LoadContext): Stray[] {
+function unlistedIn(top: Layer, context: LoadContext): UnlistedResource[] {
   const used = new Set(usedBy(top));
   return layersIn(top).flatMap(({ kustomization: { directory, file } }) => {
     if (file === undefined) return [];
     const shown = context.display(file);
     const paths = context.workspace.list(directory).map((name) => join(directory, name));
-    return straysIn(
+    return unlistedResourcesIn(
       paths.filter((path) => !used.has(path)),
       (path) => ({
         reason: `${shown} does not list that file`,

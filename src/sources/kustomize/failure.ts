@@ -32,6 +32,7 @@ export function explainFailure(stderr: string, top: Layer, temporary: string, co
       `${missing.written} does not exist`,
       missing.at,
       meant ?? "correct the path, or remove this entry",
+      "absent-file",
     );
   }
   const { kustomization } = layerNamedIn(stderr, top);
@@ -56,10 +57,12 @@ export function explainFailure(stderr: string, top: Layer, temporary: string, co
     const isYaml = link.kind === "file" && !/generator/i.test(String(link.path[0]));
     const [fault] = isYaml ? workspace.parse(link.target).faults : [];
     if (!fault) continue;
-    const cause = `${fault.location.file} is not valid YAML: ${fault.reason}`;
+    const reason = `${fault.location.file} is not valid YAML: ${fault.reason}`;
     // A patch does not say that it is for a Secret.
     const place = link.role === "resource" ? fault.location : withoutExcerpt(fault.location);
-    return withDetails(buildFailure(cause, fieldAt(place), "correct the syntax at or just above this line"));
+    return withDetails(
+      buildFailure(reason, fieldAt(place), "correct the syntax at or just above this line", "invalid-yaml"),
+    );
   }
   const at =
     patchNamedIn(said, top, context) ??
@@ -67,7 +70,8 @@ export function explainFailure(stderr: string, top: Layer, temporary: string, co
     mentioned.at(-1)?.at ??
     fieldIn(kustomization);
   const [, kind, name] = /no matches for Id (\w+)\.[^/]*\/(.+?)\.[^.;]+;/.exec(said) ?? [];
-  if (kind === undefined) return buildFailure(said, at, adviceFor(said));
+  if (kind === undefined)
+    return buildFailure(said, at, adviceFor(said), said.endsWith(" does not exist") ? "absent-file" : "failed-render");
   return withDetails(
     buildFailure(`a patch is for ${kind} ${name ?? ""}, which is not in the build`, at, adviceFor(said)),
   );

@@ -5,7 +5,7 @@ import { fixedOrigin, type Origin } from "../../kube/origin.ts";
 import type { Field } from "../../kube/resource.ts";
 import type { LoadContext } from "../context.ts";
 import { withoutExcerpt } from "../../redact/quoting.ts";
-import { KUSTOMIZATION_FILES } from "../discovery/names.ts";
+import { KUSTOMIZATION_FILES } from "./source.ts";
 
 export interface Kustomization {
   readonly directory: string;

@@ -2,6 +2,7 @@
 import { getOrCreate } from "../../util/collections.ts";
 import { textAt } from "../../util/json.ts";
 import { memoize } from "../../util/memoize.ts";
+import type { GapCause } from "../../model/evidence.ts";
 import type { LoadContext } from "../context.ts";
 import { OUTSIDE } from "../../workspace/workspace.ts";
 import { SourceText } from "../../yaml/source-text.ts";
@@ -32,7 +33,7 @@ type Destination =
   | { readonly kind: "layer"; readonly target: string; readonly layer: Layer }
   | { readonly kind: "plugins"; readonly configs: readonly PluginConfig[]; readonly uses: readonly string[] }
   /** It is left out of the build. */
-  | { readonly kind: "refused"; readonly why: string; readonly uses?: readonly string[] }
+  | { readonly kind: "refused"; readonly cause: GapCause; readonly why: string; readonly uses?: readonly string[] }
   | { readonly kind: "cycle"; readonly target: string };
 
 export interface PluginConfig {
@@ -40,7 +41,6 @@ export interface PluginConfig {
   readonly links: readonly Link[];
 }
 
-export const REMOTE = "it is remote";
 const URL = /^(git::|gh:)?[a-z][a-z0-9+.-]*:\/\//i;
 const REPOSITORY = /^(git::|gh:|github\.com[/:]|[\w.-]+@.*[/:])/i;
 const HOST = /^[\w-]+(\.[\w-]+)*\.(com|org|io|net|dev)[/:]/i;
@@ -64,7 +64,9 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
     const mayBeInline = role === "plugin" || path.some((step) => /^(patchesStrategicMerge|paths)$/i.test(String(step)));
     if (mayBeInline && /\n|:\s|^\s*\{/.test(written)) {
       if (role !== "plugin")
-        return isYamlOfObjects(written) ? { kind: "verbatim" } : { kind: "refused", why: "it is not a patch" };
+        return isYamlOfObjects(written)
+          ? { kind: "verbatim" }
+          : { kind: "refused", cause: "unknown-format", why: "it is not a patch" };
       return plugins(valuesIn(written), []);
     }
     const target = workspace.resolve(directory, written);
@@ -72,14 +74,16 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
     // Kustomize clones what looks like a repository even if there is a file or directory of that name.
     const isRepository = role !== "file" && (REPOSITORY.test(written) || (found === "missing" && HOST.test(written)));
     if (URL.test(written) || isRepository) {
-      if (/file:\/\//i.test(written)) return { kind: "refused", why: OUTSIDE };
-      return context.settings.allowRemote ? { kind: "verbatim" } : { kind: "refused", why: REMOTE };
+      if (/file:\/\//i.test(written)) return { kind: "refused", cause: "unreadable-file", why: OUTSIDE };
+      return context.settings.allowRemote
+        ? { kind: "verbatim" }
+        : { kind: "refused", cause: "remote-base", why: "it is remote" };
     }
     if (found === "missing") return { kind: "missing", target };
     const isBase = found === "directory" && role !== "file" && kustomizationFileIn(target, context) !== undefined;
     if (!(isBase ? workspace.admit(target, directory) : workspace.allows(target)))
-      return { kind: "refused", why: OUTSIDE };
-    if (found === "other") return { kind: "refused", why: "it is not a regular file" };
+      return { kind: "refused", cause: "unreadable-file", why: OUTSIDE };
+    if (found === "other") return { kind: "refused", cause: "unreadable-file", why: "it is not a regular file" };
     if (above.includes(target)) return { kind: "cycle", target };
     const layer = isBase ? layerAt(target, context, above) : undefined;
     if (role === "plugin") return layer ? pluginsIn(layer) : plugins(valuesAt(target), [target]);
@@ -96,7 +100,7 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
     const isPlain = Object.keys(layer.kustomization.value).every((key) => /^(apiVersion|kind|resources)$/.test(key));
     const files = layer.links.flatMap((entry) => (entry.kind === "file" ? entry.target : []));
     if (isPlain && files.length === layer.links.length) return plugins(files.flatMap(valuesAt), uses);
-    return { kind: "refused", why: "it builds the configuration of plugins", uses };
+    return { kind: "refused", cause: "not-run", why: "it builds the configuration of plugins", uses };
   }
 
   function plugins(values: readonly unknown[], files: readonly string[]): Destination {
@@ -105,11 +109,14 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
     const foreign = values.find(
       (value) => textAt(value, "apiVersion") !== "builtin" || /helm|list$/i.test(textAt(value, "kind") ?? ""),
     );
-    if (values.length === 0) return { kind: "refused", why: "it does not configure a plugin", uses };
+    if (values.length === 0)
+      return { kind: "refused", cause: "unknown-format", why: "it does not configure a plugin", uses };
     if (foreign !== undefined)
-      return { kind: "refused", why: `it runs the plugin ${textAt(foreign, "kind") ?? ""}`, uses };
+      return { kind: "refused", cause: "not-run", why: `it runs the plugin ${textAt(foreign, "kind") ?? ""}`, uses };
     const refused = configs.flatMap((config) => config.links).find((entry) => entry.kind === "refused");
-    return refused ? { kind: "refused", why: refused.why, uses } : { kind: "plugins", configs, uses };
+    return refused
+      ? { kind: "refused", cause: refused.cause, why: refused.why, uses }
+      : { kind: "plugins", configs, uses };
   }
 
   return { kustomization, links: referencesIn(kustomization.value, KUSTOMIZATION_REFERENCES).map(link) };

@@ -2,7 +2,8 @@
 import type { Field } from "../../kube/resource.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import { fieldIn } from "./file.ts";
-import { type Layer, layersIn, type Link, REMOTE } from "./layers.ts";
+import { type Layer, layersIn, type Link } from "./layers.ts";
+import { gapProblem } from "../rendering/gaps.ts";
 
 export type PlacedLink = Link & { readonly at: Field; readonly directory: string };
 
@@ -19,21 +20,27 @@ export function refusals(top: Layer): InputProblem[] {
     const name = /\s/.test(link.written)
       ? `this entry of ${String(link.path[0])}`
       : link.written.replace(/\/\/[^/@]*@/, "//");
-    return {
-      rule: "unchecked",
+    return gapProblem(link.cause, name, {
       at: link.at,
       message: `${name} was not checked, because ${link.why}`,
       help:
-        link.why === REMOTE
+        link.cause === "remote-base"
           ? "pass --allow-remote to fetch it, or copy it into the repository"
           : "to check all of it, build it yourself and pipe the output in with -",
       key: name,
-    };
+    });
   });
 }
 
-export function buildFailure(cause: string, at: Field, help: string): InputProblem {
-  return { rule: "parse-error", at, message: `kustomize build fails: ${cause}`, help, key: cause };
+export type BuildFailureCause = "absent-file" | "invalid-yaml" | "failed-render";
+
+export function buildFailure(
+  reason: string,
+  at: Field,
+  help: string,
+  cause: BuildFailureCause = "failed-render",
+): InputProblem {
+  return { rule: "parse-error", cause, at, message: `kustomize build fails: ${reason}`, help, key: reason };
 }
 
 /** What is sure to fail, and must not be handed to kustomize because what it names was not looked at. */

@@ -9,6 +9,7 @@ import { isUnrenderedTemplate } from "./classify.ts";
 import type { SyntaxCause } from "../../yaml/error.ts";
 import type { Item } from "../../yaml/lists.ts";
 import type { ParsedDocument, SyntaxFault } from "../../yaml/parse.ts";
+import { gapProblem } from "../rendering/gaps.ts";
 
 /** A field that stands for a position, or for a whole file. */
 export function fieldAt(place: Location | string, resource?: Resource): Field {
@@ -17,12 +18,11 @@ export function fieldAt(place: Location | string, resource?: Resource): Field {
 }
 
 export function unreadable(file: string, cause: string): InputProblem {
-  return {
-    rule: "unchecked",
+  return gapProblem("unreadable-file", file, {
     at: fieldAt(file),
     message: `${file} could not be read: ${cause}`,
     help: "make it readable, or list it under ignore in the config file",
-  };
+  });
 }
 
 /** The built-in object that a broken document was meant to be, so that it is not also reported as missing. */
@@ -48,12 +48,11 @@ export function faultProblems(faults: readonly SyntaxFault[], namespace: string)
   return faults.map(({ cause, reason, location, text }): InputProblem => {
     const common = { at: fieldAt(location), target: identityIn(text, namespace) };
     if (isTemplate) {
-      return {
+      return gapProblem("unrendered-template", location.file, {
         ...common,
-        rule: "unchecked",
         message: `${location.file} is a template that has not been rendered, so it was not checked`,
         help: "lint its rendered output (pipe it in with -), or list it under ignore in the config file",
-      };
+      });
     }
     return {
       ...common,

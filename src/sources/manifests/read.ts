@@ -58,6 +58,12 @@ export function readManifestFile(
   return NO_CONTENTS;
 }
 
+/** Records a file as skipped, even if it was read before it turned out not to be applied. */
+export function leaveOut(path: string, reason: string, context: LoadContext): void {
+  context.examined.delete(context.display(path));
+  context.skip(path, reason);
+}
+
 /** Reads text that is known to be manifests, such as standard input or a renderer's output. */
 export function readManifests(source: SourceText, options: ManifestOptions): Contents {
   return contentsOf(parseText(source), options);
@@ -115,6 +121,7 @@ function refusalOf({ value, path }: Item, origin: Origin, namespace: string): In
       textAt(value, "metadata", "namespace") ?? namespace,
       textAt(value, "metadata", "name"),
     ),
+    ...(version && { fix: { action: "add", at: { origin, path: [] }, value: { apiVersion: version } } }),
     kubernetes: `error validating data: ${missing.map((key) => `${key} not set`).join(", ")}`,
   };
 }

@@ -1,14 +1,16 @@
 // The files of an apply that no renderer takes: one root, unless sibling directories define the same workload.
-import { basename, dirname, sep } from "node:path";
-import { getOrCreate, groupBy } from "../../util/collections.ts";
+import { basename, dirname, relative, sep } from "node:path";
+import { getOrCreate, groupBy, unique } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
 import { workloadKeys } from "../../model/applications.ts";
+import type { Guess } from "../../model/evidence.ts";
 import type { Contents } from "../../model/root.ts";
+import type { Apply } from "../arguments.ts";
 import type { LoadContext } from "../context.ts";
-import { joinContents, NO_CONTENTS, readManifestFile } from "../manifests/read.ts";
+import { joinContents, leaveOut, NO_CONTENTS, readManifestFile } from "../manifests/read.ts";
 import { hasManifestExtension } from "../../workspace/walk.ts";
-import type { Draft } from "../root-builder.ts";
-import type { Survey } from "../discovery/inventory.ts";
+import type { RenderedRoot } from "../root-builder.ts";
+import type { FileInventory } from "../discovery/inventory.ts";
 
 interface PlainFile {
   readonly path: string;
@@ -28,29 +30,24 @@ export function readPlainFile(path: string, named: boolean, context: LoadContext
   });
 }
 
-/** Records a file as skipped, even if it was read before it turned out not to be applied. */
-export function leaveOut(path: string, reason: string, context: LoadContext): void {
-  context.examined.delete(context.display(path));
-  context.skip(path, reason);
-}
-
 /** `environments` are the names of overlays that are rendered, which directories here may be named after. */
 export function plainRoots(
-  { apply, sequence, problems }: Survey,
+  { apply, problems }: FileInventory,
   paths: readonly string[],
+  environments: readonly string[],
   context: LoadContext,
-  environments: readonly string[] = [],
-): Draft[] {
+): RenderedRoot[] {
   const named = apply.kind === "files";
   const files = paths
     .filter((path) => named || hasManifestExtension(path))
     .map((path) => ({ path, contents: readPlainFile(path, named, context) }));
   const apart = alternativeDirectories(files, environments);
   const groups = groupBy(files, ({ path }) => apart.find((directory) => path.startsWith(directory + sep)));
-  const rootOf = (name: string, directory: string | undefined, parts: readonly Contents[]): Draft => {
-    return { ...joinContents(parts), name, directory, applier: "kubectl", sequence };
+  const rootOf = (name: string, directory: string | undefined, parts: readonly Contents[]): RenderedRoot => {
+    return { ...joinContents(parts), name, directory, applier: "kubectl", isFileSet: true };
   };
-  const shared = (groups.get(undefined) ?? []).map((file) => file.contents);
+  const together = groups.get(undefined) ?? [];
+  const shared = together.map((file) => file.contents);
   const [first] = paths;
   const home = !named
     ? apply.name
@@ -58,7 +55,10 @@ export function plainRoots(
       ? context.display(dirname(first))
       : undefined;
   return [
-    rootOf(apply.name, home, [...shared, { ...NO_CONTENTS, problems }]),
+    {
+      ...rootOf(apply.name, home, [...shared, { ...NO_CONTENTS, problems }]),
+      guesses: oneApplyGuess(apply, together, context),
+    },
     ...[...groups].flatMap(([directory, group]) => {
       if (directory === undefined) return [];
       return rootOf(
@@ -70,7 +70,17 @@ export function plainRoots(
   ];
 }
 
-/** Deepest first. */
+/** The folders at the top of a repository are taken for one apply, though nothing says that they go together. */
+function oneApplyGuess(apply: Apply, files: readonly PlainFile[], { workspace }: LoadContext): Guess[] {
+  if (apply.kind !== "directory" || workspace.repositoryOf(apply.path) !== apply.path) return [];
+  const directories = unique(
+    files.flatMap(({ path, contents }) => (contents.resources.length > 0 ? dirname(path) : [])),
+  );
+  const folders = unique(directories.map((it) => relative(apply.path, it).split(sep)[0])).filter(Boolean);
+  return folders.length > 1 ? [{ subject: "one-apply", value: folders.join(", "), setting: "paths" }] : [];
+}
+
+/** The directories that are roots of their own because they define the same workloads, deepest first. */
 function alternativeDirectories(files: readonly PlainFile[], environments: readonly string[]): string[] {
   const directories = new Set(files.map(({ path }) => dirname(path)));
   if (directories.size < 2) return [];

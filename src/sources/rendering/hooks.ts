@@ -1,9 +1,9 @@
 // What hook annotations say about whether an object is applied at all, and by what.
-import { annotationOf, fieldOf, type Resource } from "../../kube/resource.ts";
+import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { listOf, nearestSpelling } from "../../util/wording.ts";
-import { ARGO_HOOK, ARGO_WAVE, HELM_HOOK, listIn } from "../../model/applications.ts";
+import { ARGO_HOOK, HELM_HOOK, listIn } from "../../model/applications.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { Applier, Contents } from "../../model/root.ts";
 
@@ -16,10 +16,6 @@ export const HELM_HOOKS = ["install", "upgrade", "delete", "rollback"].flatMap((
 export function isTestHook(resource: Resource): boolean {
   const hooks = listIn(resource, HELM_HOOK);
   return hooks.length > 0 && hooks.every((hook) => /^test(-success|-failure)?$/i.test(hook));
-}
-
-export function isForArgoCd(resource: Resource): boolean {
-  return (annotationOf(resource, ARGO_HOOK) ?? annotationOf(resource, ARGO_WAVE)) !== undefined;
 }
 
 /** Leaves out what this applier never sends. */
@@ -37,13 +33,17 @@ function misspeltArgoHook(resource: Resource): InputProblem[] {
   const hooks = listIn(resource, ARGO_HOOK);
   const [hook] = hooks;
   if (hook === undefined || hooks.some((it) => ARGO_HOOKS.includes(it) || isUnknown(it))) return [];
+  const at = fieldOf(resource, "metadata", "annotations", ARGO_HOOK);
+  const meant = hooks.length === 1 ? nearestSpelling(hook, ARGO_HOOKS) : undefined;
   return [
     {
       rule: "invalid-manifest",
-      severity: "warning",
-      at: fieldOf(resource, "metadata", "annotations", ARGO_HOOK),
+      cause: "unknown-hook",
+      caveats: [{ kind: "not-blocking" }],
+      at,
       message: `Argo CD never applies ${nameOf(resource)}, because "${hook}" is not a hook that it knows`,
       help: hookAdvice(hook, ARGO_HOOKS),
+      fix: meant === undefined ? undefined : { action: "set", at, value: meant },
       key: ARGO_HOOK,
     },
   ];

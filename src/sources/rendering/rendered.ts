@@ -4,9 +4,11 @@ import type { InputProblem } from "../../model/problem.ts";
 import type { Contents, Root } from "../../model/root.ts";
 import type { Field } from "../../kube/resource.ts";
 import { joinContents, NO_CONTENTS } from "../manifests/read.ts";
+import { gapProblem, gapsOf, hiding } from "./gaps.ts";
 
-/** What one source gives: a kustomization, a chart or a directory. */
-export interface Rendered extends Contents, Pick<Root, "chart" | "releases" | "unseenNamespaces" | "bases" | "strays"> {
+/** The objects, gaps and guesses of one render: a kustomization, a chart or a directory. */
+export interface Rendered
+  extends Contents, Pick<Root, "chart" | "releases" | "gaps" | "guesses" | "bases" | "unlisted"> {
   /** The files and directories that it is made from, which are not to be linted on their own. */
   readonly uses?: readonly string[];
 }
@@ -16,20 +18,20 @@ export function joinRendered(parts: readonly Rendered[]): Rendered {
     ...joinContents(parts),
     chart: parts.find((part) => part.chart)?.chart,
     releases: parts.flatMap((part) => part.releases ?? []),
-    unseenNamespaces: unique(parts.flatMap((part) => part.unseenNamespaces ?? [])),
+    gaps: parts.flatMap((part) => part.gaps ?? []),
+    guesses: parts.flatMap((part) => part.guesses ?? []),
     bases: unique(parts.flatMap((part) => part.bases ?? [])),
-    strays: () => parts.flatMap((part) => part.strays?.() ?? []),
+    unlisted: () => parts.flatMap((part) => part.unlisted?.() ?? []),
     uses: parts.flatMap((part) => part.uses ?? []),
   };
 }
 
-/** A source that could not be seen, and so may put anything in its namespace, or in any if that is not known. */
+/** A render that did not happen because of these problems. It may put anything in its namespace, or in any. */
 export function unseen(namespace: string | undefined, ...problems: InputProblem[]): Rendered {
-  const unseenNamespaces = [namespace === undefined || isUnknown(namespace) ? "*" : namespace];
-  return { ...NO_CONTENTS, problems, unseenNamespaces };
+  const namespaces = namespace === undefined || isUnknown(namespace) ? undefined : [namespace];
+  const reported = problems.map((problem) => hiding(namespaces, problem));
+  return { ...NO_CONTENTS, problems: reported, gaps: gapsOf(reported) };
 }
-
-export const MISSING_RENDERER = "missing renderer";
 
 const DOWNLOADS = {
   kustomize: "install kustomize or kubectl, and put it on PATH",
@@ -37,11 +39,10 @@ const DOWNLOADS = {
 };
 
 export function missingRenderer(program: keyof typeof DOWNLOADS, subject: string, at: Field): InputProblem {
-  return {
-    rule: "unchecked",
+  return gapProblem("missing-renderer", subject, {
     at,
     message: `${subject} was not checked, because ${program} is not installed`,
     help: DOWNLOADS[program],
-    key: MISSING_RENDERER,
-  };
+    key: "missing renderer",
+  });
 }

@@ -8,6 +8,7 @@ import { isUnknown } from "../../kube/unknown.ts";
 import type { LoadContext } from "../context.ts";
 import { knownText, valueIn } from "./eval/value.ts";
 import type { BlockInstance, Yield } from "./objects/block.ts";
+import { hiding } from "../rendering/gaps.ts";
 
 // Helm takes only a valid name, so these stand in for a placeholder while it renders.
 const UNKNOWN_RELEASE = "tfunknownrelease";
@@ -36,14 +37,14 @@ export function chartRenderer(workingDirectory: string, context: LoadContext, co
       text.replaceAll(UNKNOWN_RELEASE, () => releaseName).replaceAll(UNKNOWN_NAMESPACE, () => namespace);
     const request = { ...names, directory, createNamespace, values: [release], wait: !!unrendered.waitsBy, at };
     const rendered = await renderChart(request, context);
-    const { problems, uses = [] } = rendered;
-    const unseenNamespaces = rendered.unseenNamespaces?.map(restore);
+    const { uses = [] } = rendered;
+    const problems = rendered.problems.map((it) => (it.gap ? hiding(it.gap.namespaces?.map(restore), it) : it));
     const resources = rendered.resources.map((one) => withTexts(one, restore));
     for (const used of uses) consumed.add(used);
     const unknowns = unknownKeys(values);
     // A placeholder in place of a value may be what broke the template.
     if (unknowns.length > 0 && problems.some(({ rule }) => rule === "parse-error")) return unrendered;
-    if (resources.length === 0 && problems.length > 0) return { ...unrendered, problems, unseenNamespaces };
+    if (resources.length === 0 && problems.length > 0) return { ...unrendered, problems };
     // A template takes any placeholder for true.
     const unknownSwitch = unknowns.find((key) => /enable|create|install/i.test(key));
     const condition = onlyIf ?? (unknownSwitch && `the value ${unknownSwitch} of ${address}`);
@@ -52,7 +53,6 @@ export function chartRenderer(workingDirectory: string, context: LoadContext, co
       releases: [],
       resources: condition ? resources.map((one) => ({ ...one, onlyIf: condition })) : resources,
       problems,
-      unseenNamespaces,
       expected: createNamespace ? [{ identity: identityOf("Namespace", undefined, namespace), at, addsKeys: [] }] : [],
     };
   };

@@ -15,6 +15,7 @@ import { type AppliedBlock, LINT_A_PLAN } from "./objects/block.ts";
 import type { Applied } from "./root.ts";
 import { fieldAtSite, type Site } from "./site.ts";
 import { inputVariables } from "./variables.ts";
+import { gapProblem } from "../rendering/gaps.ts";
 
 export function evaluateRoot(root: Configuration, configurations: Configurations, consumed: Set<string>): Applied {
   const { directory } = root;
@@ -70,13 +71,14 @@ export function evaluateRoot(root: Configuration, configurations: Configurations
   } catch (error) {
     // A RangeError is a stack or a string that overflowed before the budget ran out.
     if (!(error instanceof BudgetExceeded || error instanceof RangeError)) throw error;
-    problems.push({
-      rule: "unchecked",
-      at: current ? fieldAtSite(current) : fieldAt(name),
-      message: `the Terraform in ${name} is too large or too deep to evaluate, so this block and those after it were not checked`,
-      help: LINT_A_PLAN,
-      key: "budget",
-    });
+    problems.push(
+      gapProblem("too-large", name, {
+        at: current ? fieldAtSite(current) : fieldAt(name),
+        message: `the Terraform in ${name} is too large or too deep to evaluate, so this block and those after it were not checked`,
+        help: LINT_A_PLAN,
+        key: "budget",
+      }),
+    );
   }
   const all = [...problems, ...[...visited].flatMap((configuration) => configuration.problems)];
   const providers = [

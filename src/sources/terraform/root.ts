@@ -1,5 +1,4 @@
 // Blocks to a root: objects, declarations, releases and the graph.
-import { unique } from "../../util/collections.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { GraphNode, Root } from "../../model/root.ts";
 import type { AppliedBlock, BlockInstance, Yield } from "./objects/block.ts";
@@ -7,6 +6,7 @@ import { declarationOf, unreadModule } from "./objects/declarations.ts";
 import { releaseYield } from "./objects/helm.ts";
 import { kubernetesYield } from "./objects/kubernetes.ts";
 import { fieldAtSite } from "./site.ts";
+import { gapsOf, hiding } from "../rendering/gaps.ts";
 
 /** What was read of a root module or a plan. */
 export interface Applied {
@@ -25,7 +25,7 @@ export interface Applied {
 
 export async function rootOf(applied: Applied, sequence: number): Promise<Root> {
   const { name, blocks, problems, edgesComplete } = applied;
-  const yields: Yield[] = [{ problems, unseenNamespaces: problems.length > 0 ? ["*"] : [] }];
+  const yields: Yield[] = [{ problems: problems.map((problem) => hiding(undefined, problem)) }];
   const graph: GraphNode[] = [];
   for (const block of blocks) {
     const mine: Yield[] = [];
@@ -50,7 +50,7 @@ export async function rootOf(applied: Applied, sequence: number): Promise<Root> 
     expected: yields.flatMap((part) => part.expected ?? []),
     amendments: yields.flatMap((part) => part.amendments ?? []),
     destroyed: applied.destroyed,
-    unseenNamespaces: unique(yields.flatMap((part) => part.unseenNamespaces ?? [])),
+    gaps: yields.flatMap((part) => gapsOf(part.problems ?? [])),
   };
 }
 

@@ -149,7 +149,7 @@ describe("what may make it unseen", () => {
     const lines = (fields) => linesOf([root("none", [web("Secret", "x")], fields)]);
     expect(lines({ releases: [release(helmRelease("db"))] })).toEqual(warning);
     expect(lines({ releases: [release(helmRelease("db", {}, { namespace: "other" }))] })).toEqual(error);
-    expect(lines({ unseenNamespaces: ["*"] })).toEqual(warning);
+    expect(lines({ gaps: [{ cause: "remote-base", name: "base" }] })).toEqual(warning);
   });
 
   test("a kind that the snapshot could not list", () => {

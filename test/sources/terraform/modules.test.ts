@@ -199,7 +199,7 @@ describe("modules", () => {
       module "agent" {\n source = "git::https://example.com/agent"\n namespace = "agents"\n}`);
     expect(specs(root)[0]).toEqual({ source: "terraform-aws-modules/eks/aws", version: "~> 21.0" });
     expect(messages(root)).toEqual([expect.stringMatching(/^unchecked: module.agent is a remote module/)]);
-    expect(root.unseenNamespaces).toEqual(["agents"]);
+    expect(root.gaps).toMatchObject([{ cause: "remote-source", namespaces: ["agents"] }]);
   });
 
   test.each(["./", "./missing", "../../../../../../etc"])("a module at %s is unchecked", async (source) => {

@@ -2,12 +2,12 @@
 import { identityOf, typeOf } from "../../../kube/identity.ts";
 import { listAt, textAt, textMapAt } from "../../../util/json.ts";
 import { isUnknown, unknownValue } from "../../../kube/unknown.ts";
-import type { InputProblem } from "../../../model/problem.ts";
 import type { Amendment } from "../../../model/root.ts";
 import { valueIn } from "../eval/value.ts";
 import { fieldAtSite } from "../site.ts";
 import type { AppliedBlock, BlockInstance, Yield } from "./block.ts";
 import { toJsonObject } from "./located.ts";
+import { gapProblem } from "../../rendering/gaps.ts";
 
 /** The argument that says what each changes. */
 const CHANGES = new Map([
@@ -23,15 +23,14 @@ export function amendmentYield({ type, header }: AppliedBlock, { args, address, 
   const kind = named === undefined || isUnknown(named) ? "object" : named;
   const argument = CHANGES.get(type);
   if (argument ? !/^(Node|Namespace|StorageClass|object)$/.test(kind) : HARMLESS.test(type)) return {};
-  const unchecked: InputProblem = {
-    rule: "unchecked",
+  const unchecked = gapProblem("not-modelled", address, {
     at: fieldAtSite(header),
     message: `what ${address} changes in its ${kind} was not taken into account`,
     help: argument
       ? `give a snapshot that has the ${kind}, and write the name and the values so that they are known before the apply`
       : "once it is applied, lint against a snapshot, which shows the result",
     key: address,
-  };
+  });
   const change = argument === undefined ? undefined : valueIn(args, argument);
   if (!change) return { problems: [unchecked] };
   const isOpen = change.kind === "unknown" || ((change.kind === "object" || change.kind === "list") && !!change.rest);

@@ -6,6 +6,7 @@ import type { Dependencies } from "../dependencies.ts";
 import type { Obj, Unknown } from "../eval/value.ts";
 import { fieldAtSite } from "../site.ts";
 import type { Owner } from "./located.ts";
+import { gapProblem, hiding } from "../../rendering/gaps.ts";
 
 export interface AppliedBlock extends Owner {
   readonly mode: "resource" | "data" | "module";
@@ -31,7 +32,6 @@ export interface Yield {
   readonly releases?: readonly RemoteRelease[];
   readonly expected?: Root["expected"];
   readonly amendments?: Root["amendments"];
-  readonly unseenNamespaces?: readonly string[];
   readonly waitsBy?: string | undefined;
 }
 
@@ -39,18 +39,17 @@ export const LINT_A_PLAN =
   "lint a plan instead:\nterraform plan -out=tfplan && terraform show -json tfplan > plan.json";
 
 /** For objects of which not even the kind is known. */
-export function unseen({ header }: Owner, address: string, cause: Unknown, namespace = "*"): Yield {
+export function unseen({ header }: Owner, address: string, cause: Unknown, namespace?: string): Yield {
   const advice = cause.needsVariable
     ? "give the variable a value in a file listed under varFiles in the config file, or "
     : "";
-  const problem: InputProblem = {
-    rule: "unchecked",
+  const problem = gapProblem("unknown-value", address, {
     at: fieldAtSite(header),
     message: `what ${address} applies was not checked`,
     label: "its manifest could not be worked out",
     details: [`not known: ${cause.label}`],
     help: header.isPrivate ? "make the plan again once that value is known" : advice + LINT_A_PLAN,
     key: address,
-  };
-  return { problems: [problem], unseenNamespaces: [namespace] };
+  });
+  return { problems: [hiding(namespace === undefined ? undefined : [namespace], problem)] };
 }

@@ -2,7 +2,6 @@
 import { unique } from "../../../util/collections.ts";
 import { identityOf } from "../../../kube/identity.ts";
 import { createResource, type Resource } from "../../../kube/resource.ts";
-import type { InputProblem } from "../../../model/problem.ts";
 import {
   entry,
   knownBool,
@@ -17,6 +16,7 @@ import {
 import { fieldAtSite } from "../site.ts";
 import { type AppliedBlock, type BlockInstance, LINT_A_PLAN, type Yield } from "./block.ts";
 import { originOf, toJsonObject } from "./located.ts";
+import { gapProblem, hiding } from "../../rendering/gaps.ts";
 
 export function declarationOf(block: AppliedBlock, { address, args, onlyIf }: BlockInstance): Resource {
   const { header, type } = block;
@@ -55,8 +55,7 @@ export function unreadModule(block: AppliedBlock, { args, address }: BlockInstan
   const mayInstall =
     isLocal || INSTALLS.test(source) || (!CLOUD_ONLY.test(source) && (reachesCluster || /kube|k8s/i.test(source)));
   if (!mayInstall) return {};
-  const problem: InputProblem = {
-    rule: "unchecked",
+  const problem = gapProblem(isLocal ? "absent-file" : "remote-source", address, {
     at: fieldAtSite(block.header),
     // A remote source may hold a token, so it is not quoted.
     message: isLocal
@@ -64,9 +63,9 @@ export function unreadModule(block: AppliedBlock, { args, address }: BlockInstan
       : `${address} is a remote module, so what it installs in the cluster was not checked`,
     help: LINT_A_PLAN,
     key: address,
-  };
+  });
   const namespaces = unique([...namespacesIn(args), ...addOnNamespaces(source, args)]);
-  return { problems: [problem], unseenNamespaces: namespaces.length > 0 ? namespaces : ["*"] };
+  return { problems: [hiding(namespaces.length > 0 ? namespaces : undefined, problem)] };
 }
 
 /** Google's module makes, or annotates, one ServiceAccount. */

@@ -27,6 +27,7 @@ import { coerced } from "./coerced.ts";
 import { originOf, toJsonObject } from "./located.ts";
 import { misnamedIn } from "./misnamed.ts";
 import { kindOf, typedObject } from "./typed.ts";
+import { hiding } from "../../rendering/gaps.ts";
 
 const WAITS = new Map([
   ["Deployment", "wait_for_rollout"],
@@ -79,8 +80,9 @@ function fromYaml(block: AppliedBlock, instance: BlockInstance): Yield {
   if (fault) {
     const message = `the yaml_body of ${address} is not valid YAML: ${fault.reason}`;
     return {
-      problems: [problem("parse-error", fault.at, message, "correct the syntax at or just above this line")],
-      unseenNamespaces: ["*"],
+      problems: [
+        hiding(undefined, problem("parse-error", fault.at, message, "correct the syntax at or just above this line")),
+      ],
     };
   }
   const [first = object([], body.at), second] = documents;

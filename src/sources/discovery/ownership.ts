@@ -1,0 +1,84 @@
+// Who owns each path so far: a candidate that reads it, a root that was made from it, or an application above it.
+import { dirname } from "node:path";
+import { nameOf } from "../../kube/identity.ts";
+import { ancestorsOf } from "../../workspace/files.ts";
+import type { Pointer } from "../applications/pointers.ts";
+import type { LoadContext } from "../context.ts";
+import type { RootBuilder } from "../root-builder.ts";
+import type { SourceCandidate } from "../source.ts";
+
+/** The entry for `path` or for the nearest directory above it. */
+function nearest<T>(entries: ReadonlyMap<string, T>, path: string): T | undefined {
+  return entries.get([...ancestorsOf(path)].find((it) => entries.has(it)) ?? "");
+}
+
+export class Ownership {
+  private readonly read: ReadonlySet<string>;
+  private readonly used = new Set<string>();
+  /** For each directory that a candidate keeps to itself, why its other files are skipped. */
+  private readonly unlistedReasons: ReadonlyMap<string, string>;
+  /** The directories that applications name as they are written, before any is rendered. */
+  private readonly pointedAt: ReadonlyMap<string, Pointer>;
+  /** The directories that rendered applications name. */
+  private readonly targets = new Map<string, RootBuilder>();
+
+  constructor(
+    candidates: readonly SourceCandidate[],
+    pointers: readonly Pointer[],
+    private readonly context: LoadContext,
+  ) {
+    this.read = new Set(candidates.flatMap(({ file, reads = [] }) => (file === undefined ? reads : [file, ...reads])));
+    this.unlistedReasons = new Map(
+      candidates.flatMap(({ path, whyUnlisted }) => (path && whyUnlisted ? [[path, whyUnlisted]] : [])),
+    );
+    this.pointedAt = new Map(pointers.flatMap((pointer) => pointer.targets.map((target) => [target, pointer])));
+  }
+
+  use(path: string): void {
+    this.used.add(path);
+  }
+
+  record(root: RootBuilder): void {
+    for (const path of root.uses ?? []) this.use(path);
+    for (const target of root.targets ?? []) this.targets.set(target, root);
+  }
+
+  /** Whether some candidate reads it, whether or not that candidate is rendered. */
+  isRead(path: string): boolean {
+    return this.read.has(path);
+  }
+
+  /** Whether a root was made from it. */
+  isUsed(path: string): boolean {
+    return this.used.has(path);
+  }
+
+  /** Whether it lies in a directory that an application names, as that application is written. */
+  isPointedAt(path: string): boolean {
+    return nearest(this.pointedAt, path) !== undefined;
+  }
+
+  /** Whether it lies in a directory that a rendered application names. */
+  isTargeted(path: string): boolean {
+    return nearest(this.targets, path) !== undefined;
+  }
+
+  /** Why a candidate that no root has used is not rendered alone. Undefined if it may be. */
+  whyCandidateIsSkipped(path: string): string | undefined {
+    const root = nearest(this.targets, path);
+    return root?.ownsTargets ? `${root.name} does not include it` : this.whyAwaited(path);
+  }
+
+  /** Why a file that no root has used is not linted as a plain manifest. Undefined if it may be. */
+  whyFileIsSkipped(path: string): string | undefined {
+    const root = nearest(this.targets, path);
+    if (root) return `${root.name} does not include it`;
+    return this.whyAwaited(path) ?? nearest(this.unlistedReasons, dirname(path));
+  }
+
+  private whyAwaited(path: string): string | undefined {
+    const pointer = nearest(this.pointedAt, path);
+    if (!pointer?.ownsTargets || this.context.examined.has(pointer.declarer.origin.file)) return undefined;
+    return `it belongs to ${nameOf(pointer.declarer)}, which no root that could be built includes`;
+  }
+}

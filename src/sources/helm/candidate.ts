@@ -1,0 +1,105 @@
+// A chart that was found in the tree, and how it is rendered when no application names it.
+import { join } from "node:path";
+import type { Guess } from "../../model/evidence.ts";
+import { UsageError } from "../../model/options.ts";
+import type { InputProblem } from "../../model/problem.ts";
+import type { ChartConfig } from "../../model/settings.ts";
+import { ReadError } from "../../workspace/files.ts";
+import type { LoadContext } from "../context.ts";
+import { isArgument } from "../discovery/inventory.ts";
+import { fieldAt } from "../manifests/read.ts";
+import type { RenderedRoot } from "../root-builder.ts";
+import type { SourceServices } from "../services.ts";
+import type { SourceCandidate } from "../source.ts";
+import { chartsIn, filesOfChart, readChart } from "./chart.ts";
+import { DEFAULT_RELEASE_NAME } from "./render.ts";
+import { CHART_FILE } from "./source.ts";
+import { parseValues, type Values } from "./values.ts";
+
+export interface ChartCandidate extends SourceCandidate {
+  readonly path: string;
+}
+
+const DEFAULT_VALUES: Guess = { subject: "chart-values", value: "values.yaml", setting: "--values" };
+const DEFAULT_NAME: Guess = { subject: "release-name", value: DEFAULT_RELEASE_NAME, setting: "--release-name" };
+const DEFAULT_NAMESPACE: Guess = { subject: "namespace", value: "default", setting: "--namespace" };
+
+export function candidateAt(path: string, context: LoadContext): ChartCandidate {
+  const chart = readChart(path, context);
+  const file = join(path, CHART_FILE);
+  if (chart.isLibrary) context.skip(file, "a library chart, which installs nothing");
+  return {
+    path,
+    file,
+    isPassive: chart.isLibrary,
+    isConfigured: installsOf(path, context).length > 0,
+    includes: chartsIn(chart)
+      .slice(1)
+      .map(({ directory }) => directory),
+    inputs: () => filesOfChart(chart, context).filter((it) => it.startsWith(join(path, "templates"))),
+  };
+}
+
+/** The entries of `helm:` in the config file that name the chart. */
+function installsOf(directory: string, { settings, workspace }: LoadContext): ChartConfig[] {
+  return settings.helm.filter(({ chart }) => chart !== undefined && workspace.canonical(chart) === directory);
+}
+
+/** One root for each entry of `helm:` that names the chart, or one if none does. */
+export function chartRoots(directory: string, { context, charts }: SourceServices): Promise<RenderedRoot[]> {
+  const installs = installsOf(directory, context);
+  const shown = context.display(directory);
+  const roots = (installs.length > 0 ? installs : [undefined]).map(async (install): Promise<RenderedRoot> => {
+    const entries = context.settings.helm.filter((entry) => entry === install || entry.chart === undefined);
+    const last = <Key extends keyof ChartConfig>(key: Key): ChartConfig[Key] =>
+      entries.findLast((it) => it[key] !== undefined)?.[key];
+    const namespace = last("namespace") ?? context.settings.namespace;
+    const rendered = await charts.render(directory, {
+      values: entries.flatMap((entry) => entry.values ?? []).map((path) => usersValues(path, context)),
+      set: entries.flatMap((entry) => entry.set ?? []),
+      releaseName: last("releaseName") ?? DEFAULT_RELEASE_NAME,
+      namespace,
+      wait: last("wait") ?? false,
+      createNamespace: last("createNamespace") ?? false,
+      at: fieldAt(context.display(join(directory, CHART_FILE))),
+    });
+    const isAskedFor = entries.length > 0 || isArgument(directory, context);
+    const lastValues = install?.values?.at(-1);
+    const label = install?.releaseName ?? (lastValues === undefined ? namespace : context.display(lastValues));
+    return {
+      ...rendered,
+      problems: rendered.problems.map((it) => (isAskedFor ? it : withValuesAdvice(it, directory, context))),
+      guesses: [
+        ...(isAskedFor ? [] : [DEFAULT_VALUES]),
+        ...(last("releaseName") === undefined ? [DEFAULT_NAME] : []),
+        ...(last("namespace") === undefined && namespace === DEFAULT_NAMESPACE.value ? [DEFAULT_NAMESPACE] : []),
+      ],
+      name: installs.length > 1 ? `${shown} (${label})` : shown,
+      directory: shown,
+      applier: "helm",
+    };
+  });
+  return Promise.all(roots);
+}
+
+/** A chart that nobody named, and that requires a value, may be installed with a values file that lies beside it. */
+function withValuesAdvice(problem: InputProblem, directory: string, context: LoadContext): InputProblem {
+  if (problem.cause !== "required-value") return problem;
+  const file = context.workspace
+    .list(directory)
+    .find((name) => /values.*\.ya?ml$/.test(name) && name !== "values.yaml");
+  if (file === undefined) return problem;
+  const entry = `{ chart: ${context.display(directory)}, values: [${context.display(join(directory, file))}] }`;
+  const help = `name the values that it is installed with in .k8s-placement-lint.yaml:\nhelm:\n  - ${entry}`;
+  return { ...problem, caveats: [{ kind: "guess", guess: DEFAULT_VALUES }], help };
+}
+
+function usersValues(path: string, context: LoadContext): Values {
+  try {
+    return parseValues(context.workspace.readNamed(path), context);
+  } catch (error) {
+    throw error instanceof ReadError
+      ? new UsageError(`cannot read values file ${context.display(path)}: ${error.message}`)
+      : error;
+  }
+}

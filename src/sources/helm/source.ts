@@ -1,0 +1,31 @@
+import { basename, dirname } from "node:path";
+import { ancestorsOf } from "../../workspace/files.ts";
+import type { Source } from "../source.ts";
+import type { ChartCandidate } from "./candidate.ts";
+
+export const CHART_FILE = "Chart.yaml";
+
+export const helm: Source<ChartCandidate> = {
+  name: "helm",
+  conceals(paths) {
+    const charts = chartDirectories(paths);
+    // A chart is sometimes kept in one directory with the Terraform that installs it.
+    return charts.size === 0 ? [] : paths.filter((path) => isInside(charts, path) && !/\.(tf|tofu)$/.test(path));
+  },
+  async find(inventory, { context }) {
+    const charts = chartDirectories(inventory.all);
+    const outermost = [...charts].filter((path) => !isInside(charts, path) && !inventory.isClaimed(path));
+    if (outermost.length === 0) return [];
+    const { candidateAt } = await import("./candidate.ts");
+    return outermost.map((directory) => candidateAt(context.workspace.canonical(directory), context));
+  },
+  render: async ({ path }, services) => (await import("./candidate.ts")).chartRoots(path, services),
+};
+
+function chartDirectories(paths: readonly string[]): Set<string> {
+  return new Set(paths.filter((path) => basename(path) === CHART_FILE).map((path) => dirname(path)));
+}
+
+function isInside(directories: ReadonlySet<string>, path: string): boolean {
+  return [...ancestorsOf(dirname(path))].some((it) => directories.has(it));
+}

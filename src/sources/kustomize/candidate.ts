@@ -1,0 +1,63 @@
+// A kustomization that was found in the tree, and how it is built when no application names it.
+import { textAt } from "../../util/json.ts";
+import type { LoadContext } from "../context.ts";
+import { isArgument } from "../discovery/inventory.ts";
+import { gapProblem } from "../rendering/gaps.ts";
+import type { RenderedRoot } from "../root-builder.ts";
+import type { SourceServices } from "../services.ts";
+import type { SourceCandidate } from "../source.ts";
+import { localChartsOf } from "./charts.ts";
+import { fieldIn, isComponent, type Kustomization } from "./file.ts";
+import { type Layer, layerAt, layersIn, usedBy } from "./layers.ts";
+
+export interface KustomizationCandidate extends SourceCandidate {
+  readonly path: string;
+  /** Absent if the file only has the name of a kustomization. */
+  readonly kustomization?: Kustomization;
+}
+
+export function candidateAt(path: string, context: LoadContext): KustomizationCandidate {
+  const layer = layerAt(path, context);
+  // A Flux Kustomization is often kept in a file of the same name.
+  if (!layer || textAt(layer.kustomization.value, "apiVersion")?.includes("fluxcd")) return { path, isPassive: true };
+  const { kustomization } = layer;
+  const { file = path } = kustomization;
+  const isPassive = isComponent(kustomization) && !isArgument(path, context);
+  if (isPassive) context.skip(file, "a Component that no kustomization which was built uses");
+  const reads = usedBy(layer);
+  const charts = layersIn(layer).flatMap((it) => localChartsOf(it, context).flatMap((chart) => chart ?? []));
+  return {
+    path,
+    file,
+    kustomization,
+    isPassive,
+    reads,
+    includes: [...basesOf(layer), ...charts],
+    whyUnlisted: `the kustomization in ${context.display(path)} does not list it`,
+    inputs: () => reads,
+  };
+}
+
+/** The directories that it builds on. The link that closes a cycle does not count, so that the cycle is reported. */
+function basesOf({ links }: Layer): readonly string[] {
+  return links.flatMap((link) => (link.kind === "layer" ? [link.target] : "uses" in link ? (link.uses ?? []) : []));
+}
+
+export async function renderCandidate(
+  { path, kustomization }: KustomizationCandidate,
+  { context, kustomizations }: SourceServices,
+): Promise<RenderedRoot[]> {
+  const { namespace, applier } = context.settings;
+  const unrestricted = applier === "flux" || applier === "argocd";
+  const rendered = await kustomizations.build(path, { namespace, unrestricted });
+  if (!rendered || !kustomization) return [];
+  const name = context.display(path);
+  const root: RenderedRoot = { ...rendered, name, directory: name, applier: "kustomize" };
+  if (!isComponent(kustomization) || rendered.resources.length > 0) return [root];
+  const problem = gapProblem("not-run", name, {
+    at: fieldIn(kustomization, "kind"),
+    message: `${name} was not checked, because it is a Component that builds nothing alone`,
+    help: "lint a kustomization that lists it under components",
+  });
+  return [{ ...root, problems: [problem] }];
+}

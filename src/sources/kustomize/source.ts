@@ -1,0 +1,17 @@
+import { dirname } from "node:path";
+import { unique } from "../../util/collections.ts";
+import type { Source } from "../source.ts";
+import type { KustomizationCandidate } from "./candidate.ts";
+
+export const KUSTOMIZATION_FILES = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+export const kustomize: Source<KustomizationCandidate> = {
+  name: "kustomize",
+  async find(inventory, { context }) {
+    const directories = unique(inventory.named(...KUSTOMIZATION_FILES).map((file) => dirname(file)));
+    if (directories.length === 0) return [];
+    const { candidateAt } = await import("./candidate.ts");
+    return directories.map((directory) => candidateAt(context.workspace.canonical(directory), context));
+  },
+  render: async (candidate, services) => (await import("./candidate.ts")).renderCandidate(candidate, services),
+};

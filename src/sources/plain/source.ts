@@ -1,0 +1,28 @@
+// Manifests that are applied as they are written: standard input, and the files that no other source owns.
+import { SourceText } from "../../yaml/source-text.ts";
+import { readManifests } from "../manifests/read.ts";
+import type { Source, SourceCandidate } from "../source.ts";
+import { plainRoots } from "./roots.ts";
+
+interface StandardInput extends SourceCandidate {
+  readonly name: string;
+}
+
+export const plain: Source<StandardInput> = {
+  name: "plain",
+  find: ({ apply }) => (apply.kind === "stdin" ? [{ name: apply.name }] : []),
+  async render({ name }, { context }) {
+    const source = new SourceText(name, await context.readStdin());
+    context.examined.add(name);
+    const isFromHelm = /^---\r?\n# Source: /m.test(source.text);
+    const contents = isFromHelm
+      ? (await import("../helm/piped.ts")).readPipedChart(source, context)
+      : readManifests(source, { namespace: context.settings.namespace });
+    return [{ ...contents, name, applier: "kubectl", isFileSet: true }];
+  },
+  leftovers: {
+    // An eksctl or kOps file describes nodes. It is never applied, so no kustomization lists it.
+    isAlwaysRead: (path, { workspace }) => /eksctl\.io\/|kops(\.k8s\.io)?\/v/.test(workspace.tryRead(path)?.text ?? ""),
+    read: plainRoots,
+  },
+};

@@ -1,0 +1,21 @@
+// Parts of the deployment that were not read, and the problems that report them.
+import type { Gap, GapCause } from "../../model/evidence.ts";
+import type { InputProblem } from "../../model/problem.ts";
+
+/** The `unchecked` problem for a part that was not read. It casts doubt on no namespace until `hiding` says so. */
+export function gapProblem(cause: GapCause, name: string, wording: Omit<InputProblem, "rule" | "gap">): InputProblem {
+  return { rule: "unchecked", cause, ...wording, gap: { cause, name, at: wording.at, namespaces: [] } };
+}
+
+/** The problem, as one that hides objects in these namespaces, or in any if they are not known. */
+export function hiding(namespaces: readonly string[] | undefined, problem: InputProblem): InputProblem {
+  const {
+    at,
+    gap = { cause: problem.cause === "absent-file" ? "absent-file" : "failed-render", name: at.origin.file, at },
+  } = problem;
+  return { ...problem, gap: { ...gap, namespaces } };
+}
+
+export function gapsOf(problems: readonly InputProblem[]): Gap[] {
+  return problems.flatMap(({ gap }) => gap ?? []);
+}
