@@ -10,7 +10,7 @@ import { type Directory } from "../../workspace/walk.ts";
 const NEVER_INCLUDED =
   /^(\.(sops|flux)\.yaml|\.(gitlab-ci|travis|drone|goreleaser|appveyor)\.yml|cloudbuild\.yaml|codeship-.*\.yml)$/;
 
-/** Its YAML files at any depth; a subdirectory with a kustomization stands for what is in it. */
+/** The directory's YAML files at any depth. A subdirectory with a kustomization stands for what is in it. */
 export function entriesBelow(directory: string, top: string, sourceIgnore: string, context: LoadContext): string[] {
   const { snapshot, configFile } = context.settings;
   const own = new Set([...snapshot, configFile]);

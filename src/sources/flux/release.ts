@@ -26,7 +26,7 @@ import { fluxSource, sourceObject } from "./source-ref.ts";
 
 const CHART = ["spec", "chart", "spec"];
 
-/** Undefined for a chart from a chart repository. */
+/** The result is undefined for a chart that comes from a chart repository. */
 export function sourceOfRelease(declarer: Resource, scope: Scope): SourceReference | undefined {
   const chart = objectAt(declarer.body, ...CHART);
   if (!/^(GitRepository|Bucket)$/.test(textAt(chart, "sourceRef", "kind") ?? "")) return undefined;

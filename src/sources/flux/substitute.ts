@@ -11,7 +11,7 @@ export interface Variables {
   readonly complete: boolean;
 }
 
-/** Undefined if Flux would substitute nothing, not even defaults. */
+/** The result is undefined if Flux would substitute nothing, not even defaults. */
 export function variablesOf(kustomization: Resource, scope: Scope): Variables | undefined {
   const postBuild = objectAt(kustomization.body, "spec", "postBuild");
   const values = new Map<string, string>();

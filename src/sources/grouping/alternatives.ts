@@ -25,7 +25,7 @@ export function alternativesOf(roots: readonly Root[], isOneCluster: boolean): M
   for (const [a, b] of pairsSharing(roots, (root) => workloadKeys(root.resources))) {
     if (isOneCluster && a.sequence !== b.sequence) continue;
     part(a, b);
-    // Two trees of applications that deploy the same thing are two clusters, all through.
+    // Two Flux trees that deploy the same workload are two clusters, from their tops down.
     if (a.parent && b.parent && topOf(a) !== topOf(b) && a.applier === "flux" && b.applier === "flux")
       part(topOf(a), topOf(b));
   }
@@ -77,7 +77,7 @@ function* pairsSharing(roots: readonly Root[], keysOf: (root: Root) => readonly 
 
 const ENVIRONMENTS_DIRECTORY = /^(overlays?|envs?|environments?|clusters?|stages?|regions?)$/;
 
-/** Each directory that it lies in, by its path (with a final slash) and by its name. */
+/** Each directory that the root lies in, by its path (with a final slash) and by its name. */
 function labelsOf(root: Root): string[] {
   const steps = stepsOf(root);
   return steps.flatMap((step, i) => [step, `${steps.slice(0, i + 1).join("/")}/`]);

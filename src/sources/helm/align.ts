@@ -26,7 +26,7 @@ function likeness(literals: readonly string[] | undefined, rendered: string): nu
   return 1;
 }
 
-/** As `align`, against the one document of the template that the output is most like. */
+/** Aligns the output with the one document of the template that it is most like. */
 export function alignDocument(template: readonly string[], output: readonly string[]): (number | undefined)[] {
   const starts = template.flatMap((line, i) => (i === 0 || line.startsWith("---") ? i : []));
   const candidates = starts.map((start, i) => {

@@ -11,11 +11,11 @@ import { alignDocument } from "./align.ts";
 import type { ValuesLayer } from "./values.ts";
 
 export interface Template {
-  /** As it is shown. */
+  /** The template's path, as reports show it. */
   readonly file: string;
-  /** Undefined if it is not on disk. */
+  /** Returns the template's text, or undefined if it is not on disk. */
   read(): SourceText | undefined;
-  /** As the template sees them. A later layer wins. */
+  /** Returns the values as the template sees them. A later layer wins. */
   values(): readonly ValuesLayer[];
 }
 

@@ -85,7 +85,7 @@ function unreadableValues(message: string, at: Field): Values {
   return { ...UNSEEN_VALUES, problems: [{ rule: "parse-error", at, message, help, key: "values" }] };
 }
 
-/** As Helm merges values files: mappings key by key, anything else replaced. */
+/** Merges the layers as Helm merges values files: mappings key by key, anything else replaced. */
 export function mergeValues(layers: readonly Pick<ValuesLayer, "values">[]): JsonObject {
   const merge = (under: unknown, over: unknown): unknown => {
     if (!isObject(under) || !isObject(over)) return over;

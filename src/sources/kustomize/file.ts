@@ -9,7 +9,7 @@ import { KUSTOMIZATION_FILES } from "./source.ts";
 
 export interface Kustomization {
   readonly directory: string;
-  /** Absent if it was made up for a directory that has none. */
+  /** This is absent if the kustomization was generated for a directory that has none. */
   readonly file?: string;
   readonly value: Readonly<JsonObject>;
   readonly origin: Origin;
@@ -101,7 +101,7 @@ export const KUSTOMIZATION_REFERENCES: Readonly<Record<Role, readonly string[]>>
   plugin: ["generators.*", "transformers.*", "validators.*"],
 };
 
-/** The same for the configuration of a built-in plugin. */
+/** The fields that name files in the configuration of a built-in plugin. */
 export const PLUGIN_REFERENCES = {
   file: ["path", "paths.*", "replacements.*.path", "targetFilePath", ...GENERATOR_FILES],
 };

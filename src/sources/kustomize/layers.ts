@@ -47,7 +47,7 @@ const HOST = /^[\w-]+(\.[\w-]+)*\.(com|org|io|net|dev)[/:]/i;
 
 const layersOf = memoize<LoadContext, Map<string, Layer | undefined>>(() => new Map());
 
-/** Undefined if the directory has no kustomization. */
+/** The result is undefined if the directory has no kustomization. */
 export function layerAt(directory: string, context: LoadContext, above: readonly string[] = []): Layer | undefined {
   return getOrCreate(layersOf(context), directory, () => {
     const kustomization = readKustomization(directory, context);
@@ -94,7 +94,7 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
     return workspace.parse(file).documents.map(({ document }) => document.value);
   }
 
-  /** Only a plain list of files: anything more could rewrite a configuration after it was looked at. */
+  /** Accepts only a plain list of files, since anything more could rewrite a configuration after it was looked at. */
   function pluginsIn(layer: Layer): Destination {
     const uses = usedBy(layer);
     const isPlain = Object.keys(layer.kustomization.value).every((key) => /^(apiVersion|kind|resources)$/.test(key));
@@ -142,7 +142,7 @@ export const layersIn = memoize((top: Layer): readonly Layer[] => {
   return [...new Set([...below, top])];
 });
 
-/** Its files and directories, its own included. */
+/** The files and directories that a build of the layer reads, its own included. */
 export function usedBy(top: Layer): string[] {
   return layersIn(top).flatMap(({ kustomization: { directory, file }, links }) => [
     directory,

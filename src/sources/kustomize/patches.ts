@@ -16,7 +16,7 @@ export interface Piece {
 }
 
 export interface Subject {
-  /** As it was built. */
+  /** The object as it was built. */
   readonly object: unknown;
   /** Each name that it may have had on the way. */
   readonly names: readonly string[];

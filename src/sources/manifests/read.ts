@@ -17,9 +17,9 @@ import { type ParsedText, parseText } from "../../yaml/parse.ts";
 export { fieldAt, unreadable } from "./problems.ts";
 
 export interface ManifestOptions {
-  /** For objects that name none. */
+  /** The namespace of objects that name none. */
   readonly namespace: string;
-  /** For rendered text: where an object was really written. `written` is its place in this text. */
+  /** Says where an object in rendered text was really written. `written` is its place in this text. */
   readonly originOf?: (object: JsonObject, written: Origin, document: Document) => Origin;
 }
 

@@ -17,7 +17,7 @@ export function embeddedDocuments(text: string, field: Field, context: LoadConte
   if (faults.length > 0) return undefined;
   const lines = text.split("\n");
 
-  /** In a `|` block each line stands as it is. In any other string, the string has to do. */
+  /** A line of a `|` block is found in the file. For any other string, the string's own position is given. */
   function inFile(inner: Location): Location {
     const outer = field.origin.locate(field.path);
     const line = outer.line + inner.line;
