@@ -71,7 +71,8 @@ export function applyProblem(cluster: Cluster, resource: Resource): Problem | un
   if (bytes <= MAX_ANNOTATION_BYTES || bytes > 4 * MAX_ANNOTATION_BYTES) return undefined;
   return {
     at: fieldOf(resource, "metadata", "name"),
-    severity: "warning",
+    // It may be applied with --server-side.
+    caveats: [{ kind: "uncertain" }],
     message: `${nameOf(resource)} is too large for a client-side kubectl apply, which copies it into an annotation`,
     help: "apply it with --server-side",
     kubernetes: `metadata.annotations: Too long: may not be more than ${MAX_ANNOTATION_BYTES} bytes`,

@@ -6,6 +6,7 @@ import { builtInWorkload, type Workload, WORKLOAD_KINDS } from "../kube/workload
 import type { Cluster } from "./cluster.ts";
 import { adjusted, customWorkloads } from "./custom-workloads/index.ts";
 import { inferredWorkloads } from "./custom-workloads/values.ts";
+import type { Caveat } from "../model/evidence.ts";
 
 /**
  * The workloads that the manifests define, in order, then those inferred from remote charts. Of one that is defined
@@ -57,4 +58,10 @@ function hasKnownOwner(cluster: Cluster, { body, namespace }: Resource): boolean
       !!(cluster.get(type, namespace, name) ?? cluster.removed.get(type, namespace, name))
     );
   });
+}
+
+/** A fault stops no pod for certain if the pod template is only inferred, or if the workload runs no pods now. */
+export function workloadCaveats({ inferred, idle }: Workload): Caveat[] {
+  if (inferred) return [{ kind: "uncertain" }];
+  return idle ? [{ kind: "later" }] : [];
 }

@@ -2,7 +2,6 @@ import type { Identity } from "../kube/identity.ts";
 import type { Field, Resource } from "../kube/resource.ts";
 import type { JsonObject } from "../util/json.ts";
 import type { Caveat, Gap } from "./evidence.ts";
-import type { Severity } from "./report.ts";
 
 /** What a rule reports. It becomes a Finding once its fields are turned into lines. */
 export interface Problem {
@@ -12,8 +11,8 @@ export interface Problem {
   readonly message: string;
   /** The fix. Lines after the first are text to paste. */
   readonly help: string;
-  /** Default: the rule's. */
-  readonly severity?: Severity;
+  /** Raises a problem of a rule whose default is a warning. Only `caveats` lower one. */
+  readonly severity?: "error";
   /** Why it may not stop anything. Any of these makes an error a warning. */
   readonly caveats?: readonly Caveat[];
   /** Which of its rule's faults this is, such as "misspelt-name". Code tests this, never the message. */
@@ -41,6 +40,10 @@ export interface Problem {
   readonly heals?: true;
   /** The rule could not decide, so this is reported under `unchecked`. */
   readonly undecided?: true;
+}
+
+export function withCaveats(problem: Problem, caveats: readonly Caveat[]): Problem {
+  return caveats.length === 0 ? problem : { ...problem, caveats: [...(problem.caveats ?? []), ...caveats] };
 }
 
 /** An edit of one field. */

@@ -1,5 +1,7 @@
 // Clusters made by hand, for what only a renderer or a controller's declaration would otherwise give.
 import { Cluster } from "../../src/cluster/cluster.ts";
+import { checkCluster } from "../../src/findings/check.ts";
+import { weigh } from "../../src/findings/evidence/index.ts";
 import { fixedOrigin } from "../../src/kube/origin.ts";
 import { createResource, fieldOf } from "../../src/kube/resource.ts";
 import { DEFAULT_SETTINGS } from "../../src/model/settings.ts";
@@ -47,13 +49,11 @@ export function clusterOf(roots, { live, listed = [], unlisted = {}, settings, .
 /** The reference and order problems. Each has `line`: `severity rule Kind/name`, with `heals` if it does. */
 export function problemsOf(roots, options) {
   const cluster = clusterOf(roots, options);
-  return [...referenceRules, ...orderRules].flatMap((rule) =>
-    [...rule.check(cluster)].map((problem) => {
-      const { kind, name } = problem.at.resource;
-      const line = `${problem.severity ?? rule.severity} ${rule.id} ${kind}/${name}${problem.heals ? " heals" : ""}`;
-      return { ...problem, line };
-    }),
-  );
+  return weigh(checkCluster(cluster, [...referenceRules, ...orderRules])).map(({ rule, severity, problem }) => {
+    const { kind, name } = problem.at.resource;
+    const line = `${severity} ${rule} ${kind}/${name}${problem.heals ? " heals" : ""}`;
+    return { ...problem, line };
+  });
 }
 
 export const linesOf = (roots, options) => problemsOf(roots, options).map(({ line }) => line);

@@ -24,7 +24,7 @@ export function updateProblem(cluster: Cluster, resource: Resource): Problem | u
     const was = isPrivate ? undefined : shownValue(at, found.theirs);
     return {
       at,
-      severity: mayBeGone ? "warning" : "error",
+      caveats: mayBeGone ? [{ kind: "uncertain" }] : [],
       message: `${nameOf(resource)} changes ${shortName(at)}, which cannot be updated${mayBeGone ? ", so the apply fails if the old one still exists" : ""}`,
       label: `${resource.live ? "the cluster" : "the base revision"} has ${was ?? "something else"}`,
       help: frozen.help ?? `keep the old value, or delete the ${resource.kind} before the apply`,

@@ -19,7 +19,7 @@ export function faultProblem(resource: Resource, fault: Fault): Problem {
     : (fault.help ?? wording.help);
   return {
     at: isKey ? safeKeyAt(field) : field,
-    severity: fault.isLikely ? "warning" : "error",
+    caveats: fault.isLikely ? [{ kind: "uncertain" }] : [],
     message: `${nameOf(resource)} ${fault.says ?? wording.says}`,
     label: fault.label ?? (fault.says === undefined ? wording.label : undefined),
     help: inSyntaxOf(field, help),

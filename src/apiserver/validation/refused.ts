@@ -6,7 +6,7 @@ export function isRefused(resource: Resource): boolean {
   if (resource.source !== "manifest") return false;
   const { unknownFields, undecodable, faults } = examine(resource);
   return (
-    unknownFields.some(({ severity }) => severity === "error") ||
+    unknownFields.some(({ caveats }) => !caveats?.length) ||
     undecodable.some(({ undecided }) => !undecided) ||
     faults.some(
       ({ isLikely, isNewOnly, since, until }) => !isLikely && !(isNewOnly && resource.live) && !since && !until,

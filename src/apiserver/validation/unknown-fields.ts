@@ -32,7 +32,7 @@ export function strayProblems(resource: Resource, strays: readonly ReadStray[], 
     const isRefused = intent !== undefined && group.some(({ value }) => value !== null);
     return {
       at: safeKeyAt(field),
-      severity: isRefused ? "error" : "warning",
+      caveats: isRefused ? [] : [{ kind: intent ? "not-blocking" : "uncertain" }],
       // Terraform refuses an argument that its provider lacks before anything is sent.
       kubernetes: isProviderBlock(field)
         ? undefined

@@ -23,7 +23,7 @@ export function weigh(problems: readonly RuleProblem[]): WeighedProblem[] {
     const severity =
       cluster.settings.rules[rule] ?? (reported.undecided ? ruleById(rule).severity : severityGiven(caveats, stated));
     if (severity === "off") return [];
-    return { rule, severity, cluster, problem: withCaveats({ ...reported, caveats: undefined }, caveats) };
+    return { rule, severity, cluster, problem: withStated({ ...reported, caveats: undefined }, caveats) };
   });
 }
 
@@ -44,7 +44,7 @@ const LINGERS: Caveat = {
 export function weighAgainstBase(weighed: WeighedProblem, { lingers }: BaseEvidence): WeighedProblem {
   const { rule, severity, problem, cluster } = weighed;
   if (!lingers || cluster.settings.rules[rule]) return weighed;
-  return { ...weighed, severity: severityGiven([LINGERS], severity), problem: withCaveats(problem, [LINGERS]) };
+  return { ...weighed, severity: severityGiven([LINGERS], severity), problem: withStated(problem, [LINGERS]) };
 }
 
 /** An error must be certain to stop something now, so any caveat makes it a warning. */
@@ -59,7 +59,7 @@ function creationCaveats({ at }: Problem): Caveat[] {
   return [{ kind: "uncertain", detail: `only if it is created: ${condition} could not be evaluated` }];
 }
 
-function withCaveats(problem: Problem, added: readonly Caveat[]): Problem {
+function withStated(problem: Problem, added: readonly Caveat[]): Problem {
   if (added.length === 0) return problem;
   return {
     ...problem,

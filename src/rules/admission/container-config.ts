@@ -4,12 +4,13 @@ import { childOf, type Field, isUnknownAt } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { type ContainerEntry, containersOf, type Workload } from "../../kube/workload.ts";
-import type { Problem } from "../../model/problem.ts";
+import { type Problem, withCaveats } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
 import { serverVersionOf } from "../../apiserver/versions/server-version.ts";
 import { imageFault } from "../../kubelet/image-name.ts";
 import { isSafeSysctl } from "../../apiserver/pod-security/sysctls.ts";
 import { admittedWorkloads } from "../../apiserver/admitted.ts";
+import { workloadCaveats } from "../../cluster/workloads.ts";
 
 type Check = (workload: Workload, entry: ContainerEntry, subject: () => string) => Problem | undefined;
 
@@ -40,7 +41,7 @@ const badImage: Check = (workload, { container: { image }, path }, subject) => {
   if (!fault) return undefined;
   return {
     at: workload.at(...path, "image"),
-    severity: fault.isMarker ? "warning" : "error",
+    caveats: fault.isMarker ? [{ kind: "uncertain" }] : [],
     message: `${subject()} has the image ${JSON.stringify(image)}, which is not a valid image name`,
     label: fault.reason,
     help: fault.isMarker
@@ -103,7 +104,7 @@ function* problemsOf(workload: Workload, minor: number): Generator<Problem> {
     if (isUnknown(name) || isSafeSysctl(name.replaceAll("/", "."), minor)) continue;
     yield {
       at: workload.at("securityContext", "sysctls", i, "name"),
-      severity: "warning",
+      caveats: [{ kind: "uncertain" }],
       message: `${nameOf(workload.resource)} sets ${name}, which a kubelet refuses unless it is configured to allow it`,
       help: "remove it, or list it in allowedUnsafeSysctls of the kubelets that run this pod",
       kubernetes: `forbidden sysctl: "${name}" not allowlisted`,
@@ -124,9 +125,7 @@ export const containerConfig: Rule = {
     const { minor } = serverVersionOf(cluster);
     for (const workload of admittedWorkloads(cluster)) {
       if (workload.resource.source === "snapshot") continue;
-      for (const problem of problemsOf(workload, minor)) {
-        yield workload.idle || workload.inferred ? { ...problem, severity: "warning" } : problem;
-      }
+      for (const problem of problemsOf(workload, minor)) yield withCaveats(problem, workloadCaveats(workload));
     }
   },
 };

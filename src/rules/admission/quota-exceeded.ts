@@ -4,7 +4,7 @@ import { nameOf } from "../../kube/identity.ts";
 import { addAmounts } from "../../kube/requests.ts";
 import { isUnknownAt, type Resource } from "../../kube/resource.ts";
 import { containersOf, type Workload } from "../../kube/workload.ts";
-import type { Problem } from "../../model/problem.ts";
+import { type Problem, withCaveats } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
 import { isRefused } from "../../apiserver/validation/refused.ts";
 import { workloadLimitViolations } from "../../apiserver/limit-range/admit.ts";
@@ -26,9 +26,8 @@ function* objectProblems(cluster: Cluster, ledger: Ledger, resources: readonly R
     const excess = resource === quota ? [] : ledger.excessOf(growth);
     if (excess.length === 0 || early.has(resource)) ledger.charge(growth);
     if (excess.length === 0) continue;
-    const problem = objectProblem(ledger, resource, excess);
-    const details = [...(problem.details ?? []), "it gets through only because it is applied before the quota"];
-    yield early.has(resource) ? { ...problem, severity: "warning", details } : problem;
+    const detail = "it gets through only because it is applied before the quota";
+    yield withCaveats(objectProblem(ledger, resource, excess), early.has(resource) ? [{ kind: "later", detail }] : []);
   }
 }
 
@@ -79,8 +78,8 @@ function* workloadProblems(
     if (excess.length === 0) fitting.push(demand);
     else {
       const problem = withReprieve(cluster, workload, shortfallProblem(ledger, demand, excess));
-      const details = [...(problem.details ?? []), "it runs only if it starts before the other new pods"];
-      yield [workload, fitsAtOnce.has(demand) ? { ...problem, severity: "warning", details } : problem];
+      const detail = "it runs only if it starts before the other new pods";
+      yield [workload, withCaveats(problem, fitsAtOnce.has(demand) ? [{ kind: "uncertain", detail }] : [])];
     }
     // A Job gives its share back.
     ledger.charge(excess.length === 0 && !isBatch(demand) ? total : held);
@@ -126,8 +125,9 @@ export const quotaExceeded: Rule = {
           (workload) => !reported.has(workload) && workloadLimitViolations(cluster, workload).length === 0,
         );
         for (const [workload, problem] of workloadProblems(cluster, ledger, judged)) {
-          if (problem && !problem.undecided && problem.severity !== "warning") reported.add(workload);
-          if (problem) yield workload.inferred && !problem.undecided ? { ...problem, severity: "warning" } : problem;
+          if (!problem) continue;
+          if (!problem.undecided && !problem.caveats?.length) reported.add(workload);
+          yield withCaveats(problem, workload.inferred ? [{ kind: "uncertain" }] : []);
         }
         yield* objectProblems(cluster, ledger, resources.get(namespace) ?? []);
       }

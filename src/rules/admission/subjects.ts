@@ -6,10 +6,11 @@ import { nameOf } from "../../kube/identity.ts";
 import { numberAt, valueAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { builtInWorkload, type Workload } from "../../kube/workload.ts";
-import type { Problem } from "../../model/problem.ts";
+import { type Problem, withCaveats } from "../../model/problem.ts";
 import { changeOf } from "../../apiserver/update/pod-template.ts";
 import { ownPods } from "../../scheduler/index.ts";
 import { differenceOf, podDifference } from "../../apiserver/update/difference.ts";
+import type { Caveat } from "../../model/evidence.ts";
 
 /** Whether the snapshot shows that this apply changes the pod template. */
 export function startsRollout(workload: Workload): boolean {
@@ -28,17 +29,20 @@ export function livePodCount(resource: Resource): number | undefined {
 }
 
 /** Why a refusal does no harm yet, if it does not. */
-function reprieveOf(cluster: Cluster, workload: Workload): string | undefined {
-  if (workload.inferred) return workload.inferred;
-  if (workload.idle) return "it makes no pods now";
+function reprieveOf(cluster: Cluster, workload: Workload): Caveat | undefined {
+  if (workload.inferred) return { kind: "uncertain", detail: workload.inferred };
+  if (workload.idle) return { kind: "later", detail: "it makes no pods now" };
   const { resource, controller } = workload;
-  if (resource.source === "snapshot") return "it is not in this apply, so this strikes when it next makes a pod";
+  if (resource.source === "snapshot")
+    return { kind: "later", detail: "it is not in this apply, so this strikes when it next makes a pod" };
   const wanted = controller === "DaemonSet" ? 1 : replicasOf(cluster, workload).count;
   const isRunning =
     !!liveOf(resource) &&
     (livePodCount(resource) ?? ownPods(cluster, workload).length) >= wanted &&
     !startsRollout(workload);
-  return isRunning ? "its pods keep running, and this strikes when one is replaced" : undefined;
+  return isRunning
+    ? { kind: "later", detail: "its pods keep running, and this strikes when one is replaced" }
+    : undefined;
 }
 
 export function podsOf({ resource, controller }: Workload): string {
@@ -47,7 +51,7 @@ export function podsOf({ resource, controller }: Workload): string {
 
 export function withReprieve(cluster: Cluster, workload: Workload, problem: Problem): Problem {
   const reprieve = reprieveOf(cluster, workload);
-  return reprieve ? { ...problem, severity: "warning", details: [...(problem.details ?? []), reprieve] } : problem;
+  return withCaveats(problem, reprieve ? [reprieve] : []);
 }
 
 export function namespaceCoverage(

@@ -44,11 +44,8 @@ export function* dependsOnProblems(cluster: Cluster): Iterable<Problem> {
       target,
       message: `${nameOf(at.resource)} depends on ${nameOf(target)}, which ${isSure ? "does not exist, so it is never applied" : "is not in the input"}`,
       label: `no such ${target.kind}`,
-      severity: isSure ? "error" : "warning",
-      details: [
-        ...(twin ? [`${nameOf(twin)} has that name, but is not a ${target.kind}`] : []),
-        ...(isSure ? [] : ["unless the cluster has it, Flux waits for ever"]),
-      ],
+      caveats: isSure ? [] : [{ kind: "uncertain", detail: "unless the cluster has it, Flux waits for ever" }],
+      details: twin ? [`${nameOf(twin)} has that name, but is not a ${target.kind}`] : [],
       help: elsewhere
         ? `it is in another namespace; add this to the entry:\n${snippet(at, { namespace: elsewhere.namespace })}`
         : spelt

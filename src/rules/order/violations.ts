@@ -4,7 +4,7 @@ import { CRD } from "../../cluster/providers/definitions.ts";
 import { unique } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { fieldOf } from "../../kube/resource.ts";
-import type { Problem } from "../../model/problem.ts";
+import { type Problem, withCaveats } from "../../model/problem.ts";
 import { whyUnlisted } from "../../model/snapshot.ts";
 import type { OrderViolation, Link } from "../../order/analysis.ts";
 import type { Need } from "../../order/needs.ts";
@@ -26,7 +26,7 @@ export function problemOf(cluster: Cluster, violation: OrderViolation): Problem 
     need.doubt ??
     ("link" in violation ? violation.link.arrivals.doubt : undefined) ??
     (unlisted && `it may exist already: ${unlisted}`);
-  return doubt ? { ...problem, severity: "warning", details: [...(problem.details ?? []), doubt] } : problem;
+  return withCaveats(problem, doubt ? [{ kind: "doubt", detail: doubt }] : []);
 }
 
 function wordingOf(violation: OrderViolation): Omit<Problem, "at"> {
@@ -60,7 +60,7 @@ function wordingOf(violation: OrderViolation): Omit<Problem, "at"> {
       const outlivesDeploy = link.arrival.send.deletion?.phase === undefined && workload?.controller !== "CronJob";
       return {
         message: `${user} needs ${provider}, a hook that is deleted ${outlivesDeploy ? "after the sync, so its next pod will not start" : "before it can be used"}`,
-        severity: outlivesDeploy ? "warning" : "error",
+        caveats: outlivesDeploy ? [{ kind: "later" }] : [],
         ...explained([violation.reason]),
         kubernetes: refusalOf(need),
         help: "make it an ordinary object, or keep it: delete it only before the hook is next created (before-hook-creation, BeforeHookCreation)",
@@ -91,7 +91,7 @@ function wordingOf(violation: OrderViolation): Omit<Problem, "at"> {
     case "races":
       return {
         message: `${user} may be refused: nothing makes ${tool} create ${provider} first`,
-        severity: "warning",
+        caveats: [{ kind: "uncertain" }],
         details: [
           "the two are created at the same time; if this one is first the apply fails, and a second apply succeeds",
         ],
@@ -102,7 +102,7 @@ function wordingOf(violation: OrderViolation): Omit<Problem, "at"> {
     case "heals":
       return {
         message: `${user} needs ${provider}, which is sent ${when}; it heals after a retry`,
-        severity: "warning",
+        caveats: [{ kind: "heals" }],
         heals: true,
         label: link.relation === "after" ? "not there yet" : "may not be there yet",
         related,

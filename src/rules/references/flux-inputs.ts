@@ -40,7 +40,7 @@ export function* missingFluxInputs(cluster: Cluster, kind: string): Iterable<Pro
           at: fieldOf(owner, ...path, i, "name"),
           message: `${nameOf(owner)} takes ${what} from ${kind} ${name}, ${clause}`,
           details: [...details, `Flux applies nothing of the ${owner.kind} without it`],
-          severity: isSure ? "error" : "warning",
+          caveats: isSure ? [] : [{ kind: "uncertain" }],
         };
       }
     }

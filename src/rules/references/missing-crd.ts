@@ -103,7 +103,7 @@ function wrongVersion(cluster: Cluster, resource: Resource, definition: Definiti
     at: fieldOf(resource, "apiVersion"),
     message: `${nameOf(resource)} uses version ${versionOf(resource)}, which ${definition.name} does not serve${upgrade ? `; ${upgrade.reason}` : ""}`,
     label: served.length > 0 ? `it serves ${listOf(served)}` : "it serves no version",
-    severity: upgrade && "warning",
+    caveats: upgrade ? [{ kind: "doubt" }] : [],
     help: `use a version that is served, and check its fields:\napiVersion: ${groupOf(resource.apiVersion)}/${served.at(-1) ?? "v1"}`,
   };
 }
@@ -118,7 +118,7 @@ function undefinedKind(cluster: Cluster, resource: Resource): Problem {
     at: fieldOf(resource, "kind"),
     message: `${nameOf(resource)} is of a kind that the cluster does not have${doubt ? `; ${doubt}` : ""}`,
     label: `no CustomResourceDefinition for ${resource.type}`,
-    severity: doubt ? "warning" : undefined,
+    caveats: doubt ? [{ kind: "doubt" }] : [],
     hasNearMiss: spelt !== undefined,
     help: spelt === undefined ? install : `did you mean ${spelt.replace(".", " in group ")}?`,
   };

@@ -61,7 +61,7 @@ export const missingNamespace: Rule = {
         at: fieldOf(resource, "metadata", "namespace"),
         message: `${nameOf(resource)} goes into namespace ${target.name}, ${clause}`,
         details: [...details, ...othersAffected(new Set(members.map((member) => member.resource)).size)],
-        severity: resolution.status === "doubtful" ? "warning" : undefined,
+        caveats: resolution.status === "doubtful" ? [{ kind: "doubt" }] : [],
         kubernetes: `namespaces "${target.name}" not found`,
       };
     }

@@ -116,8 +116,8 @@ function* problems(cluster: Cluster, family: Family): Iterable<Problem> {
       ...absence,
       at,
       message: `${nameOf(workload.resource)} ${verb} ${target.kind} ${target.name}, ${clause}`,
-      details: [...details, ...others, ...(excuse === undefined ? [] : [excuse])],
-      severity: excuse !== undefined || resolution.status === "doubtful" ? "warning" : undefined,
+      details: [...details, ...others],
+      caveats: [...(resolution.status === "doubtful" ? [{ kind: "doubt" } as const] : []), ...(excuse ? [excuse] : [])],
       kubernetes: family.says(reference),
     };
   }

@@ -10,17 +10,18 @@ import { childOf, type Field, fieldOf, isUnknownAt, type Resource } from "../../
 import { snippet } from "../../kube/snippet.ts";
 import { listOf } from "../../util/wording.ts";
 import type { Workload } from "../../kube/workload.ts";
-import type { Problem } from "../../model/problem.ts";
+import { type Problem, withCaveats } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
 import { describeAbsence, isAbsent } from "./absence.ts";
 import { excuseOf } from "./pod-references.ts";
 import { platformCoverage } from "./platform.ts";
+import type { Caveat } from "../../model/evidence.ts";
 
 interface Request {
   readonly owner: Resource;
   readonly claim: PersistentVolumeClaim;
   readonly at: Field;
-  readonly excuse?: string | undefined;
+  readonly excuse?: Caveat | undefined;
 }
 
 function templatesOf(cluster: Cluster, workload: Workload): Request[] {
@@ -83,9 +84,7 @@ export const missingStorageClass: Rule = {
       const problem = name === undefined ? noDefault(cluster, request) : noSuchClass(cluster, request, name);
       const { excuse, claim, owner } = request;
       const key = claim === owner.body ? undefined : claim.metadata?.name;
-      yield excuse === undefined
-        ? { ...problem, key }
-        : { ...problem, key, severity: "warning", details: [...(problem.details ?? []), excuse] };
+      yield withCaveats({ ...problem, key }, excuse ? [excuse] : []);
     }
   },
   coverage(cluster) {
@@ -111,7 +110,7 @@ function noSuchClass(cluster: Cluster, { owner, claim, at }: Request, name: stri
     at: childOf(at, ...requestedClass(claim).path),
     message: `${nameOf(owner)} asks for StorageClass ${name}, ${clause}`,
     details: [classesLine(cluster)],
-    severity: resolution.status === "doubtful" ? "warning" : undefined,
+    caveats: resolution.status === "doubtful" ? [{ kind: "doubt" }] : [],
     kubernetes: `storageclass.storage.k8s.io "${name}" not found`,
   };
 }
@@ -125,7 +124,7 @@ function noDefault(cluster: Cluster, { owner, at }: Request): Problem {
     message: `${nameOf(owner)} asks for the default StorageClass, and the cluster has none${doubt ? `; ${doubt.reason}` : ""}`,
     label: "no storageClassName",
     details: [classesLine(cluster)],
-    severity: doubt && "warning",
+    caveats: doubt ? [{ kind: "doubt" }] : [],
     kubernetes: "no persistent volumes available for this claim and no storage class is set",
     help:
       storageClassName === undefined

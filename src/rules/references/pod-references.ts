@@ -7,13 +7,14 @@ import { releasesOf, workloadsOf } from "../../cluster/workloads.ts";
 import { memoize } from "../../util/memoize.ts";
 import type { Workload } from "../../kube/workload.ts";
 import { isSameObject, nearMiss } from "./near-miss.ts";
+import type { Caveat } from "../../model/evidence.ts";
 
 export interface PodReference {
   readonly workload: Workload;
   readonly reference: Reference;
   readonly resolution: Resolution;
   /** Why a fault here stops no pod now. */
-  readonly excuse: string | undefined;
+  readonly excuse: Caveat | undefined;
 }
 
 /** The required references of every workload, each with what provides it. */
@@ -71,12 +72,17 @@ function isInScope(cluster: Cluster, { resource }: Workload, { target }: Referen
   return resolution.object?.source === "manifest" || resolution.products.some(({ by }) => by.source === "manifest");
 }
 
-export function excuseOf({ idle, inferred }: Workload, reference?: Reference): string | undefined {
-  if (inferred !== undefined) return inferred;
+export function excuseOf({ idle, inferred }: Workload, reference?: Reference): Caveat | undefined {
+  if (inferred !== undefined) return { kind: "uncertain", detail: inferred };
   if (reference?.volume?.mounts.length === 0 && reference.use !== "claim") {
-    return `no container mounts the volume "${reference.volume.name}", so the pod starts without it`;
+    return {
+      kind: "not-blocking",
+      detail: `no container mounts the volume "${reference.volume.name}", so the pod starts without it`,
+    };
   }
-  return idle ? "it is suspended, paused or has no replicas, so this strikes when it next runs" : undefined;
+  return idle
+    ? { kind: "later", detail: "it is suspended, paused or has no replicas, so this strikes when it next runs" }
+    : undefined;
 }
 
 /** Of several uses of one thing, the first that stops the pod. */

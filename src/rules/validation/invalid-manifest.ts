@@ -1,10 +1,10 @@
 import type { Cluster } from "../../cluster/cluster.ts";
-import { appliedWorkloads } from "../../cluster/workloads.ts";
+import { appliedWorkloads, workloadCaveats } from "../../cluster/workloads.ts";
 import { compareText } from "../../util/collections.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { apiSchema } from "../../kube/schema.ts";
 import { listOf } from "../../util/wording.ts";
-import type { Problem } from "../../model/problem.ts";
+import { type Problem, withCaveats } from "../../model/problem.ts";
 import { inputProblems, type Rule } from "../rule.ts";
 import { applyProblem } from "../../apiserver/appliers.ts";
 import { classConflict } from "../../apiserver/class-conflicts.ts";
@@ -45,7 +45,7 @@ export const invalidManifest: Rule = {
     for (const workload of appliedWorkloads(cluster)) {
       const conflict = classConflict(cluster, workload);
       if (!conflict || isRefused(workload.resource)) continue;
-      yield { ...conflict, severity: workload.idle || workload.inferred ? "warning" : "error" };
+      yield withCaveats(conflict, workloadCaveats(workload));
     }
   },
   coverage(cluster) {

@@ -55,7 +55,8 @@ function problemOf(resource: Resource, version: ServerVersion): Problem | undefi
   }
   return {
     ...shared,
-    severity: version.source === "nodes" ? "warning" : "error",
+    // The control plane may be newer than its nodes.
+    caveats: version.source === "nodes" ? [{ kind: "uncertain" }] : [],
     message: `${subject}, which serves ${resource.kind} only from Kubernetes 1.${added}`,
     label: "not served yet",
     help: `use the apiVersion that "kubectl api-resources" shows for ${resource.kind}, or upgrade the cluster first`,

@@ -126,7 +126,7 @@ export function surgeProblem(
   return {
     ...shared,
     at: update.at,
-    severity: isNow ? "error" : "warning",
+    caveats: isNow ? [] : [{ kind: "later" }],
     message: `${isNow ? "this" : "the next"} rollout of ${nameOf(workload.resource)} cannot finish: ${nameOf(ledger.quota)} has no room for a surge pod`,
     label: "no old pod goes until an extra one runs",
     help: `${raise}, or let an old pod go first:\n${snippet(update.at, { [String(update.at.path.at(-1))]: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } })}`,
