@@ -1,5 +1,4 @@
 // Options and the config file, merged into the settings of each environment.
-import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { LabelSelector } from "../kube/api.ts";
 import type { Path } from "../util/json.ts";
@@ -10,6 +9,7 @@ import { DEFAULT_SETTINGS, type Located, type Settings } from "../model/settings
 import {
   ancestorsOf,
   displayPath,
+  exists,
   isWithin,
   readText,
   ReadError,
@@ -69,7 +69,7 @@ function narrowed(section: Settings, options: InputOptions, cwd: string): Settin
 function findConfig({ config }: InputOptions, cwd: string): string | undefined {
   if (config !== undefined) return config === false ? undefined : resolve(cwd, config);
   const names = [CONFIG_FILE, CONFIG_FILE.replace(/yaml$/, "yml")];
-  return [...ancestorsOf(cwd)].flatMap((directory) => names.map((name) => join(directory, name))).find(existsSync);
+  return [...ancestorsOf(cwd)].flatMap((directory) => names.map((name) => join(directory, name))).find(exists);
 }
 
 async function readConfig(path: string, cwd: string, ruleIds: readonly string[]): Promise<ConfigFile> {
@@ -105,7 +105,7 @@ function withSection(
 
   function file(written: string, ...path: Path): string {
     const absolute = resolve(directory, written.replaceAll("\\", "/"));
-    if (!leavesRepository(configFile, existsSync(absolute) ? absolute : resolve(realPath(directory), written)))
+    if (!leavesRepository(configFile, exists(absolute) ? absolute : resolve(realPath(directory), written)))
       return absolute;
     const { line } = origin.locate([...at, ...path]);
     throw new UsageError(

@@ -1,8 +1,8 @@
 // `init`: writes a first config file from what the repository holds.
-import { lstatSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CONFIG_FILE } from "../config/settings.ts";
-import { causeOf, displayPath } from "../workspace/files.ts";
+import { causeOf, displayPath, isTaken } from "../workspace/files.ts";
+import { createFile } from "../workspace/write.ts";
 import { count } from "../util/wording.ts";
 import { type InputOptions, UsageError } from "../model/options.ts";
 import { tally } from "../report/plain.ts";
@@ -16,16 +16,14 @@ export interface InitOptions extends Choices, Pick<InputOptions, "onProgress"> {
 /** Returns what to tell the user. */
 export async function init(options: InitOptions): Promise<string> {
   const { cwd, acceptExternal } = options;
-  const existing = [CONFIG_FILE, CONFIG_FILE.replace(/yaml$/, "yml")].find((name) =>
-    lstatSync(join(cwd, name), { throwIfNoEntry: false }),
-  );
+  const existing = [CONFIG_FILE, CONFIG_FILE.replace(/yaml$/, "yml")].find((name) => isTaken(join(cwd, name)));
   if (existing !== undefined)
     throw new UsageError(`${existing} already exists; edit it, or remove it and run init again`);
   if (options.paths.includes("-")) throw new UsageError("a config file cannot name standard input");
   const found = await inspectRepository(options);
   const paths = options.paths.map((path) => displayPath(cwd, resolve(cwd, path)));
   try {
-    writeFileSync(join(cwd, CONFIG_FILE), configText(found, { paths, acceptExternal }), { flag: "wx" });
+    createFile(join(cwd, CONFIG_FILE), configText(found, { paths, acceptExternal }));
   } catch (error) {
     throw new UsageError(`cannot write ${CONFIG_FILE}: ${causeOf(error)}`);
   }

@@ -1,5 +1,4 @@
 // What `init` learns from a first run.
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Cluster } from "../cluster/cluster.ts";
 import type { LocatedProblem } from "../findings/locate.ts";
@@ -12,6 +11,7 @@ import type { InputOptions } from "../model/options.ts";
 import type { Report } from "../model/report.ts";
 import { poolsOf } from "../pools/index.ts";
 import { ruleById } from "../rules/index.ts";
+import { exists } from "../workspace/files.ts";
 
 export interface Unresolved {
   /** The object, written as an entry of `external` in the config file. */
@@ -37,7 +37,7 @@ export async function inspectRepository(options: InputOptions & { readonly cwd: 
   const snapshots = unique(first.clusters.flatMap(snapshotsIn));
   const { report, clusters, problems } =
     snapshots.length === 1 ? await runLint({ ...options, config: false, snapshot: snapshots }) : first;
-  const isPath = (name: string): boolean => existsSync(resolve(options.cwd, name));
+  const isPath = (name: string): boolean => exists(resolve(options.cwd, name));
   const roots = clusters.flatMap((cluster) => cluster.roots);
   const groups = clusters.map((cluster) => cluster.roots.map(({ name }) => name));
   return {

@@ -1,10 +1,9 @@
 // Path arguments to applies.
-import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { count } from "../util/wording.ts";
 import { UsageError } from "../model/options.ts";
 import type { LoadContext } from "./context.ts";
-import { causeOf, withForwardSlashes } from "../workspace/files.ts";
+import { causeOf, exists, isDirectory, withForwardSlashes } from "../workspace/files.ts";
 
 /** One run of the applier. Paths are absolute. */
 export type Apply = { readonly name: string } & (
@@ -33,7 +32,7 @@ export async function appliesOf(context: LoadContext): Promise<Apply[]> {
     }
     for (const path of await expand(argument, context)) {
       if (isIgnored(path)) context.skip(path, "matches ignore in the config");
-      else if (!isDirectory(path, context)) files.push(path);
+      else if (!namesDirectory(path, context)) files.push(path);
       else {
         endFiles();
         applies.push({ kind: "directory", name: context.display(path), path });
@@ -44,9 +43,9 @@ export async function appliesOf(context: LoadContext): Promise<Apply[]> {
   return applies;
 }
 
-function isDirectory(path: string, context: LoadContext): boolean {
+function namesDirectory(path: string, context: LoadContext): boolean {
   try {
-    return statSync(path).isDirectory();
+    return isDirectory(path);
   } catch (error) {
     throw new UsageError(`cannot read ${context.display(path)}: ${causeOf(error)}`);
   }
@@ -54,7 +53,7 @@ function isDirectory(path: string, context: LoadContext): boolean {
 
 async function expand(argument: string, context: LoadContext): Promise<string[]> {
   const pattern = context.display(argument);
-  if (!/[*?[{]/.test(pattern) || existsSync(argument)) return [argument];
+  if (!/[*?[{]/.test(pattern) || exists(argument)) return [argument];
   const { globby } = await import("globby");
   const options = { cwd: context.cwd, onlyFiles: false, expandDirectories: false, followSymbolicLinks: false };
   const matches = await globby(withForwardSlashes(pattern), {

@@ -1,9 +1,27 @@
-import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import {
+  closeSync,
+  type Dirent,
+  existsSync,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { formatBytes, LIMITS } from "./limits.ts";
 
 /** A file could not be read. The message is the cause alone, without the path. */
-export class ReadError extends Error {}
+export class ReadError extends Error {
+  constructor(
+    message: string,
+    override readonly cause?: "too-large",
+  ) {
+    super(message);
+  }
+}
 
 const CAUSES: Record<string, string> = {
   ENOENT: "it does not exist",
@@ -20,17 +38,37 @@ export function causeOf(error: unknown): string {
   return CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? error.message;
 }
 
+/** Turns a failure of the file system into a ReadError. */
+function reading<T>(read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof ReadError) throw error;
+    const isTooLarge = (error as NodeJS.ErrnoException).code === "ERR_STRING_TOO_LONG";
+    throw new ReadError(causeOf(error), isTooLarge ? "too-large" : undefined);
+  }
+}
+
 /** Throws ReadError. */
 export function readText(path: string, mostBytes: number = LIMITS.manifestBytes): string {
-  let descriptor: number | undefined;
-  try {
-    descriptor = openSync(path, "r");
-    return decodeText(readBytes(descriptor, mostBytes));
-  } catch (error) {
-    throw new ReadError(causeOf(error));
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
-  }
+  return withBytesOf(path, mostBytes, decodeText);
+}
+
+/** Throws ReadError. */
+export function readBinary(path: string, mostBytes: number = LIMITS.manifestBytes): Buffer {
+  return withBytesOf(path, mostBytes, (bytes) => Buffer.from(bytes));
+}
+
+/** The bytes are valid only until `use` returns. */
+function withBytesOf<T>(path: string, mostBytes: number, use: (bytes: Buffer) => T): T {
+  return reading(() => {
+    const descriptor = openSync(path, "r");
+    try {
+      return use(readBytes(descriptor, mostBytes));
+    } finally {
+      closeSync(descriptor);
+    }
+  });
 }
 
 /** Most manifests fit in here, which spares each a stat and an allocation. */
@@ -44,7 +82,7 @@ function readBytes(descriptor: number, mostBytes: number): Buffer {
     if (length < buffer.length) continue;
     // A pipe has no size, so its buffer doubles.
     const size = Math.max(fstatSync(descriptor).size, length);
-    if (size > mostBytes) throw new Error(`it is above the limit of ${formatBytes(mostBytes)}`);
+    if (size > mostBytes) throw new ReadError(`it is above the limit of ${formatBytes(mostBytes)}`, "too-large");
     const larger = Buffer.allocUnsafeSlow(Math.min(Math.max(size, 2 * length), mostBytes) + 1);
     buffer.copy(larger);
     buffer = larger;
@@ -76,13 +114,40 @@ export function kindOfPath(path: string): PathKind {
   }
 }
 
+/** Whether a path leads to anything, following links. */
+export function exists(path: string): boolean {
+  return existsSync(path);
+}
+
+/** Whether a name is in use, even by a link that leads nowhere. */
+export function isTaken(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+}
+
+/** Throws ReadError if there is nothing to look at. */
+export function isDirectory(path: string): boolean {
+  return reading(() => statSync(path).isDirectory());
+}
+
 /** Throws ReadError. */
 export function namesIn(directory: string): string[] {
+  return reading(() => readdirSync(directory));
+}
+
+/** There are none in what cannot be read as a directory. */
+export function entriesIn(directory: string): Dirent[] {
   try {
-    return readdirSync(directory);
-  } catch (error) {
-    throw new ReadError(causeOf(error));
+    return readdirSync(directory, { withFileTypes: true });
+  } catch {
+    return [];
   }
+}
+
+/** The regular files in and below a directory, with nothing ignored and no link followed. Throws ReadError. */
+export function filesBelow(directory: string): string[] {
+  return reading(() => readdirSync(directory, { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
 }
 
 export function withForwardSlashes(path: string): string {

@@ -1,11 +1,10 @@
 // The paths that stand, in the base revision, for those that are linted now.
-import { existsSync, statSync } from "node:fs";
 import { basename, dirname, extname, relative, resolve, sep } from "node:path";
 import { groupBy, unique } from "../../util/collections.ts";
 import { UsageError } from "../../model/options.ts";
 import { LoadContext, type LoadOptions } from "../../sources/context.ts";
 import type { Environment } from "../../sources/environment.ts";
-import { isWithin, readText, ReadError } from "../../workspace/files.ts";
+import { exists, isWithin, kindOfPath, readText, ReadError } from "../../workspace/files.ts";
 import { appliesOf } from "../../sources/arguments.ts";
 import type { Mirror } from "./baseline.ts";
 
@@ -28,12 +27,12 @@ export async function basePaths(base: LoadOptions, head: Environment, mirror: Mi
     const found = (await isThere(path, base)) ? path : formerPath(original, linted, gone);
     paths.push(...[...deleted, found ?? []].flat());
   }
-  const directories = head.settings.paths.filter((path) => existsSync(path) && !isFile(path));
+  const directories = head.settings.paths.filter((path) => exists(path) && !isFile(path));
   return unique([...paths, ...deletedDirectories(directories, mirror)]);
 }
 
 function isFile(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile();
+  return kindOfPath(path) === "file";
 }
 
 /** Where a glob such as `apps/*` gave several directories of one parent, those beside them that are gone. */
@@ -44,12 +43,12 @@ function deletedDirectories(directories: readonly string[], mirror: Mirror): str
     const children = mirror.gone
       .filter((path) => isWithin(parent, path) && dirname(path) !== parent)
       .map((path) => resolve(parent, relative(parent, path).split(sep, 1).join("")));
-    return unique(children).filter((child) => !existsSync(mirror.originalOf(child)));
+    return unique(children).filter((child) => !exists(mirror.originalOf(child)));
   });
 }
 
 async function isThere(path: string, base: LoadOptions): Promise<boolean> {
-  if (existsSync(path)) return true;
+  if (exists(path)) return true;
   try {
     await appliesOf(new LoadContext({ ...base, settings: { ...base.settings, paths: [path] } }));
     return true;

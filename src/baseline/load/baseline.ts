@@ -1,13 +1,13 @@
 // Loads the base revision's counterpart of each environment.
-import { copyFileSync, existsSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join, parse, relative, resolve } from "node:path";
 import { type InputOptions, UsageError } from "../../model/options.ts";
 import type { Settings } from "../../model/settings.ts";
 import { CONFIG_FILE, resolveSettings } from "../../config/settings.ts";
 import type { LoadOptions } from "../../sources/context.ts";
 import { type Environment, loadEnvironment } from "../../sources/environment.ts";
-import { ancestorsOf, isWithin, realPath } from "../../workspace/files.ts";
+import { ancestorsOf, exists, isDirectory, isWithin, realPath } from "../../workspace/files.ts";
 import { withTemporaryDirectory } from "../../workspace/process.ts";
+import { copyFile, makeDirectory } from "../../workspace/write.ts";
 import { basePaths } from "./base-paths.ts";
 import { checkOut, markAsRepository } from "../../workspace/git/checkout.ts";
 import type { Revision } from "../../workspace/git/revision.ts";
@@ -62,7 +62,7 @@ async function createMirror({ repository, commit }: Revision, directory: string)
   const top = copyOf(repository.path);
   markAsRepository(top, repository);
   const files = commit === undefined ? [] : await checkOut(repository, commit, top);
-  const gone = files.filter((file) => !existsSync(join(repository.path, file))).map((file) => join(top, file));
+  const gone = files.filter((file) => !exists(join(repository.path, file))).map((file) => join(top, file));
   return { top, gone, copyOf, originalOf: (copy) => join(root, relative(directory, copy)) };
 }
 
@@ -78,7 +78,7 @@ async function baseSettings(
 ): Promise<(head: Environment) => Settings | undefined> {
   const original = resolve(options.cwd ?? ".");
   const cwd = mirror.copyOf(original);
-  makeDirectory(cwd);
+  makeOwnDirectory(cwd);
   const copies = (paths: readonly string[] | undefined): string[] | undefined =>
     paths?.map((path) => (path === "-" ? path : mirror.copyOf(resolve(original, path))));
   const { paths, snapshot, values, varFile } = options;
@@ -104,17 +104,16 @@ async function baseSettings(
 
 function standIn(original: string, mirror: Mirror): string {
   const copy = mirror.copyOf(original);
-  if (!makeDirectory(dirname(copy))) return copy;
-  rmSync(copy, { force: true, recursive: true });
-  copyFileSync(original, copy);
+  if (!makeOwnDirectory(dirname(copy))) return copy;
+  copyFile(original, copy);
   return copy;
 }
 
 /** False if the base has a file or a link on the way, which must not be written through. */
-function makeDirectory(path: string): boolean {
-  const existing = [...ancestorsOf(path)].find(existsSync) ?? path;
-  if (realPath(existing) !== existing || !statSync(existing).isDirectory()) return false;
-  mkdirSync(path, { recursive: true });
+function makeOwnDirectory(path: string): boolean {
+  const existing = [...ancestorsOf(path)].find(exists) ?? path;
+  if (realPath(existing) !== existing || !isDirectory(existing)) return false;
+  makeDirectory(path);
   return true;
 }
 
@@ -132,7 +131,7 @@ async function loadBase(
   const present = (files: readonly string[]): string[] =>
     files
       .map((file) => mirror.copyOf(file))
-      .flatMap((file) => (isWithin(mirror.top, file) ? (existsSync(file) ? file : []) : mirror.originalOf(file)));
+      .flatMap((file) => (isWithin(mirror.top, file) ? (exists(file) ? file : []) : mirror.originalOf(file)));
   const settings: Settings = {
     ...written,
     paths: written.paths.filter((path) => path !== "-").map((path) => mirror.copyOf(path)),

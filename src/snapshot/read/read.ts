@@ -1,6 +1,4 @@
 // Snapshot files to a Snapshot: the output of `snapshot`, `kubectl get -o yaml|json` and `kubectl cluster-info dump`.
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { groupBy } from "../../util/collections.ts";
 import { type ResourceType, typeOf } from "../../kube/identity.ts";
 import { isList, isObject, type JsonObject, textAt } from "../../util/json.ts";
@@ -10,7 +8,7 @@ import { versionsOf } from "../../kube/schema.ts";
 import { UsageError } from "../../model/options.ts";
 import type { Snapshot, SnapshotHeader } from "../../model/snapshot.ts";
 import { ObjectStore } from "../../model/store.ts";
-import { causeOf, displayPath, readText, ReadError } from "../../workspace/files.ts";
+import { causeOf, displayPath, filesBelow, isDirectory, readText, ReadError } from "../../workspace/files.ts";
 import { LIMITS } from "../../workspace/limits.ts";
 import { SourceText } from "../../yaml/source-text.ts";
 import { documentsOf, type SnapshotDocument } from "./documents.ts";
@@ -43,9 +41,8 @@ export function readSnapshot(paths: readonly string[], cwd: string): Snapshot | 
 function snapshotFiles(path: string, cwd: string): string[] {
   let names: string[];
   try {
-    if (!statSync(path).isDirectory()) return [path];
-    const entries = readdirSync(path, { recursive: true, withFileTypes: true });
-    names = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+    if (!isDirectory(path)) return [path];
+    names = filesBelow(path);
   } catch (error) {
     throw new UsageError(`cannot read snapshot ${displayPath(cwd, path)}: ${causeOf(error)}`);
   }
@@ -59,8 +56,7 @@ function textOf(path: string, file: string): string {
     return readText(path, LIMITS.snapshotBytes);
   } catch (error) {
     if (!(error instanceof ReadError)) throw error;
-    const isTooLarge = /above the limit|string longer than/.test(error.message);
-    const advice = isTooLarge ? "; `k8s-placement-lint snapshot` writes a much smaller one" : "";
+    const advice = error.cause === "too-large" ? "; `k8s-placement-lint snapshot` writes a much smaller one" : "";
     throw new UsageError(`cannot read snapshot ${file}: ${error.message}${advice}`);
   }
 }

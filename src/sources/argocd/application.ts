@@ -6,7 +6,6 @@ import { listAt, objectAt, type Path, textAt, textsAt, valueAt } from "../../uti
 import { childOf, type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import type { GapCause } from "../../model/evidence.ts";
 import type { InputProblem } from "../../model/problem.ts";
-import type { UnlistedResource } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { locateSource, type SourceReference } from "../applications/locate.ts";
 import { withForwardSlashes } from "../../workspace/files.ts";
@@ -187,12 +186,12 @@ function readDirectory(
   const manifests = files.filter((path) => hasManifestExtension(path) && !isSkipped(path));
   const contents = joinContents(manifests.map((path) => readManifestFile(path, context, { namespace })));
   const hasJsonnet = files.some((path) => path.endsWith(".jsonnet"));
-  const below = (): string[] => (recurses ? [] : filesIn(tree).filter((path) => dirname(path) !== directory));
+  const below = recurses ? [] : filesIn(tree).filter((path) => dirname(path) !== directory);
   const advice = {
     reason: `${nameOf(reference.declarer)} does not read subdirectories`,
     help: `add this to the source of ${nameOf(reference.declarer)}:\ndirectory:\n  recurse: true`,
   };
-  const unlisted = (): UnlistedResource[] => unlistedResourcesIn(below(), () => advice, context);
+  const unlisted = unlistedResourcesIn(below, () => advice, context);
   return joinRendered([
     { ...contents, unlisted, uses: manifests.map((path) => context.workspace.canonical(path)) },
     ...(hasJsonnet

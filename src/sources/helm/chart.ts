@@ -1,5 +1,4 @@
 // What a chart is made of, looked at before helm runs: helm would follow any link and fetch any schema.
-import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { isObject, listAt, textAt } from "../../util/json.ts";
@@ -7,6 +6,7 @@ import { fixedOrigin, type Origin } from "../../kube/origin.ts";
 import type { Field } from "../../kube/resource.ts";
 import type { LoadContext } from "../context.ts";
 import { CHART_FILE } from "./source.ts";
+import { entriesIn, readBinary } from "../../workspace/files.ts";
 import { LIMITS } from "../../workspace/limits.ts";
 
 export interface Chart {
@@ -84,11 +84,7 @@ function topOf(file: string, context: LoadContext): Origin {
 }
 
 function entriesOf(directory: string): string[] {
-  try {
-    return readdirSync(directory).map((name) => join(directory, name));
-  } catch {
-    return [];
-  }
+  return entriesIn(directory).map(({ name }) => join(directory, name));
 }
 
 /** The chart and each one below it that is a directory. */
@@ -112,7 +108,7 @@ export function filesOfChart({ directory }: Chart, context: LoadContext): string
 export function mayReferOutside(path: string, context: LoadContext): boolean {
   try {
     if (path.endsWith(".tgz")) {
-      const archive = gunzipSync(readFileSync(path), { maxOutputLength: LIMITS.manifestBytes });
+      const archive = gunzipSync(readBinary(path), { maxOutputLength: LIMITS.manifestBytes });
       return archive.includes("values.schema.json") || archive.includes(".tgz");
     }
     return basename(path) === "values.schema.json" && refersOutside(JSON.parse(context.workspace.read(path).text));

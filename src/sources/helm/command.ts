@@ -1,11 +1,11 @@
 // Runs helm in a temporary directory, away from the user's cluster and plugins.
-import { copyFileSync, cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { listAt, textAt } from "../../util/json.ts";
 import { apiSchema } from "../../kube/schema.ts";
 import type { LoadContext } from "../context.ts";
 import { type RunResult, withTemporaryDirectory } from "../../workspace/process.ts";
 import { type Renderer, runRenderer } from "../../workspace/renderers.ts";
+import { copyDirectory, copyFile, writeFile } from "../../workspace/write.ts";
 import { type Chart, chartsIn, filesOfChart } from "./chart.ts";
 import type { ChartRequest } from "./render.ts";
 import { mergeValues } from "./values.ts";
@@ -32,7 +32,7 @@ export function helmTemplate(
       if (fetched && !fetched.ok) return fetched;
     }
     const values = join(temporary, "values.json");
-    writeFileSync(values, JSON.stringify(mergeValues(request.values)));
+    writeFile(values, JSON.stringify(mergeValues(request.values)));
     const { settings, snapshot } = context;
     const version = /\d+\.\d+(\.\d+)?/.exec(settings.kubernetesVersion ?? snapshot?.serverVersion ?? "")?.[0];
     const flags = [
@@ -57,9 +57,7 @@ interface Copy {
 /** With its `file://` dependencies in `charts/`, as `helm dependency build` would put them. */
 function copyChart(chart: Chart, directory: string, context: LoadContext): Copy[] {
   for (const file of filesOfChart(chart, context).filter((path) => context.workspace.kindOf(path) === "file")) {
-    const copy = join(directory, relative(chart.directory, file));
-    mkdirSync(dirname(copy), { recursive: true });
-    copyFileSync(file, copy);
+    copyFile(file, join(directory, relative(chart.directory, file)));
   }
   const below = chart.dependencies.flatMap(({ chart: dependency, state }, i) => {
     if (!dependency) return [];
@@ -91,13 +89,12 @@ async function fetchDependencies(
       chart.dependencies.some(({ name, state }) => state === "unfetched" && name === textAt(entry, "name")),
   );
   if (dependencies.length === 0 || !context.settings.allowRemote) return undefined;
-  mkdirSync(scratch);
-  writeFileSync(
+  writeFile(
     join(scratch, "Chart.yaml"),
     JSON.stringify({ apiVersion: "v2", name: "fetch", version: "1.0.0", dependencies }),
   );
   const result = await runRenderer(helm, ["dependency", "update", scratch], options, context.workspace);
-  if (result.ok) cpSync(join(scratch, "charts"), join(directory, "charts"), { recursive: true });
+  if (result.ok) copyDirectory(join(scratch, "charts"), join(directory, "charts"));
   return result;
 }
 

@@ -61,7 +61,7 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
   const provenance: Rendered = {
     ...NO_CONTENTS,
     uses: usedBy(top),
-    unlisted: () => unlistedIn(top, context),
+    unlisted: unlistedIn(top, context),
     bases: layers
       .filter((it) => !isComponent(it.kustomization))
       .map((it) => context.display(it.kustomization.directory)),
@@ -115,9 +115,9 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
   });
 }
 
-function unlistedIn(top: Layer, context: LoadContext): UnlistedResource[] {
+function unlistedIn(top: Layer, context: LoadContext): () => UnlistedResource[] {
   const used = new Set(usedBy(top));
-  return layersIn(top).flatMap(({ kustomization: { directory, file } }) => {
+  const parts = layersIn(top).flatMap(({ kustomization: { directory, file } }) => {
     if (file === undefined) return [];
     const shown = context.display(file);
     const paths = context.workspace.list(directory).map((name) => join(directory, name));
@@ -130,6 +130,7 @@ function unlistedIn(top: Layer, context: LoadContext): UnlistedResource[] {
       context,
     );
   });
+  return () => parts.flatMap((part) => part());
 }
 
 function filesOf(layers: readonly Layer[]): string[] {

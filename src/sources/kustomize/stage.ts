@@ -1,10 +1,10 @@
 // Prepares a build in a temporary directory, so that nothing is written into the linted tree.
-import { mkdirSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { getOrCreate } from "../../util/collections.ts";
 import { isList, type JsonObject, listAt, type Path, valueAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { realPath, withForwardSlashes } from "../../workspace/files.ts";
+import { makeDirectory, writeFile } from "../../workspace/write.ts";
 import { isComponent } from "./file.ts";
 import { chartEntriesOf, type Layer, layersIn, type Link } from "./layers.ts";
 
@@ -42,11 +42,11 @@ export function stage(top: Layer, added: ReadonlyMap<Layer, readonly Resource[]>
   function copy(layer: Layer): string {
     const directory = join(temporary, String(copies.size));
     copies.set(directory, layer);
-    mkdirSync(directory);
+    makeDirectory(directory);
     const value = relocated(layer.kustomization.value, layer.links, directory) as JsonObject;
     const files = (added.get(layer) ?? []).map((resource, i) => {
       objects.set(join(directory, `${i}.json`), resource);
-      writeFileSync(join(directory, `${i}.json`), JSON.stringify(resource.body));
+      writeFile(join(directory, `${i}.json`), JSON.stringify(resource.body));
       return `${i}.json`;
     });
     const kept = Object.entries(value).filter(([key]) => !/^helm/i.test(key));
@@ -85,7 +85,7 @@ export function stage(top: Layer, added: ReadonlyMap<Layer, readonly Resource[]>
 
 function write(directory: string, kustomization: JsonObject, isTop: boolean): void {
   const value = isTop ? { ...kustomization, buildMetadata: ["originAnnotations"] } : kustomization;
-  writeFileSync(join(directory, "kustomization.yaml"), JSON.stringify(value));
+  writeFile(join(directory, "kustomization.yaml"), JSON.stringify(value));
 }
 
 /** A patch or replacement whose `path` is removed goes with it. */

@@ -4,14 +4,16 @@ import type { LoadContext } from "../context.ts";
 import { readManifests } from "../manifests/read.ts";
 import { hasManifestExtension } from "../../workspace/walk.ts";
 
+/** The files are read now, so that no rule reaches the disk, and are parsed only if an object turns out to be missing. */
 export function unlistedResourcesIn(
   paths: readonly string[],
   explain: (path: string) => Omit<UnlistedResource, "resource">,
-  context: LoadContext,
-): UnlistedResource[] {
-  return paths.filter(hasManifestExtension).flatMap((path) => {
-    const source = context.workspace.tryRead(path);
-    const resources = source ? readManifests(source, { namespace: context.settings.namespace }).resources : [];
-    return resources.map((resource) => ({ resource, ...explain(path) }));
-  });
+  { workspace, settings: { namespace } }: LoadContext,
+): () => UnlistedResource[] {
+  const files = paths.filter(hasManifestExtension).map((path) => ({ path, source: workspace.tryRead(path) }));
+  return () =>
+    files.flatMap(({ path, source }) => {
+      const resources = source ? readManifests(source, { namespace }).resources : [];
+      return resources.map((resource) => ({ resource, ...explain(path) }));
+    });
 }

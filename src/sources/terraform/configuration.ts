@@ -1,16 +1,14 @@
 // A directory's `.tf` files as one module.
-import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Parser } from "web-tree-sitter";
 import { compareText, getOrCreate } from "../../util/collections.ts";
 import type { Location } from "../../kube/origin.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
-import { causeOf, ReadError, realPath } from "../../workspace/files.ts";
+import { causeOf, namesIn, ReadError, realPath } from "../../workspace/files.ts";
 import { formatBytes } from "../../workspace/limits.ts";
 import { unreadable } from "../manifests/read.ts";
 import { TERRAFORM_LIMITS } from "./eval/scope.ts";
-import { isRegularFile } from "./files.ts";
 import { parseFile } from "./hcl/parse.ts";
 import type { Attribute, Block, Body, HclSyntaxError } from "./hcl/syntax.ts";
 import { LINT_A_PLAN } from "./objects/block.ts";
@@ -71,7 +69,9 @@ export class Configurations {
   read(path: string, problems: InputProblem[], isPrivate: boolean): Site | undefined {
     const { context } = this;
     try {
-      if (isRegularFile(path) === false) throw new ReadError("it is not a regular file");
+      const kind = this.context.workspace.kindOf(path);
+      // Opening a pipe or a device could wait for ever.
+      if (kind !== "file" && kind !== "missing") throw new ReadError("it is not a regular file");
       const source = context.settings.varFiles.includes(path)
         ? context.workspace.readNamed(path)
         : context.workspace.read(path);
@@ -90,7 +90,7 @@ export class Configurations {
   namesIn(directory: string, problems: InputProblem[]): string[] {
     const isIgnored = this.context.workspace.isIgnored;
     try {
-      const names = readdirSync(directory).filter((name) => !name.startsWith(".") && !isIgnored(join(directory, name)));
+      const names = namesIn(directory).filter((name) => !name.startsWith(".") && !isIgnored(join(directory, name)));
       return names.sort(compareText);
     } catch (error) {
       problems.push(unreadable(this.context.display(directory), causeOf(error)));

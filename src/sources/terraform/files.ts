@@ -1,25 +1,15 @@
 // The files that a root module's functions read.
-import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import picomatch from "picomatch";
 import type { Parser } from "web-tree-sitter";
 import { compareText, getOrCreate } from "../../util/collections.ts";
 import type { LoadContext } from "../context.ts";
-import { ReadError, withForwardSlashes } from "../../workspace/files.ts";
+import { entriesIn, ReadError, withForwardSlashes } from "../../workspace/files.ts";
 import type { Budget, Files } from "./eval/scope.ts";
 import { failure, text, unknown, type Value } from "./eval/value.ts";
 import { parseTemplate } from "./hcl/parse.ts";
 import type { Expression } from "./hcl/syntax.ts";
 import type { Site } from "./site.ts";
-
-/** Opening a pipe or a device could wait for ever. Undefined if there is nothing at that path. */
-export function isRegularFile(path: string): boolean | undefined {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return undefined;
-  }
-}
 
 interface RootFilesOptions {
   /** Terraform's working directory. */
@@ -59,7 +49,7 @@ export class RootFiles implements Files {
     const absolute = resolve(this.options.directory, path);
     this.options.budget.spend(50);
     return !path.startsWith("~") && this.options.context.workspace.contains(absolute)
-      ? existsSync(absolute)
+      ? this.options.context.workspace.kindOf(absolute) !== "missing"
       : undefined;
   }
 
@@ -70,10 +60,10 @@ export class RootFiles implements Files {
     const { base, glob } = picomatch.scan(pattern.replace(/^\.\//, ""));
     const start = resolve(this.options.directory, directory, base);
     if (!context.workspace.contains(start)) return undefined;
-    if (glob === "") return isRegularFile(start) ? [base] : [];
+    if (glob === "") return context.workspace.kindOf(start) === "file" ? [base] : [];
     const matches = picomatch(glob, { dot: true, noextglob: true, nonegate: true });
     const visit = (below: string, depth: number): string[] =>
-      entriesOf(join(start, below)).flatMap((entry) => {
+      entriesIn(join(start, below)).flatMap((entry) => {
         budget.spend(20);
         const name = below + entry.name;
         if (entry.isDirectory()) return depth > 1 && entry.name !== ".git" ? visit(`${name}/`, depth - 1) : [];
@@ -86,7 +76,6 @@ export class RootFiles implements Files {
   private load(path: string): Site | string {
     const { context, consumed, budget } = this.options;
     try {
-      if (context.workspace.contains(path) && isRegularFile(path) === false) return "it is not a regular file";
       const source = context.workspace.read(path);
       budget.spend(100 + (source.text.length >> 5));
       consumed.add(path);
@@ -102,14 +91,5 @@ export class RootFiles implements Files {
       if (error instanceof ReadError) return error.message;
       throw error;
     }
-  }
-}
-
-function entriesOf(directory: string): Dirent[] {
-  try {
-    return readdirSync(directory, { withFileTypes: true });
-  } catch {
-    // Terraform too finds nothing in a directory that is not there.
-    return [];
   }
 }

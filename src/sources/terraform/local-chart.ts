@@ -1,5 +1,4 @@
 // A `helm_release` of a chart that is in the repository, rendered.
-import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { identityOf } from "../../kube/identity.ts";
 import { isObject, valueAt } from "../../util/json.ts";
@@ -22,7 +21,8 @@ export function chartRenderer(workingDirectory: string, context: LoadContext, co
     const [path, parent] = [knownText(chart), repository ? knownText(repository) : ""];
     if (!release || path === undefined || parent === undefined || /^\w+:\/\//.test(parent)) return unrendered;
     const directory = resolve(workingDirectory, parent, path);
-    if (!context.workspace.contains(directory) || !existsSync(join(directory, "Chart.yaml"))) return unrendered;
+    if (!context.workspace.contains(directory) || context.workspace.kindOf(join(directory, "Chart.yaml")) === "missing")
+      return unrendered;
     consumed.add(directory);
     const { releaseName, namespace, createNamespace, values, valuesComplete, resource } = release;
     if (!valuesComplete) return unrendered;

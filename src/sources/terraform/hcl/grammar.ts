@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { Language, Parser } from "web-tree-sitter";
+import { readBinary } from "../../../workspace/files.ts";
 
 let parser: Promise<Parser> | undefined;
 
@@ -11,7 +11,7 @@ export function hclParser(): Promise<Parser> {
 async function createParser(): Promise<Parser> {
   const { runtime, grammar } = import.meta.url.endsWith(".ts") ? installedWasm() : await import("./bundled-wasm.ts");
   await Parser.init({ locateFile: () => runtime });
-  return new Parser().setLanguage(await Language.load(readFileSync(grammar)));
+  return new Parser().setLanguage(await Language.load(readBinary(grammar)));
 }
 
 /** When run from source, no bundler has copied the files. */
