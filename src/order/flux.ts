@@ -1,4 +1,6 @@
 // A Flux Kustomization: three stages, each dry-run as a whole, then its health checks.
+import type { Cluster } from "../cluster/cluster.ts";
+import { linksBlocking } from "../cluster/references/index.ts";
 import { type Identity, identityOf, isNamespaced, keyOf, nameOf, typeOf } from "../kube/identity.ts";
 import { listAt, textAt, valueAt } from "../util/json.ts";
 import { type Field, fieldOf, type Resource } from "../kube/resource.ts";
@@ -19,14 +21,14 @@ export const FLUX: Behaviour = {
     (consumer.resource.type === "Pod" ? ", or run the pod as a Job, which is accepted without it" : ""),
 };
 
-export function fluxPlan(root: Root): Plan {
+export function fluxPlan(cluster: Cluster, root: Root): Plan {
   const { declaredBy } = root;
   const plan = new Plan({ name: root.name, installer: root, declaration: declaredBy }, FLUX);
   const stage = (): ReturnType<Plan["addStep"]> =>
     plan.addStep(`by ${declaredBy ? nameOf(declaredBy) : "Flux"}`, { concurrent: true });
   const [definitions, classes, rest] = [stage(), stage(), stage()];
   const waitsForAll = valueAt(declaredBy?.body, "spec", "wait") === true;
-  const checks = declaredBy && !waitsForAll ? pointersIn(declaredBy, "healthChecks") : [];
+  const checks = declaredBy ? linksBlocking(cluster, declaredBy, "health") : [];
   const checked = new Map(checks.map(({ target, at }) => [keyOf(target), at]));
   for (const resource of root.resources) {
     const step = DEFINITIONS.has(resource.type) ? definitions : resource.kind.endsWith("Class") ? classes : rest;

@@ -1,14 +1,12 @@
 // What each object needs from the others that the apply sends, and what it cannot do until it has it.
 import type { Cluster } from "../cluster/cluster.ts";
-import { issuerOf } from "../cluster/producers/certificates.ts";
 import { requestedClass } from "../cluster/providers/claims.ts";
 import { definitionOf, requiredNamespace } from "../cluster/providers/definitions.ts";
-import { type Reference, referencesOf, secretProviderMounts } from "../cluster/references/index.ts";
+import { linksBlocking, type Reference, referencesOf, secretProviderLinks } from "../cluster/references/index.ts";
 import { appliedWorkloads, releaseWorkloads } from "../cluster/workloads.ts";
 import type { PersistentVolumeClaim } from "../kube/api.ts";
 import { groupBy } from "../util/collections.ts";
-import { type Identity, identityOf, typeOf } from "../kube/identity.ts";
-import { textAt } from "../util/json.ts";
+import { type Identity, identityOf } from "../kube/identity.ts";
 import { memoize } from "../util/memoize.ts";
 import { childOf, type Field, fieldOf, is, type Resource } from "../kube/resource.ts";
 import type { Workload } from "../kube/workload.ts";
@@ -69,12 +67,12 @@ export function* needsOf(cluster: Cluster, consumer: Send): Iterable<Need> {
         doubt: workload.inferred,
       };
     }
-    for (const pointer of [...secretProviderMounts(workload), ...templateClasses(workload)]) {
-      yield { ...pointer, consumer, workload, blocks: "readiness", isQuiet: true, doubt: workload.inferred };
+    for (const { target, at } of [...secretProviderLinks(workload), ...templateClasses(workload)]) {
+      yield { target, at, consumer, workload, blocks: "readiness", isQuiet: true, doubt: workload.inferred };
     }
   }
-  for (const pointer of awaits ?? (isObject ? controllerNeeds(resource) : [])) {
-    yield { ...pointer, consumer, blocks: "readiness", isQuiet: true };
+  for (const { target, at } of awaits ?? (isObject ? controllerNeeds(cluster, resource) : [])) {
+    yield { target, at, consumer, blocks: "readiness", isQuiet: true };
   }
 }
 
@@ -89,23 +87,7 @@ function classOf(claim: PersistentVolumeClaim, at: Field): Pick<Need, "target" |
 }
 
 /** What the controllers of other kinds wait for. */
-function controllerNeeds(resource: Resource): Pick<Need, "target" | "at">[] {
-  const { type, body, namespace } = resource;
+function controllerNeeds(cluster: Cluster, resource: Resource): Pick<Need, "target" | "at">[] {
   if (is(resource, "PersistentVolumeClaim")) return classOf(resource.body, fieldOf(resource));
-  if (is(resource, "HorizontalPodAutoscaler")) {
-    const { apiVersion = "apps/v1", kind = "", name = "" } = resource.body.spec?.scaleTargetRef ?? {};
-    return [
-      {
-        target: identityOf(typeOf(apiVersion, kind), namespace, name),
-        at: fieldOf(resource, "spec", "scaleTargetRef", "name"),
-      },
-    ];
-  }
-  if (type === "Certificate.cert-manager.io")
-    return [{ target: issuerOf(resource), at: fieldOf(resource, "spec", "issuerRef", "name") }];
-  if (type !== "ExternalSecret.external-secrets.io") return [];
-  const kind = textAt(body, "spec", "secretStoreRef", "kind") ?? "SecretStore";
-  const name = textAt(body, "spec", "secretStoreRef", "name") ?? "";
-  const target = identityOf(`${kind}.external-secrets.io`, kind === "SecretStore" ? namespace : undefined, name);
-  return [{ target, at: fieldOf(resource, "spec", "secretStoreRef", "name") }];
+  return linksBlocking(cluster, resource, "readiness");
 }

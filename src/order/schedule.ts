@@ -1,5 +1,6 @@
 // The plans of all of a cluster's roots, joined by the command line, by dependsOn and by who declares whom.
 import type { Cluster } from "../cluster/cluster.ts";
+import { linksBlocking } from "../cluster/references/index.ts";
 import { releasesOf } from "../cluster/workloads.ts";
 import { getOrCreate, groupBy } from "../util/collections.ts";
 import { type Identity, keyOf, nameOf } from "../kube/identity.ts";
@@ -127,7 +128,7 @@ function planOf(cluster: Cluster, root: Root): Plan | undefined {
     case "argocd":
       return argoPlan(cluster, root);
     case "flux":
-      return root.chart ? helmPlan(cluster, root) : fluxPlan(root);
+      return root.chart ? helmPlan(cluster, root) : fluxPlan(cluster, root);
     case "terraform":
       return terraformPlan(root);
   }
@@ -141,7 +142,7 @@ function remotePlans(cluster: Cluster, rooted: readonly Plan[]): Plan[] {
   const releases = releasesOf(cluster).filter(
     (release) => !placed.has(release) && cluster.rootOf(release.resource)?.applier !== "terraform",
   );
-  const plans = releases.map(releasePlan);
+  const plans = releases.map((release) => releasePlan(cluster, release));
   const declared = new Set([...rooted, ...plans].map(({ declaration }) => declaration && keyOf(declaration)));
   const others = [FLUX_KUSTOMIZATION, HELM_RELEASE]
     .flatMap((type) => cluster.manifests.all(type))
@@ -149,7 +150,7 @@ function remotePlans(cluster: Cluster, rooted: readonly Plan[]): Plan[] {
   return [...plans, ...others.map((declaration) => new Plan({ name: nameOf(declaration), declaration }, FLUX))];
 }
 
-function releasePlan(release: RemoteRelease): Plan {
+function releasePlan(cluster: Cluster, release: RemoteRelease): Plan {
   const { resource } = release;
   const isFlux = resource.type === HELM_RELEASE;
   const behaviour = isFlux ? FLUX : { ...FLUX, tool: "Argo CD" };
@@ -161,6 +162,6 @@ function releasePlan(release: RemoteRelease): Plan {
   const wait = waits ? { text: `${nameOf(resource)} is not Ready until its pods are` } : undefined;
   plan
     .addStep(`by ${nameOf(resource)}`)
-    .send(resource, { release, wait, awaits: isFlux ? pointersIn(resource, "valuesFrom") : [] });
+    .send(resource, { release, wait, awaits: linksBlocking(cluster, resource, "install") });
   return plan;
 }

@@ -13,7 +13,7 @@ const OUTPUT_KEYS = new Map([
   ["DER", "key.der"],
 ]);
 
-export function issuerOf({ body, namespace }: Resource): Identity {
+function issuerOf({ body, namespace }: Resource): Identity {
   const field = (name: string): string | undefined => textAt(body, "spec", "issuerRef", name);
   const kind = field("kind") ?? "Issuer";
   const type = `${kind}.${field("group") ?? "cert-manager.io"}`;

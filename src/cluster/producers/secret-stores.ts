@@ -5,7 +5,7 @@ import { annotationOf, fieldOf, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { mayEqual } from "../../kube/unknown.ts";
 import type { Cluster } from "../cluster.ts";
-import { secretProviderMounts } from "../references/index.ts";
+import { type Link, secretProviderLinks } from "../references/index.ts";
 import { appliedWorkloads, runningWorkloads } from "../workloads.ts";
 import { itemsAt, keysAt, namedAt, type Obstacle, onlyIf, OWN_NAME, pluck, type Producer } from "./product.ts";
 import { templated } from "./template.ts";
@@ -62,13 +62,12 @@ const secretProviderClass: Producer = {
     ),
 };
 
-const mountedByManifests = memoize((cluster: Cluster) => appliedWorkloads(cluster).flatMap(secretProviderMounts));
+const mountedByManifests = memoize((cluster: Cluster) => appliedWorkloads(cluster).flatMap(secretProviderLinks));
 
 function isMounted(cluster: Cluster, { namespace, name }: Resource): boolean {
-  const isThis = ({ target }: ReturnType<typeof secretProviderMounts>[number]): boolean =>
-    target.namespace === namespace && mayEqual(target.name, name);
+  const isThis = ({ target }: Link): boolean => target.namespace === namespace && mayEqual(target.name, name);
   return (
-    mountedByManifests(cluster).some(isThis) || runningWorkloads(cluster).flatMap(secretProviderMounts).some(isThis)
+    mountedByManifests(cluster).some(isThis) || runningWorkloads(cluster).flatMap(secretProviderLinks).some(isThis)
   );
 }
 

@@ -3,6 +3,7 @@ import type { ResourceType } from "../../kube/identity.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { groupOf, preferredKind, versionsOf } from "../../kube/schema.ts";
 import { BUILT_IN } from "../keep/built-in.ts";
+import { withEdges } from "../keep/edges.ts";
 import { POOL_KINDS } from "../keep/pools.ts";
 import { PRODUCER_KINDS } from "../keep/producers.ts";
 import type { Shape } from "../keep/shape.ts";
@@ -26,12 +27,12 @@ export const KEPT_KINDS: readonly KeptKind[] = [
       group: groupOf(apiVersion),
       plural: preferredKind(kind)?.plural ?? "",
       apiVersion,
-      shape,
+      shape: withEdges(kind, shape),
     };
   }),
   ...[...POOL_KINDS, ...PRODUCER_KINDS].map(([type, plural, shape]) => {
     const dot = type.indexOf(".");
-    return { type, kind: type.slice(0, dot), group: type.slice(dot + 1), plural, shape };
+    return { type, kind: type.slice(0, dot), group: type.slice(dot + 1), plural, shape: withEdges(type, shape) };
   }),
 ];
 

@@ -56,3 +56,14 @@ export function only(test: (item: unknown) => boolean, shape: Shape): Shape {
 export function each(names: string, shape: Shape): Record<string, Shape> {
   return Object.fromEntries((names.match(/\S+/g) ?? []).map((name) => [name, shape]));
 }
+
+/** Everything that one of the shapes keeps. Each must keep all the items of a list, or none. */
+export function union(shapes: readonly Shape[]): Shape {
+  return (value) => shapes.map((shape) => shape(value)).reduce(merge, undefined);
+}
+
+function merge(a: unknown, b: unknown): unknown {
+  if (isList(a) && isList(b)) return a.map((item, i) => merge(item, b[i]));
+  if (!isObject(a) || !isObject(b)) return a ?? b;
+  return Object.fromEntries(Object.keys({ ...a, ...b }).map((key) => [key, merge(a[key], b[key])]));
+}

@@ -1,9 +1,12 @@
 import type { Cluster } from "../../../cluster/cluster.ts";
 import { resolutionOf } from "../../../cluster/providers/resolution.ts";
+import { appliedLinks, type Link, secretProviderLinks } from "../../../cluster/references/index.ts";
+import { appliedWorkloads } from "../../../cluster/workloads.ts";
+import { textAt } from "../../../util/json.ts";
 import { unique } from "../../../util/collections.ts";
 import { keyOf, nameOf } from "../../../kube/identity.ts";
 import { memoize } from "../../../util/memoize.ts";
-import { fieldOf, is, isUnknownAt, type Resource } from "../../../kube/resource.ts";
+import { type Field, fieldOf, is, isUnknownAt, type Resource } from "../../../kube/resource.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
 import { listOf } from "../../../util/wording.ts";
 import type { Problem } from "../../../model/problem.ts";
@@ -11,17 +14,18 @@ import type { Rule } from "../../rule.ts";
 import { isRefused } from "../../../apiserver/validation/refused.ts";
 import { describeAbsence } from "../absence.ts";
 import { podReferences } from "../pod-references.ts";
-import { type Pointer, pointersOf } from "./names.ts";
 import { selectorProblems } from "./selectors.ts";
 
 const nameProblems = memoize((cluster: Cluster) => {
   const problems = new Map<string, Problem>();
   const undecided: Resource[] = [];
-  for (const pointer of pointersOf(cluster)) {
-    const { from, at, target, verb, effect } = pointer;
+  for (const link of [...appliedLinks(cluster), ...appliedWorkloads(cluster).flatMap(secretProviderLinks)]) {
+    const { from, at, target } = link;
+    const { verb, effect } = link.edge;
+    if (effect === undefined) continue;
     const resolution = resolutionOf(cluster, target);
     let problem: Problem | undefined;
-    if (resolution.status === "provided") problem = missingPort(pointer, resolution.object);
+    if (resolution.status === "provided") problem = missingPort(link, effect, resolution.object);
     else if (resolution.status !== "missing") undecided.push(from);
     else if (!isReportedForPods(cluster).has(keyOf(target))) {
       const { clause, details, ...absence } = describeAbsence(cluster, target, resolution);
@@ -44,14 +48,24 @@ const isReportedForPods = memoize((cluster: Cluster) => {
   return new Set(missing.map(({ reference }) => keyOf(reference.target)));
 });
 
-function missingPort({ from, target, port, effect }: Pointer, service: Resource | undefined): Problem | undefined {
+function portOf({ from, at, edge: { ports = [] } }: Link): { value: string; at: Field } | undefined {
+  return ports.flatMap((below) => {
+    const path = [...at.path.slice(0, -1), ...below];
+    const value = textAt(from.body, ...path);
+    return value ? { value, at: fieldOf(from, ...path) } : [];
+  })[0];
+}
+
+function missingPort(link: Link, effect: string, service: Resource | undefined): Problem | undefined {
+  const { from, target } = link;
+  const port = portOf(link);
   if (!port || !service || !is(service, "Service") || isUnknownAt(fieldOf(service, "spec", "ports"))) return undefined;
   const { ports = [], type } = service.body.spec ?? {};
   const exposes = ports.some(
-    ({ name, port: number }) => name === port.value || number === port.value || isUnknown(name),
+    ({ name, port: number }) => name === port.value || String(number) === port.value || isUnknown(name),
   );
-  if (exposes || ports.length === 0 || type === "ExternalName" || isUnknown(String(port.value))) return undefined;
-  const meant = ports.find(({ targetPort }) => targetPort === port.value) ?? ports[0];
+  if (exposes || ports.length === 0 || type === "ExternalName" || isUnknown(port.value)) return undefined;
+  const meant = ports.find(({ targetPort }) => String(targetPort) === port.value) ?? ports[0];
   return {
     at: port.at,
     message: `${nameOf(from)} routes to port ${port.value} of Service ${target.name}, which has no such port`,

@@ -1,0 +1,88 @@
+// Built-in kinds, apart from pod templates and claims, that name another object.
+import type { Identity } from "../../../kube/identity.ts";
+import { textAt } from "../../../util/json.ts";
+import { memoize } from "../../../util/memoize.ts";
+import type { Cluster } from "../../cluster.ts";
+import { anyKind, type Edge, type EdgeTable, oneOf, type Site } from "../edge.ts";
+
+const backend = (path: string): Edge => ({
+  field: `${path}.service.name`,
+  to: "Service",
+  blocks: "nothing",
+  verb: "routes to",
+  effect: "requests on this route fail",
+  ports: [
+    ["port", "name"],
+    ["port", "number"],
+  ],
+  // The AWS Load Balancer Controller reads this backend from an annotation.
+  when: ({ holder }) => textAt(holder, "port", "name") !== "use-annotation",
+});
+
+const writtenAccounts = memoize(({ manifests }: Cluster) => {
+  const accounts = manifests.all("ServiceAccount");
+  return {
+    names: new Set(accounts.map(({ name }) => name)),
+    namespaces: new Set(accounts.map(({ namespace }) => namespace)),
+  };
+});
+
+/** Accounts of the platform and of other teams are bound all the time, and only a snapshot can speak for them. */
+function isJudgedAccount({ from }: Site, { namespace, name }: Identity, cluster: Cluster): boolean {
+  if (namespace === undefined) return false;
+  const { names, namespaces } = writtenAccounts(cluster);
+  if (cluster.covers("ServiceAccount") || names.has(name)) return true;
+  return namespace !== "kube-system" && (namespace === from.namespace || namespaces.has(namespace));
+}
+
+const binding: readonly Edge[] = [
+  {
+    field: "roleRef.name",
+    to: oneOf(["Role", "ClusterRole"]),
+    blocks: "nothing",
+    verb: "grants",
+    effect: "its subjects get no rights from it",
+  },
+  {
+    field: "subjects.*.name",
+    to: oneOf(["ServiceAccount"]),
+    namespaceField: "namespace",
+    blocks: "nothing",
+    verb: "binds",
+    effect: "no pod gets these rights",
+    when: isJudgedAccount,
+  },
+];
+
+export const builtIn: EdgeTable = {
+  Ingress: [
+    backend("spec.defaultBackend"),
+    backend("spec.rules.*.http.paths.*.backend"),
+    {
+      field: "spec.tls.*.secretName",
+      to: "Secret",
+      blocks: "nothing",
+      verb: "takes its certificate from",
+      effect: "the controller serves its default certificate, or none",
+    },
+    {
+      field: "spec.ingressClassName",
+      to: "IngressClass",
+      blocks: "nothing",
+      verb: "asks for",
+      effect: "no controller may serve it",
+      when: (_site, _target, cluster) => cluster.covers("IngressClass"),
+    },
+  ],
+  HorizontalPodAutoscaler: [
+    {
+      field: "spec.scaleTargetRef.name",
+      to: anyKind("apps/v1"),
+      blocks: "readiness",
+      verb: "scales",
+      effect: "nothing is scaled",
+    },
+  ],
+  RoleBinding: binding,
+  ClusterRoleBinding: binding,
+};
