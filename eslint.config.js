@@ -1,39 +1,75 @@
+import { readdirSync } from "node:fs";
+import { URL } from "node:url";
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
 
 // What each folder of src/ may import besides itself. docs/architecture.md gives the reasons.
 const BASE = ["util", "kube", "model"];
+const READERS = [...BASE, "redact", "yaml", "workspace"];
 const LAYERS = {
   util: [],
   kube: ["util"],
   model: ["util", "kube"],
+  redact: BASE,
+  yaml: [...BASE, "redact"],
+  workspace: [...BASE, "redact", "yaml"],
+  config: READERS,
   cluster: BASE,
+  snapshot: [...READERS, "cluster"],
+  sources: [...READERS, "config", "snapshot", "cluster"],
   apiserver: [...BASE, "redact", "cluster"],
-  kubelet: [...BASE, "apiserver"],
+  kubelet: [...BASE, "cluster", "apiserver"],
   pools: [...BASE, "cluster"],
   order: [...BASE, "cluster"],
   scheduler: [...BASE, "cluster", "apiserver", "pools"],
   rules: [...BASE, "redact", "cluster", "apiserver", "kubelet", "pools", "order", "scheduler"],
   findings: [...BASE, "redact", "cluster", "rules"],
+  baseline: [...READERS, "config", "sources", "cluster", "pools", "rules", "findings"],
   report: BASE,
 };
-const TOP = ["lint", "explain", "index", "cli", "init", "webhook", "snapshot", "sources", "workspace", "baseline"];
+const FRONT_ENDS = ["lint", "explain", "group", "index", "cli", "init", "webhook", "why"];
+// snapshot/capture is the front end of the `snapshot` command, and talks to a cluster.
+const MAY_REACH_OUTSIDE = ["src/workspace/**", "src/webhook/**", "src/snapshot/capture/**"];
 const OUTSIDE_WORLD = ["fs", "fs/*", "child_process", "http", "https", "net"].map((name) => `node:${name}`);
 
-const layerRules = Object.entries(LAYERS).map(([layer, allowed]) => {
-  const forbidden = [...Object.keys(LAYERS), ...TOP].filter((other) => other !== layer && !allowed.includes(other));
-  const patterns = [
-    { regex: `^(\\.\\./)+(${forbidden.join("|")})(/|\\.ts$)`, message: "Imports point one way: see LAYERS." },
-  ];
-  if (layer !== "input") {
-    patterns.push({
-      group: OUTSIDE_WORLD,
-      message: "Only input/ and the front ends touch files, processes or the network.",
-    });
-  }
-  return { files: [`src/${layer}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
-});
+const foldersIn = (folder) =>
+  readdirSync(new URL(folder, import.meta.url), { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => name);
+const importOf = (names) => `^(\\.\\./)+(${names.join("|")})(/|\\.ts$)`;
+
+function layerPattern(layer) {
+  const others = [...Object.keys(LAYERS), ...FRONT_ENDS].filter((it) => it !== layer && !LAYERS[layer].includes(it));
+  return { regex: importOf(others), message: "Imports point one way: see LAYERS." };
+}
+
+const layerRules = Object.keys(LAYERS).map((layer) => ({
+  files: [`src/${layer}/**`],
+  rules: { "no-restricted-imports": ["error", { patterns: [layerPattern(layer)] }] },
+}));
+
+// A family may share its name with a layer, so each depth gets the pattern that ends in rules/ itself.
+const FAMILIES = foldersIn("src/rules");
+const familyRules = FAMILIES.flatMap((family) =>
+  [1, 2, 3].map((depth) => {
+    const others = FAMILIES.filter((other) => other !== family);
+    const regex = `^(\\.\\./){${depth}}(${others.join("|")})/`;
+    const patterns = [layerPattern("rules"), { regex, message: "Rule families do not import each other." }];
+    return {
+      files: [`src/rules/${family}/${"*/".repeat(depth - 1)}*.ts`],
+      rules: { "no-restricted-imports": ["error", { patterns }] },
+    };
+  }),
+);
+
+// This is typescript-eslint's copy of the rule, so that it adds to the layer rules rather than replacing them.
+const restricted = (...patterns) => ({ "@typescript-eslint/no-restricted-imports": ["error", { patterns }] });
+const SCHEDULER_ENTRY = {
+  regex: "/scheduler/(?!index\\.ts$)",
+  message: "The scheduler's one entry point is index.ts.",
+};
+const NO_OUTSIDE_WORLD = { group: OUTSIDE_WORLD, message: "Files, processes and the network go through workspace/." };
 
 export default defineConfig(
   { ignores: ["dist"] },
@@ -58,18 +94,7 @@ export default defineConfig(
     },
   },
   layerRules,
-  {
-    files: ["src/**/*.ts"],
-    rules: {
-      // This is typescript-eslint's copy of the rule, so that it adds to the layer rules rather than replacing them.
-      "@typescript-eslint/no-restricted-imports": [
-        "error",
-        {
-          patterns: [
-            { regex: "/scheduler/(?!index\\.ts$)", message: "The scheduler's one entry point is its index.ts." },
-          ],
-        },
-      ],
-    },
-  },
+  familyRules,
+  { files: ["src/**/*.ts"], rules: restricted(SCHEDULER_ENTRY, NO_OUTSIDE_WORLD) },
+  { files: MAY_REACH_OUTSIDE, rules: restricted(SCHEDULER_ENTRY) },
 );

@@ -2,6 +2,7 @@ import type { Cluster } from "../cluster/cluster.ts";
 import type { InputProblem, Problem } from "../model/problem.ts";
 import type { Severity } from "../model/report.ts";
 import type { RuleId } from "../model/rule-id.ts";
+import { count } from "../util/wording.ts";
 
 export interface Rule {
   readonly id: RuleId;
@@ -70,4 +71,9 @@ export interface Coverage {
 /** What the loaders already found for a rule. */
 export function inputProblems({ roots }: Cluster, rule: InputProblem["rule"]): Problem[] {
   return roots.flatMap((root) => root.problems).filter((problem) => problem.rule === rule);
+}
+
+/** For a cause that is reported once, on the first object that it breaks. */
+export function othersAffected(total: number): string[] {
+  return total > 1 ? [`it breaks ${count(total - 1, "more object")} in the same way`] : [];
 }

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { messageOf } from "../snapshot/capture/api.ts";
-import { formatBytes } from "../workspace/limits.ts";
+import { formatBytes } from "../model/limits.ts";
 import { reviewAdmission, type AdmissionResult, type Policy } from "./admission.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Mirror } from "./mirror.ts";

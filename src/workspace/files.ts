@@ -11,7 +11,7 @@ import {
   statSync,
 } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { formatBytes, LIMITS } from "./limits.ts";
+import { formatBytes, LIMITS } from "../model/limits.ts";
 
 /** A file could not be read. The message is the cause alone, without the path. */
 export class ReadError extends Error {

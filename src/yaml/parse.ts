@@ -1,7 +1,7 @@
 // Text to documents, exactly as kubectl reads it.
 import { load, YAMLException } from "js-yaml";
 import type { Location } from "../kube/origin.ts";
-import { LIMITS } from "../workspace/limits.ts";
+import { LIMITS } from "../model/limits.ts";
 import type { SourceText } from "./source-text.ts";
 import { Document } from "./document.ts";
 import { causeOfParserReason, DocumentError, offsetOf, type SyntaxCause, withoutQuotedInput } from "./error.ts";

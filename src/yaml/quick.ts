@@ -1,7 +1,7 @@
 // Reads the plain block style that nearly every manifest is written in, several times faster than js-yaml.
 // At anything else, a mistake included, it gives up and js-yaml decides. A property test holds the two together.
 import type { JsonObject } from "../util/json.ts";
-import { LIMITS } from "../workspace/limits.ts";
+import { LIMITS } from "../model/limits.ts";
 import { resolvePlain } from "./scalars.ts";
 
 const GIVE_UP = Symbol("give up");

@@ -1,7 +1,7 @@
 // Positions in a document. They cost a second parse, so they are built only when something needs them.
 import { load, type LoadOptions, type State } from "js-yaml";
 import { isList, isObject, type Path } from "../util/json.ts";
-import { LIMITS } from "../workspace/limits.ts";
+import { LIMITS } from "../model/limits.ts";
 import { DocumentError } from "./error.ts";
 import { withoutStandIns, withStandIn } from "./quirks.ts";
 import { KUBECTL_SCHEMA } from "./scalars.ts";

@@ -1,7 +1,7 @@
 // The slow path: a document's value where js-yaml's own differs from kubectl's.
 import { groupBy } from "../util/collections.ts";
 import { isList, isObject, type JsonObject, type Path } from "../util/json.ts";
-import { LIMITS } from "../workspace/limits.ts";
+import { LIMITS } from "../model/limits.ts";
 import { DocumentError } from "./error.ts";
 import type { SyntaxNode } from "./tree.ts";
 

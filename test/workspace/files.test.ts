@@ -4,7 +4,7 @@ import { dump } from "js-yaml";
 import { describe, expect, test } from "vitest";
 import { lint, UsageError } from "../../src/index.ts";
 import { loadEnvironments } from "../../src/sources/environment.ts";
-import { LIMITS } from "../../src/workspace/limits.ts";
+import { LIMITS } from "../../src/model/limits.ts";
 import { configMap, object } from "../support/objects.ts";
 import { brief, lintFiles, project } from "../support/project.ts";
 

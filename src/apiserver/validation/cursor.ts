@@ -20,6 +20,12 @@ export interface Wording {
   readonly says?: string;
   readonly label?: string;
   readonly help?: string;
+  /** YAML to paste, shown after the help. */
+  readonly paste?: string;
+  /** Other syntaxes spell it differently, as they do a file mode, and the help says how. */
+  readonly isPasteYamlOnly?: true;
+  /** A valid value made from the one at fault, so it is not shown for a Secret. */
+  readonly example?: string;
   /** The field that the API server names, where it is not the one at fault. */
   readonly as?: Site<unknown>;
   /** The value that the API server quotes, where it is not the field's. */
@@ -189,10 +195,9 @@ export class Site<out T> {
   }
 
   private verdictOn(detail: string, rule: string, example: string | undefined, wording?: Wording): void {
-    const help = example === undefined ? `use ${rule}` : `use ${rule}, such as "${example}"`;
     this.invalid(detail, {
       label: /^(.+ )?must be no more than/.test(detail) ? detail : `must be ${rule}`,
-      help,
+      ...(wording?.help === undefined && { help: `use ${rule}`, example }),
       ...wording,
     });
   }

@@ -13,16 +13,14 @@ export function faultProblem(resource: Resource, fault: Fault): Problem {
   const field = fieldOf(resource, ...site.path);
   const value = isKey ? JSON.stringify(shownKey(field)) : shownValue(field, site.value);
   const wording = plainWording(fault, field, value);
-  // A suggestion is made from the text that it repairs.
-  const help = isSensitive(field)
-    ? (fault.help ?? wording.help).replace(/, such as .*/, "")
-    : (fault.help ?? wording.help);
+  const example = fault.example === undefined || isSensitive(field) ? "" : `, such as "${fault.example}"`;
+  const paste = pasteOf(fault, field);
   return {
     at: isKey ? safeKeyAt(field) : field,
     caveats: fault.isLikely ? [{ kind: "uncertain" }] : [],
     message: `${nameOf(resource)} ${fault.says ?? wording.says}`,
     label: fault.label ?? (fault.says === undefined ? wording.label : undefined),
-    help: inSyntaxOf(field, help),
+    help: `${fault.help ?? wording.help}${example}${paste === undefined ? "" : `:\n${paste}`}`,
     kubernetes: serverWords(fault, field, value),
     key: [stableName(field), kind, kind === "Required value" ? detail : value].join(" "),
   };
@@ -57,15 +55,13 @@ function serverWords(fault: Fault, field: Field, value: string | undefined): str
   return [name, kind, quotesValue && ((refusesPods ? undefined : quoted) ?? "…"), detail].filter(Boolean).join(": ");
 }
 
-/** The checks write their snippets in YAML. */
-function inSyntaxOf(field: Field, help: string): string {
-  const [prose = "", ...lines] = help.split("\n");
-  if (field.origin.syntax === "yaml" || lines.length === 0) return help;
+/** The text to paste, in the syntax of the file at fault. */
+function pasteOf({ paste, isPasteYamlOnly }: Fault, field: Field): string | undefined {
+  if (paste === undefined || field.origin.syntax === "yaml") return paste;
   try {
-    // A file mode is spelt differently in each syntax, and the prose says how.
-    if (!/: 0\d+$/.test(help)) return `${prose}\n${snippet(field, objectAt(load(lines.join("\n"))))}`;
+    return isPasteYamlOnly ? undefined : snippet(field, objectAt(load(paste)));
   } catch {
-    // The snippet quotes a name that is not YAML.
+    // It quotes a name that is not valid YAML.
+    return undefined;
   }
-  return prose.replace(/:$/, "");
 }

@@ -10,7 +10,7 @@ import type { OrderViolation, Link } from "../../order/analysis.ts";
 import type { Need } from "../../order/needs.ts";
 import type { Reason } from "../../order/plan.ts";
 import { placeOf } from "../../order/schedule.ts";
-import { clusterSays } from "../references/missing-object.ts";
+import { missingObjectEvent } from "../../kubelet/events.ts";
 import { adviceFor } from "./advice.ts";
 
 export const needOf = (violation: OrderViolation): Need =>
@@ -136,7 +136,7 @@ export function explained(reasons: readonly Reason[]): Required<Pick<Problem, "d
 }
 
 function refusalOf({ target, reference, consumer: { resource } }: Need): string | undefined {
-  if (reference) return clusterSays(reference);
+  if (reference) return missingObjectEvent(reference);
   if (target.type === CRD) return `no matches for kind "${resource.kind}" in version "${resource.apiVersion}"`;
   return target.type === "Namespace" ? `namespaces "${target.name}" not found` : undefined;
 }

@@ -20,9 +20,9 @@ import { groupOf } from "../../kube/schema.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { listOf, nearestSpelling } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
-import type { Rule } from "../rule.ts";
+import { othersAffected, type Rule } from "../rule.ts";
 import { isRefused } from "../../apiserver/validation/refused.ts";
-import { othersAffected, platformCoverage } from "./platform.ts";
+import { platformCoverage } from "./platform.ts";
 
 /** Groups that an extension API server serves, with no CRD. */
 const AGGREGATED =

@@ -7,9 +7,9 @@ import { identityOf, nameOf } from "../../kube/identity.ts";
 import { memoize } from "../../util/memoize.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import type { Problem } from "../../model/problem.ts";
-import type { Rule } from "../rule.ts";
+import { othersAffected, type Rule } from "../rule.ts";
 import { describeAbsence, isAbsent } from "./absence.ts";
-import { othersAffected, platformCoverage } from "./platform.ts";
+import { platformCoverage } from "./platform.ts";
 
 /** Each namespace that nothing provides, with the objects and releases that go into it. */
 const unprovided = memoize((cluster: Cluster) => {

@@ -1,11 +1,11 @@
 // The rules for a pod's reference to an object that nothing provides. They differ only in data.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { resolutionOf } from "../../cluster/providers/resolution.ts";
-import type { Reference } from "../../cluster/references/index.ts";
 import { releasesOf } from "../../cluster/workloads.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { identityOf, keyOf, nameOf } from "../../kube/identity.ts";
 import { fieldOf } from "../../kube/resource.ts";
+import { missingObjectEvent } from "../../kubelet/events.ts";
 import { count, listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Coverage, Rule } from "../rule.ts";
@@ -19,16 +19,6 @@ interface Family extends Pick<Rule, "id" | "summary" | "description"> {
   /** The platform provides it, so only a snapshot can show that it is missing. */
   readonly isPlatform?: true;
   readonly isPullSecret?: boolean;
-  /** What the cluster would print. */
-  says(reference: Reference): string | undefined;
-}
-
-function notFound(what: string): Family["says"] {
-  return ({ target, volume, use }) => {
-    if (use === "driver" || volume?.mounts.length === 0) return undefined;
-    const text = `${what} "${target.name}" not found`;
-    return volume ? `MountVolume.SetUp failed for volume "${volume.name}" : ${text}` : text;
-  };
 }
 
 const OTHER_PROVIDERS =
@@ -41,29 +31,24 @@ const FAMILIES: readonly Family[] = [
     type: "ConfigMap",
     summary: "A pod needs a ConfigMap that nothing provides in its namespace.",
     description: `The pod stays in CreateContainerConfigError or ContainerCreating. ${OTHER_PROVIDERS}`,
-    says: notFound("configmap"),
   },
   {
     id: "missing-secret",
     type: "Secret",
     summary: "A pod needs a Secret that nothing provides in its namespace.",
     description: `The pod stays in CreateContainerConfigError or ContainerCreating. ${OTHER_PROVIDERS}`,
-    says: notFound("secret"),
   },
   {
     id: "missing-pvc",
     type: "PersistentVolumeClaim",
     summary: "A pod needs a PersistentVolumeClaim that nothing provides in its namespace.",
     description: `The pod stays Pending, even if no container mounts the volume. ${OTHER_PROVIDERS}`,
-    says: ({ target }) => `persistentvolumeclaim "${target.name}" not found`,
   },
   {
     id: "missing-service-account",
     type: "ServiceAccount",
     summary: "A pod names a ServiceAccount that nothing provides in its namespace.",
     description: `The API server refuses the pod, so its controller has none to show. ${OTHER_PROVIDERS}`,
-    says: ({ target: { namespace = "", name } }) =>
-      `error looking up service account ${namespace}/${name}: serviceaccount "${name}" not found`,
   },
   {
     id: "missing-priority-class",
@@ -71,7 +56,6 @@ const FAMILIES: readonly Family[] = [
     isPlatform: true,
     summary: "A pod names a PriorityClass that the cluster does not have.",
     description: "The API server refuses the pod. It is judged only against a snapshot that covers PriorityClasses.",
-    says: ({ target }) => `no PriorityClass with name ${target.name} was found`,
   },
   {
     id: "missing-runtime-class",
@@ -79,7 +63,6 @@ const FAMILIES: readonly Family[] = [
     isPlatform: true,
     summary: "A pod names a RuntimeClass that the cluster does not have.",
     description: "The API server refuses the pod. It is judged only against a snapshot that covers RuntimeClasses.",
-    says: ({ target }) => `pod rejected: RuntimeClass "${target.name}" not found`,
   },
   {
     id: "missing-pull-secret",
@@ -89,8 +72,6 @@ const FAMILIES: readonly Family[] = [
     description:
       "The kubelet still tries the pull without it, which works only if the image is public or the node has its " +
       "own credentials.",
-    says: ({ target }) =>
-      `Unable to retrieve some image pull secrets (${target.name}); attempting to pull the image may not succeed.`,
   },
 ];
 
@@ -118,7 +99,7 @@ function* problems(cluster: Cluster, family: Family): Iterable<Problem> {
       message: `${nameOf(workload.resource)} ${verb} ${target.kind} ${target.name}, ${clause}`,
       details: [...details, ...others],
       caveats: [...(resolution.status === "doubtful" ? [{ kind: "doubt" } as const] : []), ...(excuse ? [excuse] : [])],
-      kubernetes: family.says(reference),
+      kubernetes: missingObjectEvent(reference),
     };
   }
   if (family.isPullSecret) yield* accountPullSecrets(cluster);
@@ -177,8 +158,3 @@ export const missingObjectRules: readonly Rule[] = FAMILIES.map((family) => ({
   check: (cluster) => problems(cluster, family),
   coverage: (cluster) => coverage(cluster, family),
 }));
-
-/** What the cluster prints while the reference's target is absent. */
-export function clusterSays(reference: Reference): string | undefined {
-  return FAMILIES.find(({ type }) => type === reference.target.type)?.says(reference);
-}

@@ -1,6 +1,6 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { unique } from "../../util/collections.ts";
-import { count, listOf } from "../../util/wording.ts";
+import { listOf } from "../../util/wording.ts";
 import type { Coverage } from "../rule.ts";
 
 /** The summary's line for names of a platform kind that only a snapshot could confirm. */
@@ -10,9 +10,4 @@ export function platformCoverage(cluster: Cluster, kind: string, names: readonly
     ? (cluster.snapshot.unlisted.get(kind) ?? `the snapshot has no ${kind}`)
     : "there is no snapshot";
   return { notChecked: [`whether the cluster has ${kind} ${listOf(unique(names))}: ${reason}`] };
-}
-
-/** For a cause that is reported once, on the first object that it breaks. */
-export function othersAffected(total: number): string[] {
-  return total > 1 ? [`it breaks ${count(total - 1, "more object")} in the same way`] : [];
 }

@@ -9,7 +9,7 @@ import { UsageError } from "../../model/options.ts";
 import type { Snapshot, SnapshotHeader } from "../../model/snapshot.ts";
 import { ObjectStore } from "../../model/store.ts";
 import { causeOf, displayPath, filesBelow, isDirectory, readText, ReadError } from "../../workspace/files.ts";
-import { LIMITS } from "../../workspace/limits.ts";
+import { LIMITS } from "../../model/limits.ts";
 import { SourceText } from "../../yaml/source-text.ts";
 import { documentsOf, type SnapshotDocument } from "./documents.ts";
 import { gapsOfDump, withoutLogs } from "./dump.ts";

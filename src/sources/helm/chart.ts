@@ -7,7 +7,7 @@ import type { Field } from "../../kube/resource.ts";
 import type { LoadContext } from "../context.ts";
 import { CHART_FILE } from "./source.ts";
 import { entriesIn, readBinary } from "../../workspace/files.ts";
-import { LIMITS } from "../../workspace/limits.ts";
+import { LIMITS } from "../../model/limits.ts";
 
 export interface Chart {
   readonly directory: string;

@@ -6,7 +6,7 @@ import type { Location } from "../../kube/origin.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
 import { causeOf, namesIn, ReadError, realPath } from "../../workspace/files.ts";
-import { formatBytes } from "../../workspace/limits.ts";
+import { formatBytes } from "../../model/limits.ts";
 import { unreadable } from "../manifests/read.ts";
 import { TERRAFORM_LIMITS } from "./eval/scope.ts";
 import { parseFile } from "./hcl/parse.ts";

@@ -6,7 +6,7 @@ import { isList, isObject, listAt, objectAt, textAt, textsAt, valueAt } from "..
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
 import { ReadError } from "../../workspace/files.ts";
-import { LIMITS } from "../../workspace/limits.ts";
+import { LIMITS } from "../../model/limits.ts";
 import { fieldAt, unreadable } from "../manifests/read.ts";
 import type { SourceText } from "../../yaml/source-text.ts";
 import { countKeys } from "../../yaml/values.ts";

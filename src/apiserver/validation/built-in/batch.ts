@@ -25,7 +25,8 @@ function checkJobSpec(spec: Site<JobSpec>): void {
     if (field.isSet && mode.value !== "Indexed")
       field.invalid("requires indexed completion mode", {
         reads: [mode],
-        help: "remove it, or add:\ncompletionMode: Indexed",
+        help: "remove it, or add",
+        paste: "completionMode: Indexed",
       });
   }
   if (mode.value === "Indexed" && spec.value?.maxFailedIndexes !== undefined)
@@ -41,7 +42,8 @@ function checkJobSpec(spec: Site<JobSpec>): void {
     policy.report("Required value", 'valid values: "OnFailure", "Never"', {
       says: `has pods with restartPolicy Always${policy.isSet ? "" : ", the default"}, and a Job's pods must be able to end`,
       label: "needs restartPolicy Never or OnFailure",
-      help: "set it in the pod's spec:\nrestartPolicy: Never",
+      help: "set it in the pod's spec",
+      paste: "restartPolicy: Never",
     });
   } else if (spec.value.podFailurePolicy && policy.value === "OnFailure") {
     policy.invalid('only "Never" is supported when podFailurePolicy is specified', { help: "use Never" });

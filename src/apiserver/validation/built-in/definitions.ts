@@ -26,7 +26,8 @@ export function checkDefinition(definition: Site<CustomResourceDefinition>): voi
       .require("", {
         isNewOnly: true,
         reads: [spec.get("preserveUnknownFields")],
-        help: "add a schema; to take anything:\nschema:\n  openAPIV3Schema:\n    type: object\n    x-kubernetes-preserve-unknown-fields: true",
+        help: "add a schema; to take anything",
+        paste: "schema:\n  openAPIV3Schema:\n    type: object\n    x-kubernetes-preserve-unknown-fields: true",
       });
   }
 }

@@ -52,12 +52,13 @@ export function checkIngress(ingress: Site<Ingress>): void {
     for (const route of rule.get("http").get("paths").require().items()) {
       const [type, path] = [route.get("pathType"), route.get("path")];
       type
-        .require("pathType must be specified", { help: "say how the path matches:\npathType: Prefix" })
+        .require("pathType must be specified", { help: "say how the path matches", paste: "pathType: Prefix" })
         .oneOf(["Exact", "ImplementationSpecific", "Prefix"]);
       if (!path.value?.startsWith("/") && (path.isSet || type.value === "Exact" || type.value === "Prefix")) {
         path.invalid("must be an absolute path", {
           quotes: path.value ?? "",
-          help: `start it with "/":\npath: /${path.value ?? ""}`,
+          help: `start it with "/"`,
+          paste: `path: /${path.value ?? ""}`,
         });
       }
       checkBackend(route.get("backend"));
@@ -72,7 +73,8 @@ function checkBackend(backend: Site<IngressBackend>): void {
       backend.invalid("resource or service backend is required", {
         quotes: "",
         says: "has a backend with no service",
-        help: "name one:\nservice:\n  name: web\n  port:\n    number: 80",
+        help: "name one",
+        paste: "service:\n  name: web\n  port:\n    number: 80",
       });
     return;
   }
@@ -92,7 +94,8 @@ function checkBackend(backend: Site<IngressBackend>): void {
     port.report("Required value", "port name or number is required", {
       as: backend,
       says: "has a backend with no port",
-      help: "add one:\nport:\n  number: 80",
+      help: "add one",
+      paste: "port:\n  number: 80",
     });
 }
 

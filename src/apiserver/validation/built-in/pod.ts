@@ -110,7 +110,8 @@ function checkInitContainer(container: Site<Container>): void {
   for (const field of setAmong(container, ["lifecycle", ...PROBES])) {
     field.forbid("may not be set for init containers without restartPolicy=Always", {
       reads: [policy],
-      help: "remove it, or make the container a sidecar with:\nrestartPolicy: Always",
+      help: "remove it, or make the container a sidecar with",
+      paste: "restartPolicy: Always",
     });
   }
 }

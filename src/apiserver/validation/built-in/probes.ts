@@ -14,21 +14,20 @@ const TIMINGS = [
 ] as const;
 
 /** A port given by number or by name. One that is left out counts as 0. */
-export function checkPort(port: Site<string | number>, wording?: Wording): void {
+export function checkPort(port: Site<string | number>): void {
   const { value = 0 } = port;
   if (typeof value === "string") {
     port.requireText(PORT_NAME);
     port.matches(
       PORT_NAME,
       /^\d+$/.test(value)
-        ? { label: "in quotes, this is a port's name", help: `remove the quotes:\n${port.key}: ${value}`, ...wording }
-        : wording,
+        ? { label: "in quotes, this is a port's name", help: "remove the quotes", paste: `${port.key}: ${value}` }
+        : undefined,
     );
   } else if (value < 1 || value > 65535) {
     port.invalid("must be between 1 and 65535, inclusive", {
       quotes: value,
       help: `set ${port.key} to a number from 1 to 65535`,
-      ...wording,
     });
   }
 }

@@ -11,7 +11,8 @@ export function checkRole(role: Site<ClusterRole>, isNamespaced: boolean): void 
     if (!urls.isSet) {
       rule.get("apiGroups").require("resource rules must supply at least one api group", {
         reads: [urls],
-        help: 'name the groups; the core group is "":\napiGroups: [""]',
+        help: 'name the groups; the core group is ""',
+        paste: 'apiGroups: [""]',
       });
       rule.get("resources").require("resource rules must supply at least one resource", { reads: [urls] });
     } else if (isNamespaced) {

@@ -73,7 +73,8 @@ function checkAgainstLimit(request: Site<Quantity>, limit: Site<Quantity>): void
       as: limit.parent,
       reads: [limit],
       says: `requests ${name} with no limit, and that resource needs one`,
-      help: `add it to the limits:\n${name}: ${asked}`,
+      help: `add it to the limits`,
+      paste: `${name}: ${asked}`,
     });
   } else if (
     asked !== allowed &&

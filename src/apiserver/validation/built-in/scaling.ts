@@ -15,7 +15,8 @@ export function checkAutoscaler(autoscaler: Site<HorizontalPodAutoscaler>): void
       reads: [kind],
       since: 34,
       isNewOnly: true,
-      help: "name the target's group, as in:\napiVersion: apps/v1",
+      help: "name the target's group, as in",
+      paste: "apiVersion: apps/v1",
     });
   }
   const [min, max] = [spec.get("minReplicas"), spec.get("maxReplicas")];
@@ -72,7 +73,8 @@ function checkMetric(metric: Site<MetricSpec>): void {
     target.report("Required value", "must set either a target raw value or a target utilization", {
       as: target.get("averageUtilization"),
       says: "has a metric with no target value",
-      help: "add one:\naverageUtilization: 80",
+      help: "add one",
+      paste: "averageUtilization: 80",
     });
   second?.forbid("may not set both a target raw value and a target utilization");
 }

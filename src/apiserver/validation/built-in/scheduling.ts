@@ -28,7 +28,8 @@ export function checkToleration(toleration: Site<Toleration>): void {
       quotes: operator.value ?? "",
       says: "has a toleration with no key and no operator Exists",
       label: "needs a key, or operator: Exists",
-      help: "name the taint's key, or tolerate every taint with:\noperator: Exists",
+      help: "name the taint's key, or tolerate every taint with",
+      paste: "operator: Exists",
     });
   }
   if (toleration.value?.tolerationSeconds !== undefined && effect.value !== "NoExecute") {
@@ -43,7 +44,8 @@ export function checkToleration(toleration: Site<Toleration>): void {
   if (operator.value === "Exists" && value.isSet) {
     value.invalid("value must be empty when `operator` is 'Exists'", {
       as: operator,
-      help: "remove the value to tolerate any, or use:\noperator: Equal",
+      help: "remove the value to tolerate any, or use",
+      paste: "operator: Equal",
     });
   }
   const isNumeric = operator.value === "Gt" || operator.value === "Lt";
@@ -107,7 +109,7 @@ export function checkAffinity(affinity: Site<Affinity>): void {
   }
 }
 
-const TOPOLOGY_HELP = { help: "name the node label to group by:\ntopologyKey: kubernetes.io/hostname" };
+const TOPOLOGY_HELP = { help: "name the node label to group by", paste: "topologyKey: kubernetes.io/hostname" };
 
 function checkPodTerm(term: Site<PodAffinityTerm>): void {
   checkSelector(term.get("labelSelector"));
@@ -133,7 +135,11 @@ export function checkSpread(constraints: Site<readonly TopologySpreadConstraint[
     const [skew, key] = [constraint.get("maxSkew"), constraint.get("topologyKey")];
     const [action, domains] = [constraint.get("whenUnsatisfiable"), constraint.get("minDomains")];
     if ((skew.value ?? 0) <= 0)
-      skew.invalid("must be greater than zero", { quotes: skew.value ?? 0, help: "set it to 1 or more:\nmaxSkew: 1" });
+      skew.invalid("must be greater than zero", {
+        quotes: skew.value ?? 0,
+        help: "set it to 1 or more",
+        paste: "maxSkew: 1",
+      });
     key.require("can not be empty", TOPOLOGY_HELP);
     action.oneOf(["DoNotSchedule", "ScheduleAnyway"]);
     if (!action.isSet)

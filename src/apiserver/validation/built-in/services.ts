@@ -48,7 +48,8 @@ function checkServicePorts(spec: Site<ServiceSpec>): void {
     if (ports.length > 1)
       name.require("", {
         says: "has several ports, and one has no name",
-        help: `name it:\nname: port-${number.value ?? 1}`,
+        help: `name it`,
+        paste: `name: port-${number.value ?? 1}`,
       });
     name.matches(DNS_LABEL);
     checkPort(number);

@@ -33,7 +33,7 @@ const NOT_SOURCES = new Set(
 function checkShared(spec: Site<PersistentVolumeClaimSpec | PersistentVolumeSpec>, noModes: string): void {
   const modes = spec
     .get("accessModes")
-    .require(noModes, { help: "say how it is mounted:\naccessModes: [ReadWriteOnce]" });
+    .require(noModes, { help: "say how it is mounted", paste: "accessModes: [ReadWriteOnce]" });
   for (const mode of modes.items()) mode.oneOf(ACCESS_MODES, { as: modes });
   if (modes.value?.includes("ReadWriteOncePod") && modes.value.some((mode) => mode !== "ReadWriteOncePod")) {
     modes.forbid("may not use ReadWriteOncePod with other access modes", {
@@ -63,7 +63,8 @@ export function checkClaimSpec(spec: Site<PersistentVolumeClaimSpec>): void {
     size.require("", {
       as,
       says: "claims a volume with no size",
-      help: "ask for one:\nresources:\n  requests:\n    storage: 1Gi",
+      help: "ask for one",
+      paste: "resources:\n  requests:\n    storage: 1Gi",
     }),
     as,
   );
@@ -103,7 +104,7 @@ export function checkPersistentVolume(volume: Site<PersistentVolume>): void {
   checkSize(
     capacity
       .entry("storage")
-      .require("", { as: capacity, says: "has no size", help: "give one:\ncapacity:\n  storage: 1Gi" }),
+      .require("", { as: capacity, says: "has no size", help: "give one", paste: "capacity:\n  storage: 1Gi" }),
   );
   spec.get("persistentVolumeReclaimPolicy").oneOf(["Delete", "Recycle", "Retain"]);
   const [first, second] = (Object.keys(spec.value ?? {}) as (keyof PersistentVolumeSpec)[]).filter(

@@ -61,7 +61,9 @@ function checkMode(mode: Site<number>, as?: Site<unknown>): void {
   mode.invalid("must be a number between 0 and 0777 (octal), both inclusive", {
     as,
     label: "read as a decimal number, this is no file mode",
-    help: `write an octal mode with a leading 0 (in JSON, ${parseInt(octal, 8)}):\n${mode.key}: 0${octal}`,
+    help: `write an octal mode with a leading 0 (in JSON, ${parseInt(octal, 8)})`,
+    paste: `${mode.key}: 0${octal}`,
+    isPasteYamlOnly: true,
   });
 }
 
@@ -194,6 +196,7 @@ function checkVolumeName(name: Site<string>, { names, reads }: Mountable): void 
     label: names.length > 0 ? `the pod has ${listOf(names, 6)}` : "the pod has no volumes",
     help: meant
       ? `write ${meant}`
-      : `${names.length > 0 ? `write ${listOf(names, 6, "or")}` : "remove the mount"}, or add the volume to the pod:\nvolumes:\n  - name: ${value}\n    emptyDir: {}`,
+      : `${names.length > 0 ? `write ${listOf(names, 6, "or")}` : "remove the mount"}, or add the volume to the pod`,
+    paste: meant ? undefined : `volumes:\n  - name: ${value}\n    emptyDir: {}`,
   });
 }

@@ -50,14 +50,14 @@ function checkSelected(spec: Site<Replicated & { readonly selector?: LabelSelect
   const pairs = Object.entries(labels.value ?? { app: "name" }).map(
     ([key, value]) => `\n    ${key}: ${JSON.stringify(value)}`,
   );
-  const help = `select the pod template's labels:\nselector:\n  matchLabels:${pairs.join("")}`;
-  selector.require("", { help });
+  const advice = { help: "select the pod template's labels", paste: `selector:\n  matchLabels:${pairs.join("")}` };
+  selector.require("", advice);
   checkSelector(selector);
   if (selector.value && requirementsOf(selector.value).length === 0) {
     selector.invalid("empty selector is invalid for", {
       says: "has an empty selector",
       label: "selects every pod",
-      help,
+      ...advice,
     });
   } else if (selector.value && spec.value?.template) checkSelectsTemplate(selector, selector.value, labels);
   checkReplicated(spec, claims);
@@ -81,8 +81,9 @@ export function checkSelectsTemplate(at: Site<unknown>, selector: LabelSelector,
     label: "does not match the selector",
     help:
       operator === "In"
-        ? `${label.isSet ? `select ${key}=${label.value ?? ""}, or ` : ""}give the pod template the label that the selector asks for:\n${key}: ${JSON.stringify(wanted)}`
+        ? `${label.isSet ? `select ${key}=${label.value ?? ""}, or ` : ""}give the pod template the label that the selector asks for`
         : "make the selector and the pod template's labels agree",
+    paste: operator === "In" ? `${key}: ${JSON.stringify(wanted)}` : undefined,
   });
 }
 
@@ -92,9 +93,9 @@ export function checkPodCount(site: Site<string | number>, mayExceedAll = false)
   if (typeof value === "string" && !/^\d+%$/.test(value)) {
     site.invalid("a valid percent string must be a numeric string followed by an ending '%'", {
       label: "must be a number or a percentage",
-      help: /^\d+$/.test(value)
-        ? `remove the quotes:\n${site.key}: ${value}`
-        : "write a number such as 1, or a percentage such as 25%",
+      ...(/^\d+$/.test(value)
+        ? { help: "remove the quotes", paste: `${site.key}: ${value}` }
+        : { help: "write a number such as 1, or a percentage such as 25%" }),
     });
     return undefined;
   }
@@ -117,7 +118,8 @@ export function checkDeployment(deployment: Site<Deployment>): void {
       quotes: deadline.value ?? 600,
       reads: [deadline],
       says: `has a progressDeadlineSeconds of ${deadline.value ?? 600}, which must be above minReadySeconds`,
-      help: `raise it:\nprogressDeadlineSeconds: ${(minReady.value ?? 0) + 600}`,
+      help: `raise it`,
+      paste: `progressDeadlineSeconds: ${(minReady.value ?? 0) + 600}`,
     });
   }
   const [type, rolling] = [spec.get("strategy").get("type"), spec.get("strategy").get("rollingUpdate")];
@@ -144,7 +146,8 @@ export function checkDaemonSet(daemonSet: Site<DaemonSet>): void {
   if (down && up) {
     surge.invalid("may not be set when maxUnavailable is non-zero", {
       reads: [unavailable],
-      help: "a DaemonSet either surges or removes pods first; to surge, add:\nmaxUnavailable: 0",
+      help: "a DaemonSet either surges or removes pods first; to surge, add",
+      paste: "maxUnavailable: 0",
     });
   } else if (down === 0 && up === 0) {
     unavailable.report("Required value", "cannot be 0 when maxSurge is 0", {

@@ -1,6 +1,6 @@
 // Reading tree-sitter's nodes.
 import type { Node } from "web-tree-sitter";
-import { LIMITS } from "../../../workspace/limits.ts";
+import { LIMITS } from "../../../model/limits.ts";
 import { type Site, textOf, within } from "../site.ts";
 import { HclSyntaxError } from "./syntax.ts";
 
