@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{o as a,p as b}from"./chunk-7XP7GLW5.js";import"./chunk-PTDNO2DU.js";import"./chunk-73OWFSKZ.js";import"./chunk-GEOJN5YP.js";import"./chunk-NBKA7EU3.js";import"./chunk-W7VXUZYH.js";import"./chunk-2BMS56LV.js";import"./chunk-TQXSW4UD.js";export{a as DEFAULT_RELEASE_NAME,b as renderChart};
