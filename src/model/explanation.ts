@@ -38,6 +38,8 @@ export interface HostExplanation {
   readonly detail?: string;
   /** It cannot be told whether the pod fits, so `fits` is false. */
   readonly undecided?: true;
+  /** The pool would take the pod, but has reached its limit. */
+  readonly isFull?: true;
 }
 
 export interface PoolSummary {

@@ -70,6 +70,7 @@ function columnsOf(workloads: readonly WorkloadExplanation[]): Column[] {
   ];
 }
 
+/** The scheduler's own messages, shortened to fit a cell. */
 const SHORT_REASONS: readonly (readonly [RegExp, string])[] = [
   [/unschedulable/, "cordoned"],
   [/taint/, "taint"],
@@ -81,11 +82,11 @@ const SHORT_REASONS: readonly (readonly [RegExp, string])[] = [
   [/topology spread/, "spread"],
   [/anti-affinity/, "anti-affinity"],
   [/pod affinity/, "affinity"],
-  [/^it cannot grow/, "pool full"],
 ];
 
 function cellOf(host: HostExplanation | undefined): Cell {
   if (!host || host.fits) return ["fits", "green"];
+  if (host.isFull) return ["pool full", "red"];
   const short = (reason: string): string =>
     /^Insufficient (.+)/.exec(reason)?.[1] ?? SHORT_REASONS.find(([pattern]) => pattern.test(reason))?.[1] ?? "pool";
   const text = unique(host.reasons.map(short)).join(", ");

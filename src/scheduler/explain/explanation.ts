@@ -73,7 +73,15 @@ function shortfallOf({ stuck, state, unfit }: PlacementOutcome): Pick<WorkloadEx
 function explainNode(name: string, { nodeInfo, rejections: [first] }: FilterResult, pod: Pod): HostExplanation {
   if (!first) return { name, fits: true, reasons: [] };
   const detail = describeRejection(first, nodeInfo, pod);
-  return { name, fits: false, reasons: first.reasons, detail, ...(first.unknown && { undecided: true }) };
+  const isFull = first.kind === "pool" && first.isFull;
+  return {
+    name,
+    fits: false,
+    reasons: first.reasons,
+    detail,
+    ...(first.unknown && { undecided: true }),
+    ...(isFull && { isFull }),
+  };
 }
 
 function explainPool(

@@ -1,7 +1,7 @@
 // Probes, lifecycle hooks, and the ports that they and Services name.
 import type { Container, LifecycleHandler, Probe } from "../../../kube/api.ts";
 import { PORT_NAME } from "../formats.ts";
-import { setAmong, type Site, type Wording } from "../cursor.ts";
+import { setAmong, type Site } from "../cursor.ts";
 
 export const PROTOCOLS = ["SCTP", "TCP", "UDP"];
 export const PROBES = ["livenessProbe", "readinessProbe", "startupProbe"] as const;
