@@ -24,12 +24,20 @@ inputs:
       "none" reports everything.
   sarif-file:
     description: Also write the findings to this file, as SARIF.
+  cluster:
+    description: Lint only this entry of the config's clusters.
+  kubernetes-version:
+    description: The cluster's version, such as 1.34. Default is the snapshot's.
+  max-unseen:
+    description: Fail the step when more parts of the deployment than this were not seen.
 
 outputs:
   errors:
     description: The number of errors reported.
   warnings:
     description: The number of warnings reported.
+  unseen:
+    description: The number of parts of the deployment that were not seen.
 
 runs:
   using: node24

@@ -1,10 +1,10 @@
 import { getInput, getMultilineInput } from "@actions/core";
 import { listOf } from "../src/util/wording.ts";
-import { APPLIERS, type InputOptions, UsageError } from "../src/model/options.ts";
+import { APPLIERS, type LintOptions, parseMaxUnseen, UsageError } from "../src/model/options.ts";
 import { FAIL_LEVELS, type FailLevel } from "../src/report/format.ts";
 
 export interface Inputs {
-  readonly options: InputOptions & { readonly cwd: string };
+  readonly options: LintOptions & { readonly cwd: string };
   readonly failOn: FailLevel;
   readonly base: string | undefined;
   readonly sarifFile: string | undefined;
@@ -25,6 +25,7 @@ function choice<T extends string>(name: string, choices: readonly T[]): T | unde
 
 export function readInputs(): Inputs {
   const paths = lines("paths");
+  const maxUnseen = text("max-unseen");
   if (paths.includes("-")) throw new UsageError("an action has no standard input; write the manifests to a file");
   return {
     options: {
@@ -34,6 +35,9 @@ export function readInputs(): Inputs {
       config: text("config"),
       namespace: text("namespace"),
       applier: choice("applier", APPLIERS),
+      cluster: text("cluster"),
+      kubernetesVersion: text("kubernetes-version"),
+      maxUnseen: maxUnseen === undefined ? undefined : parseMaxUnseen(maxUnseen, "the input max-unseen"),
     },
     failOn: choice("fail-on", FAIL_LEVELS) ?? "error",
     base: text("base"),

@@ -1,13 +1,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { error, setOutput, warning } from "@actions/core";
+import { failsRun } from "../src/report/format.ts";
 import { causeOf } from "../src/workspace/files.ts";
 import { withRepositoryPaths } from "../src/baseline/load/repository-paths.ts";
 import { type LintRun, runLint } from "../src/lint.ts";
 import { BaseError } from "../src/model/base-error.ts";
 import { UsageError } from "../src/model/options.ts";
 import type { Report } from "../src/model/report.ts";
-import { fails } from "../src/report/format.ts";
 import { pretty } from "../src/report/pretty.ts";
 import { sarif } from "../src/report/sarif.ts";
 import { inert } from "../src/report/terminal.ts";
@@ -39,10 +39,11 @@ async function run(inputs: Inputs): Promise<void> {
   annotate(report.findings, notice === undefined ? 0 : 1);
   setOutput("errors", report.summary.errors);
   setOutput("warnings", report.summary.warnings);
+  setOutput("unseen", report.summary.coverage?.unseen.length ?? 0);
   await writeSummary(jobSummary(report, lintRun, notice));
   if (sarifFile !== undefined) writeSarif(report, resolve(options.cwd, sarifFile));
   // setFailed would spend one of the ten error annotations.
-  if (report.findings.some(({ severity }) => fails(severity, failOn))) process.exitCode = 1;
+  if (failsRun(report, failOn)) process.exitCode = 1;
 }
 
 async function lintChange(inputs: Inputs): Promise<{ lintRun: LintRun; notice?: string }> {

@@ -31,7 +31,7 @@ export async function runLint(options: LintOptions): Promise<LintRun> {
   const environments = await load(options);
   const checked = environments.map((environment) => check(environment, groupIntoClusters(environment), options));
   const { shown, suppressed } = suppress(checked);
-  return finish(checked, shown, { suppressed });
+  return finish(checked, shown, { suppressed }, options);
 }
 
 /** Runs the same stages on the working tree and on the base revision, and shows only what is new. */
@@ -48,7 +48,7 @@ async function lintChange(ref: string, options: LintOptions): Promise<LintRun> {
     const checked = sides.map(({ head }) => head);
     const { shown, suppressed } = suppress(checked);
     const { fresh, existing } = compare(shown, suppress(sides.map(({ base }) => base)).shown);
-    return finish(checked, fresh, { suppressed, base: { ...revision, existing } });
+    return finish(checked, fresh, { suppressed, base: { ...revision, existing } }, options);
   });
 }
 
@@ -69,10 +69,12 @@ function finish(
   environments: readonly ReadEnvironment[],
   shown: readonly WeighedProblem[],
   hidden: HiddenProblems,
+  options: LintOptions,
 ): LintRun {
   const clusters = environments.flatMap((environment) => environment.clusters);
   const hasAlternatives = clusters.length > environments.length;
   const problems = locate(fold(shown), hasAlternatives);
   const findings = problems.map(({ finding }) => finding);
-  return { clusters, problems, report: reportOf(environments, findings, hidden) };
+  const maxUnseen = options.maxUnseen ?? clusters[0]?.settings.maxUnseen;
+  return { clusters, problems, report: reportOf(environments, findings, hidden, maxUnseen) };
 }

@@ -1,4 +1,5 @@
 // The compare stage: which problems the base revision does not have.
+import { changedGaps } from "../cluster/gaps.ts";
 import { checkCluster } from "../findings/check.ts";
 import { weigh, weighAgainstBase, type WeighedProblem } from "../findings/evidence/index.ts";
 import { ruleById } from "../rules/index.ts";
@@ -18,13 +19,19 @@ export function compare(head: readonly WeighedProblem[], base: readonly WeighedP
   const problems = head.map((weighed) => weighAgainstBase(weighed, { lingers: lingering.has(weighed) }));
   const old = matching(problems, base, ({ cluster }) => cluster.before);
   const isHidden = (weighed: WeighedProblem): boolean =>
-    old.has(weighed) && (!ruleById(weighed.rule).baseline?.alwaysShown || isOfRunningObject(weighed));
+    old.has(weighed) &&
+    !isInChangedGap(weighed) &&
+    (!ruleById(weighed.rule).baseline?.alwaysShown || isOfRunningObject(weighed));
   return {
     fresh: problems
       .filter((weighed) => !isHidden(weighed))
       .map((weighed) => (old.has(weighed) ? weighed : withCause(weighed))),
     existing: problems.filter((weighed) => isHidden(weighed) && !isOfRunningObject(weighed)),
   };
+}
+
+function isInChangedGap({ rule, problem: { gap }, cluster }: WeighedProblem): boolean {
+  return rule === "unchecked" && !!gap && changedGaps(cluster).some((changed) => changed.gap.at === gap.at);
 }
 
 /** A run with neither `--base` nor `--without` does not check the snapshot's own objects. */

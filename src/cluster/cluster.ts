@@ -55,6 +55,9 @@ export class Cluster {
     this.applied = this.roots.flatMap((root) => root.resources);
     this.manifests = new ObjectStore(this.applied);
     for (const root of this.roots) {
+      // A release of a kustomization's or a chart's own has a resource that is never sent.
+      for (const { resource } of root.releases ?? [])
+        if (!this.rootOf(resource)) this.rootByResource.set(resource, root);
       for (const resource of [...root.resources, ...root.declarations]) this.rootByResource.set(resource, root);
     }
   }

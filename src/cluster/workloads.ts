@@ -62,6 +62,6 @@ function hasKnownOwner(cluster: Cluster, { body, namespace }: Resource): boolean
 
 /** A fault stops no pod for certain if the pod template is only inferred, or if the workload runs no pods now. */
 export function workloadCaveats({ inferred, idle }: Workload): Caveat[] {
-  if (inferred) return [{ kind: "uncertain" }];
+  if (inferred) return [{ kind: "inferred" }];
   return idle ? [{ kind: "later" }] : [];
 }

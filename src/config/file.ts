@@ -31,6 +31,7 @@ export interface ConfigSection {
   readonly varFiles?: readonly string[];
   readonly producers?: readonly ProducerConfig[];
   readonly workloads?: readonly WorkloadConfig[];
+  readonly maxUnseen?: number;
 }
 
 export interface ConfigFile {

@@ -131,6 +131,7 @@ function withSection(
     kubernetesVersion: section.kubernetesVersion ?? base.kubernetesVersion,
     nodePools: located("nodePools", section.nodePools) ?? base.nodePools,
     helm: charts ?? base.helm,
+    maxUnseen: section.maxUnseen ?? base.maxUnseen,
     ignore: [...base.ignore, ...(section.ignore ?? []).map((entry) => glob(/\/./.test(entry) ? entry : `**/${entry}`))],
     external: [...base.external, ...(section.external ?? [])],
     producers: [...base.producers, ...(section.producers ?? [])],

@@ -28,6 +28,7 @@ export function reportOf(
   environments: readonly ReadEnvironment[],
   findings: readonly Finding[],
   { suppressed, base }: HiddenProblems,
+  maxUnseen: number | undefined,
 ): Report {
   const clusters = environments.flatMap((environment) => environment.clusters);
   const files = new Set(environments.flatMap((environment) => [...environment.files]));
@@ -44,7 +45,7 @@ export function reportOf(
     suppressed: countFaults(suppressed),
     ...(base && { base: baseSummary(base) }),
     clusters: clusters.map(clusterSummary),
-    ...coverageOf(clusters, base?.existing ?? []),
+    ...coverageOf(clusters, base?.existing ?? [], maxUnseen),
   };
   return { version: 1, findings, skipped: [...skipped.values()].filter(({ file }) => !files.has(file)), summary };
 }

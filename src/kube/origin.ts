@@ -25,6 +25,8 @@ export interface Origin {
   locate(path: Path, part?: Part): Location;
   /** Other lines that have a part in the value, such as the template that reads it from a values file. */
   through?(path: Path): readonly { readonly location: Location; readonly message: string }[];
+  /** Whether a template works the field out, so that other values may change it. */
+  isTemplated?(path: Path, part?: Part): boolean;
 }
 
 /** The origin of something that has one position and no fields, such as a syntax error. */

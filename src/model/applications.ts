@@ -35,10 +35,29 @@ export function workloadKeys(resources: readonly Resource[]): string[] {
   return resources.filter((it) => it.body.metadata?.name !== undefined && (makesPods(it) || isDeclarer(it))).map(keyOf);
 }
 
-const ENVIRONMENT =
-  /(^|[^a-z])(dev(elop(ment)?)?|test(ing)?|qa|uat|stag(e|ing)|(pre|non)?prod(uction)?|prd|stg)($|[^a-z])/;
+/** The usual environments, each with its spellings. */
+const ENVIRONMENTS = Object.entries({
+  dev: "dev(elop(ment)?)?",
+  test: "test(ing)?",
+  qa: "qa",
+  uat: "uat",
+  staging: "stag(e|ing)?|stg",
+  preprod: "pre-?prod(uction)?",
+  nonprod: "non-?prod(uction)?",
+  prod: "prod(uction)?|prd",
+}).map(([name, spellings]) => ({ name, pattern: new RegExp(`(?<![a-z])(${spellings})(?![a-z])`) }));
 
-/** Whether a directory's name is plainly that of an environment, such as `prod-eu`. */
+/** The environment that a file or directory is plainly named after: "prod" for `production-eu`. */
+export function environmentOf(name: string): string | undefined {
+  return ENVIRONMENTS.find(({ pattern }) => pattern.test(name))?.name;
+}
+
 export function isEnvironment(name: string): boolean {
-  return ENVIRONMENT.test(name);
+  return environmentOf(name) !== undefined;
+}
+
+/** One spelling for each environment, so that `prod-eu` and `production-eu` are the same. */
+export function withUsualSpelling(name: string): string {
+  const environment = ENVIRONMENTS.find(({ pattern }) => pattern.test(name));
+  return environment ? name.replace(environment.pattern, environment.name) : name;
 }

@@ -1,4 +1,5 @@
 // What was not seen, what was guessed, and why a fault may not stop anything. findings/evidence weighs these.
+import type { ResourceType } from "../kube/identity.ts";
 import type { Field } from "../kube/resource.ts";
 
 export type GapCause =
@@ -26,13 +27,19 @@ export interface Gap {
   readonly name: string;
   /** Where the part is named. */
   readonly at: Field;
-  /** The namespaces that its objects may go into. Absent if they are not known; empty if it casts doubt on none. */
+  /** The namespaces that its objects may go into. Where they are not known, it casts doubt on its own root only. */
   readonly namespaces?: readonly string[];
+  /** The only types that it may hold, where those are known. */
+  readonly types?: readonly ResourceType[];
+  /** The files and directories that decide what it holds, as absolute paths. */
+  readonly reads?: readonly string[];
+  /** Changes whenever the part may have changed. It may read files, so only `--base` calls it. */
+  readonly digest?: () => string;
 }
 
-/** Whether one of the gaps may hide objects in a namespace that passes the test. "*" stands for any namespace. */
-export function mayHideObjects(gaps: readonly Gap[] | undefined, test: (namespace: string) => boolean): boolean {
-  return !!gaps?.some(({ namespaces = ["*"] }) => namespaces.some(test));
+/** Whether one of the gaps may hide pods in a namespace that passes the test. "*" stands for any namespace. */
+export function mayHidePods(gaps: readonly Gap[] | undefined, test: (namespace: string) => boolean): boolean {
+  return !!gaps?.some(({ namespaces = ["*"], types }) => !types && namespaces.some(test));
 }
 
 /** Something that the input does not say, and that the linter chose in order to go on. */
@@ -42,6 +49,8 @@ export interface Guess {
   readonly value: string;
   /** The flag or config key that would settle it. */
   readonly setting: string;
+  /** For a guess of values: the user named the chart, and only the defaults of a dependency are not known. */
+  readonly isPartial?: true;
 }
 
 /** A reason why a fault may not fail the apply or leave a pod stuck. */
@@ -62,6 +71,8 @@ export type CaveatKind =
   | "not-blocking"
   /** Something that the linter cannot see into may provide what is missing. */
   | "doubt"
+  /** It is read from a remote chart's values, or from a custom resource of an unknown kind. */
+  | "inferred"
   /** It holds only under a guess. */
   | "guess"
   /** The input does not settle it. */

@@ -38,9 +38,16 @@ export interface LintOptions extends InputOptions {
   readonly base?: string;
   /** Leave out files that git does not track, as a commit would. */
   readonly trackedOnly?: boolean;
+  /** How many parts of the deployment may be unseen. The report repeats it in `summary.coverage`. */
+  readonly maxUnseen?: number;
 }
 
 /** The run itself is wrong: a bad option, config file or snapshot, or nothing to lint. */
 export class UsageError extends Error {
   override readonly name = "UsageError";
+}
+
+export function parseMaxUnseen(text: string, name: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new UsageError(`${name} cannot be "${text}"; give a whole number, such as 0`);
 }

@@ -21,6 +21,8 @@ export interface Problem {
   readonly fix?: Fix;
   /** The missing target is almost there: misspelt, renamed by Kustomize, in an unlisted file, or one setting away. */
   readonly hasNearMiss?: boolean;
+  /** Under `--base`: the reference had a visible provider before the change, which outranks any doubt or guess. */
+  readonly resolvedBefore?: true;
   /** A few words under the code frame's carets. */
   readonly label?: string;
   readonly details?: readonly string[];
@@ -38,6 +40,8 @@ export interface Problem {
   readonly waitsFor?: Resource;
   /** A controller retries until it works; such warnings are shown as one group. */
   readonly heals?: true;
+  /** The part that was not read because of it. */
+  readonly gap?: Gap;
   /** The rule could not decide, so this is reported under `unchecked`. */
   readonly undecided?: true;
 }
@@ -56,6 +60,4 @@ export type Fix =
 /** A problem met while reading, before any rule runs. */
 export interface InputProblem extends Problem {
   readonly rule: "parse-error" | "unchecked" | "duplicate-key" | "invalid-manifest" | "unknown-field";
-  /** The part that was not read because of it. */
-  readonly gap?: Gap;
 }

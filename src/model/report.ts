@@ -74,6 +74,25 @@ export interface BaseSummary {
   readonly existing: number;
 }
 
+/** A part of the deployment that was not read. */
+export interface UnseenPart {
+  /** For people, such as "chart redis 19.0.1 (release cache)". */
+  readonly name: string;
+  /** Such as "remote-chart". docs/evidence.md lists the causes; more may be added. */
+  readonly cause: string;
+  /** Where the part is named. */
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface CoverageSummary {
+  /** How many workloads' pod templates were read. */
+  readonly workloads: number;
+  readonly unseen: readonly UnseenPart[];
+  /** The limit that `maxUnseen` sets, if any. The command fails when more parts than this are unseen. */
+  readonly maxUnseen?: number;
+}
+
 export interface Summary {
   readonly files: number;
   readonly resources: number;
@@ -87,6 +106,8 @@ export interface Summary {
   readonly checked: readonly string[];
   /** What could not be checked, each with its reason. */
   readonly notChecked: readonly string[];
+  /** Every report has it. It is optional only so that code which builds a Summary of its own still compiles. */
+  readonly coverage?: CoverageSummary;
 }
 
 export interface Report {

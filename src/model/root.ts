@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import type { Taint } from "../kube/api.ts";
 import type { Identity } from "../kube/identity.ts";
 import type { JsonObject, Path } from "../util/json.ts";
@@ -33,7 +34,7 @@ export interface Root extends Contents {
   readonly graph?: readonly GraphNode[];
   /** Charts that this root installs and that could not be rendered. */
   readonly releases?: readonly RemoteRelease[];
-  /** The other parts of it that were not read. */
+  /** The parts of it that were not read, those charts included. */
   readonly gaps?: readonly Gap[];
   /** What the linter chose where the input does not say. */
   readonly guesses?: readonly Guess[];
@@ -45,6 +46,8 @@ export interface Root extends Contents {
   }[];
   /** Objects in files beside its own that it does not include. Read only to explain an object that is missing. */
   readonly unlisted?: () => readonly UnlistedResource[];
+  /** What the rest of the repository says. Every root of an environment has the same one. */
+  readonly surroundings?: Surroundings;
   /** Labels, annotations and taints that it puts on objects made elsewhere. */
   readonly amendments?: readonly Amendment[];
   /** What a Terraform plan destroys. */
@@ -59,9 +62,22 @@ export interface Root extends Contents {
   readonly destination?: string;
 }
 
+/** Whether only a guess puts the two in one apply: they lie in different folders of a repository that was linted whole. */
+export function mayBeAppliedApart({ guesses = [] }: Root, a: Resource, b: Resource): boolean {
+  return guesses.some(({ subject }) => subject === "one-apply") && dirname(a.origin.file) !== dirname(b.origin.file);
+}
+
 /** The root and each one above it, nearest first. */
 export function lineageOf<T extends { readonly parent?: T }>(root: T): T[] {
   return root.parent ? [root, ...lineageOf(root.parent)] : [root];
+}
+
+/** The repository beyond one cluster's roots. Its files are read on the first question, since most runs ask none. */
+export interface Surroundings {
+  /** The line of a script, Makefile, Taskfile or pipeline that creates the object. */
+  creatorOf(target: Identity): Field | undefined;
+  /** A manifest of this cluster-scoped object anywhere in the repository. */
+  definitionOf(target: Identity): Resource | undefined;
 }
 
 /** An object in a file that lies beside a root and is left out of it. */
@@ -116,6 +132,7 @@ export interface RemoteRelease {
   readonly values: Readonly<JsonObject>;
   /** False if further values come from somewhere that could not be read. */
   readonly valuesComplete: boolean;
+  readonly gap: Gap;
   /** Where a path into `values` was written. */
   at(...path: Path): Field;
 }

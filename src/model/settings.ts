@@ -70,6 +70,7 @@ export interface Settings {
   readonly without: readonly LabelSelector[];
   readonly kubernetesVersion?: string;
   readonly allowRemote: boolean;
+  readonly maxUnseen?: number;
   readonly helm: readonly ChartConfig[];
   readonly varFiles: readonly string[];
   readonly nodePools: readonly Located<PoolConfig>[];

@@ -1,4 +1,4 @@
-import type { Report, Severity } from "../model/report.ts";
+import type { Report, Severity, Summary } from "../model/report.ts";
 
 export interface RuleInfo {
   readonly id: string;
@@ -13,6 +13,15 @@ export type FailLevel = (typeof FAIL_LEVELS)[number];
 
 export function fails(severity: Severity, level: FailLevel): boolean {
   return level !== "never" && (severity === "error" || severity === level);
+}
+
+export function hasTooMuchUnseen({ coverage }: Summary): boolean {
+  return !!coverage && coverage.unseen.length > (coverage.maxUnseen ?? Infinity);
+}
+
+/** Whether the run ends with status 1. */
+export function failsRun({ findings, summary }: Report, level: FailLevel): boolean {
+  return findings.some(({ severity }) => fails(severity, level)) || hasTooMuchUnseen(summary);
 }
 
 export interface FormatOptions {

@@ -1,7 +1,7 @@
 // GitHub Actions workflow commands, which the runner turns into annotations.
 import { count } from "../util/wording.ts";
 import type { Finding, Report } from "../model/report.ts";
-import { leftOut, plainLines, shortened, tally } from "./plain.ts";
+import { leftOut, plainLines, shortened, unseenLines, verdict } from "./plain.ts";
 import { inert } from "./terminal.ts";
 
 const LEVELS = { error: "error", warning: "warning", note: "notice" };
@@ -10,9 +10,11 @@ const LONGEST_MESSAGE = 4096;
 
 export function github({ findings, summary }: Report): string {
   const lines = [
-    `${tally(summary)} in ${count(summary.resources, "resource")} from ${count(summary.files, "file")}`,
+    `read ${count(summary.resources, "resource")} from ${count(summary.files, "file")}`,
     ...leftOut(summary).map((text) => `not shown: ${text}`),
     ...summary.notChecked.map((text) => `not checked: ${text}`),
+    ...unseenLines(summary).map((text) => `unseen: ${text}`),
+    verdict(summary),
   ];
   return `${[...findings.map(annotation), ...lines.map(inert)].join("\n")}\n`;
 }

@@ -3,7 +3,7 @@ import { groupBy } from "../util/collections.ts";
 import { count } from "../util/wording.ts";
 import type { Finding, Report } from "../model/report.ts";
 import { fails, type FormatOptions } from "./format.ts";
-import { headline, leftOut, plainLines } from "./plain.ts";
+import { headline, leftOut, plainLines, unseenLines, verdict } from "./plain.ts";
 import { inert } from "./terminal.ts";
 
 const TOOL = "k8s-placement-lint";
@@ -29,6 +29,8 @@ export function junit({ findings, summary }: Report, { failOn = "error" }: Forma
         `${count(summary.resources, "resource")} from ${count(summary.files, "file")}`,
         ...leftOut(summary).map((text) => `not shown: ${text}`),
         ...summary.notChecked.map((text) => `not checked: ${text}`),
+        ...unseenLines(summary).map((text) => `unseen: ${text}`),
+        verdict(summary),
       ]),
     ]),
   ]);

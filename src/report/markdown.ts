@@ -2,9 +2,9 @@
 import { groupBy } from "../util/collections.ts";
 import { count, listOf } from "../util/wording.ts";
 import type { Finding, Report, SourcePosition } from "../model/report.ts";
-import type { FormatOptions } from "./format.ts";
+import { type FormatOptions, hasTooMuchUnseen } from "./format.ts";
 import { code, folded, preformatted, text } from "./markup.ts";
-import { headline, leftOut, shortened, tally } from "./plain.ts";
+import { headline, leftOut, shortened, tally, unseenLines, verdict } from "./plain.ts";
 import { inert } from "./terminal.ts";
 
 const ICONS = { error: "❌", warning: "⚠️", note: "💡" };
@@ -27,7 +27,7 @@ export function markdown(report: Report, options: MarkdownOptions): string {
   const { verbose = false, notices = [], sections = [], mostBytes = Infinity } = options;
   const [head, tail] = [
     [...title(report), ...notices],
-    [...sections, coverage(report)],
+    [...sections, coverage(report), `**${verdict(report.summary)}**`],
   ];
   let room = mostBytes - Buffer.byteLength([...head, ...tail].join("\n\n")) - 1000;
   const fits = (block: string): boolean => (room -= Buffer.byteLength(block) + 2) >= 0;
@@ -51,7 +51,8 @@ export function markdown(report: Report, options: MarkdownOptions): string {
 
 function title({ summary }: Report): string[] {
   const { errors, warnings, notes, resources, files, base } = summary;
-  const icon = errors > 0 ? ICONS.error : warnings > 0 || resources === 0 ? ICONS.warning : "✅";
+  const icon =
+    errors > 0 || hasTooMuchUnseen(summary) ? ICONS.error : warnings > 0 || resources === 0 ? ICONS.warning : "✅";
   const isClean = errors + warnings + notes === 0;
   const clean = resources === 0 ? "no Kubernetes object was found" : base ? "nothing new" : "no findings";
   const hidden = leftOut(summary);
@@ -108,7 +109,9 @@ function bullets(items: readonly string[]): string {
 }
 
 /** What was not checked stays in sight; the rest is folded away. */
-function coverage({ summary: { clusters, checked, notChecked }, skipped }: Report): string {
+function coverage({ summary, skipped }: Report): string {
+  const { clusters, checked } = summary;
+  const notChecked = [...unseenLines(summary), ...summary.notChecked];
   const applied = clusters.map(({ name, roots }, i) => {
     const names = roots.map((root) => `${code(root.name)} (${root.applier})`);
     return `Cluster ${name === undefined ? i + 1 : code(name)}: ${listOf(names, 8)}`;

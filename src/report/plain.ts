@@ -1,6 +1,8 @@
 // The wording that the formats without code frames share.
+import { groupBy } from "../util/collections.ts";
 import { count, listOf } from "../util/wording.ts";
 import type { Finding, Summary } from "../model/report.ts";
+import { hasTooMuchUnseen } from "./format.ts";
 import { inert } from "./terminal.ts";
 
 export function headline({ cluster, message }: Finding): string {
@@ -26,6 +28,35 @@ export function plainLines(finding: Finding): string[] {
 /** For example, "2 errors, 1 warning". */
 export function tally({ errors, warnings, notes }: Summary): string {
   return [count(errors, "error"), count(warnings, "warning"), ...(notes > 0 ? [count(notes, "note")] : [])].join(", ");
+}
+
+/** The last line of a report, such as "2 errors, 1 warning; 14 workloads checked, 3 parts unseen". */
+export function verdict(summary: Summary): string {
+  const { workloads = 0, unseen = [], maxUnseen } = summary.coverage ?? {};
+  const limit = hasTooMuchUnseen(summary) ? `, more than the ${maxUnseen ?? 0} allowed` : "";
+  return `${tally(summary)}; ${count(workloads, "workload")} checked, ${count(unseen.length, "part")} unseen${limit}`;
+}
+
+const REMOTE_ADVICE = "--allow-remote or --source would show";
+
+/** What would show the parts of each cause, where one flag does. */
+const UNSEEN_ADVICE = new Map([
+  ["remote-chart", REMOTE_ADVICE],
+  ["remote-base", REMOTE_ADVICE],
+  ["remote-source", REMOTE_ADVICE],
+  ["unfetched-dependency", REMOTE_ADVICE],
+]);
+
+/** The unseen parts, a line for each cause. */
+export function unseenLines({ coverage }: Summary, most = 3): string[] {
+  return [...groupBy(coverage?.unseen ?? [], ({ cause }) => cause)].map(([cause, parts]) => {
+    const advice = UNSEEN_ADVICE.get(cause);
+    const names = listOf(
+      parts.map(({ name }) => name),
+      most,
+    );
+    return `${names} (${cause}${advice === undefined ? "" : `; ${advice} ${parts.length > 1 ? "them" : "it"}`})`;
+  });
 }
 
 /** What was found and is not shown, a phrase for each reason. */

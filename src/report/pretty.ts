@@ -1,8 +1,8 @@
 import { groupBy } from "../util/collections.ts";
 import { count, listOf } from "../util/wording.ts";
 import type { Finding, Report, Severity, SourcePosition } from "../model/report.ts";
-import type { FormatOptions } from "./format.ts";
-import { headline, leftOut, tally } from "./plain.ts";
+import { type FormatOptions, hasTooMuchUnseen } from "./format.ts";
+import { headline, leftOut, unseenLines, verdict } from "./plain.ts";
 import { inert, type Paint, painter, type Style } from "./terminal.ts";
 
 const COLORS: Record<Severity, Style> = { error: "red", warning: "yellow", note: "cyan" };
@@ -76,7 +76,7 @@ function summaryBlock({ findings, summary, skipped }: Report, paint: Paint, verb
   const isEmpty = resources === 0 && findings.length === 0 && notChecked.length === 0;
   const most = verbose ? Infinity : 4;
   const row = (title: string, text: string): string => `  ${paint("dim", `${title}:`)} ${inert(text)}`;
-  const style = errors > 0 ? "red" : warnings > 0 || resources === 0 ? "yellow" : "green";
+  const style = errors > 0 || hasTooMuchUnseen(summary) ? "red" : warnings > 0 || resources === 0 ? "yellow" : "green";
   const groupings = clusters.map(({ name, roots }, i) => {
     const title = clusters.length > 1 || name !== undefined ? `cluster ${inert(name ?? String(i + 1))}` : "applied";
     return row(
@@ -90,11 +90,12 @@ function summaryBlock({ findings, summary, skipped }: Report, paint: Paint, verb
   const shownGroupings = verbose ? groupings : groupings.slice(0, 8);
   const hidden = groupings.length - shownGroupings.length;
   return [
-    `${paint("bold", paint(style, tally(summary)))} in ${count(resources, "resource")} from ${count(files, "file")}`,
+    `read ${count(resources, "resource")} from ${count(files, "file")}`,
     ...(isEmpty ? [row("not checked", "anything: no Kubernetes object was found")] : shownGroupings),
     ...(hidden > 0 ? [`  and ${count(hidden, "more cluster")}; --verbose lists them`] : []),
     ...(resources > 0 && checked.length > 0 ? [row("checked", checked.join(", "))] : []),
     ...notChecked.map((text) => row("not checked", text)),
+    ...unseenLines(summary, verbose ? Infinity : undefined).map((text) => row("unseen", text)),
     ...leftOut(summary).map((text) => row("not shown", text)),
     ...[...groupBy(skipped, ({ reason }) => reason)].map(([reason, entries]) =>
       row(
@@ -105,5 +106,6 @@ function summaryBlock({ findings, summary, skipped }: Report, paint: Paint, verb
         )}: ${reason}`,
       ),
     ),
+    paint("bold", paint(style, verdict(summary))),
   ];
 }

@@ -3,7 +3,7 @@ import type { Finding, Report, SourcePosition } from "../model/report.ts";
 import { VERSION } from "../model/version.ts";
 import type { FormatOptions, RuleInfo } from "./format.ts";
 import { json } from "./json.ts";
-import { pathAsUri, plainLines, shortened } from "./plain.ts";
+import { pathAsUri, plainLines, shortened, unseenLines } from "./plain.ts";
 import { inert } from "./terminal.ts";
 
 // GitHub rejects the whole file above either limit.
@@ -14,6 +14,7 @@ export function sarif({ findings, summary }: Report, { rules }: FormatOptions): 
   const cut = findings.length - MOST_RESULTS;
   const notices = [
     ...summary.notChecked.map((text) => `not checked: ${text}`),
+    ...unseenLines(summary).map((text) => `unseen: ${text}`),
     ...(cut > 0 ? [`the ${cut} least severe findings are left out, to stay within ${MOST_RESULTS} results`] : []),
   ];
   const ids = rules.map(({ id }) => id);

@@ -16,6 +16,12 @@ export interface Rule {
   readonly coverageFrom?: RuleId;
   /** The result depends on the nodes, so an edit to a node pool may be its cause. */
   readonly dependsOnNodes?: true;
+  /** The result depends on the applier, and on which objects are in one apply. */
+  readonly dependsOnApplier?: true;
+  /** The result depends on the policies of the object's namespace. */
+  readonly dependsOnNamespace?: true;
+  /** The fault lies in the field alone, so no other object or value can fix it. */
+  readonly isOfOneField?: true;
   /** After an error no pod of the workload runs, so pods with affinity to it wait too. */
   readonly meansNoPodRuns?: true;
   /** The problem stands for a part of the input that was not read. */

@@ -1,23 +1,28 @@
 // Paths to roots: finds what is applied, and by what.
-import { unique } from "../util/collections.ts";
+import { isDeclarer } from "../model/applications.ts";
 import { UsageError } from "../model/options.ts";
 import type { Root } from "../model/root.ts";
 import { appliesOf } from "./arguments.ts";
 import type { LoadContext } from "./context.ts";
 import { isPlaced, leftoverRoots, search, type SearchResult } from "./discovery/search.ts";
 import { SOURCES } from "./registry.ts";
+import { gapsOfRoot } from "./rendering/digest.ts";
 import { appliedBy } from "./rendering/hooks.ts";
 import type { RootBuilder } from "./root-builder.ts";
 import { servicesFor, type SourceServices } from "./services.ts";
 import type { Source } from "./source.ts";
+import { surroundingsOf } from "./surroundings/index.ts";
 
 export async function discoverRoots(context: LoadContext, sources: readonly Source[] = SOURCES): Promise<Root[]> {
   const services = servicesFor(context);
   const applies = await appliesOf(context);
   const roots = await renderAll(await search(applies, sources, services), services);
+  const surroundings = surroundingsOf(roots, context);
+  const usesController = roots.some(({ resources }) => resources.some(isDeclarer));
   for (const root of roots) {
-    if (!root.isSelfApplied) settleApplier(root, sources, context);
-    root.gaps = unique([...(root.gaps ?? []), ...root.problems.flatMap(({ gap }) => gap ?? [])]);
+    if (!root.isSelfApplied) settleApplier(root, sources, usesController, context);
+    root.gaps = gapsOfRoot(root, context);
+    root.surroundings = surroundings;
   }
   roots.sort((a, b) => a.sequence - b.sequence);
   const filled = roots.filter((root) => !isEmpty(root));
@@ -40,12 +45,19 @@ async function renderAll(found: SearchResult, services: SourceServices): Promise
 }
 
 /** `--applier` says how the paths are applied. An application still has its own controller, unless order is off. */
-function settleApplier(root: RootBuilder, sources: readonly Source[], { settings: { applier } }: LoadContext): void {
+function settleApplier(
+  root: RootBuilder,
+  sources: readonly Source[],
+  usesController: boolean,
+  context: LoadContext,
+): void {
+  const { applier } = context.settings;
   if (!root.declaredBy && applier !== "auto" && applier !== "none") root.applier = applier;
   else if (!root.declaredBy) {
     const [implied] = sources.flatMap((source) => source.impliedApplier?.(root.resources) ?? []);
     root.applier = implied ?? root.applier;
-    if (applier === "auto")
+    // Where Flux or Argo CD is in use, it may well apply this root too, from an object that is not in the input.
+    if (applier === "auto" && !implied && usesController)
       root.guesses = [...(root.guesses ?? []), { subject: "applier", value: root.applier, setting: "--applier" }];
   }
   Object.assign(root, appliedBy(root.applier, root));

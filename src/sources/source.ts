@@ -31,6 +31,8 @@ export interface SourceCandidate {
   readonly file?: string;
   /** The files that it reads. They are never linted as plain manifests. */
   readonly reads?: readonly string[];
+  /** Those of `reads` that hold only parts of objects. An application in one of them is never followed. */
+  readonly patches?: readonly string[];
   /** The paths of other candidates that it builds on, such as bases and charts. They are not rendered alone. */
   readonly includes?: readonly string[];
   /** Files and chart directories that the sources after this one are not shown at all. */

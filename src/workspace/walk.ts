@@ -28,7 +28,7 @@ export function hasManifestExtension(path: string): boolean {
   return /\.(ya?ml|json)$/.test(path);
 }
 
-export function walk(start: string, workspace: Workspace): Directory {
+export function walk(start: string, workspace: Workspace, onSkip?: (path: string, reason: string) => void): Directory {
   const isTop = (path: string): boolean => path === workspace.cwd || existsSync(join(path, ".git"));
 
   function whyLeftOut(path: string, entry: Dirent, gitIgnores: readonly GitIgnore[]): string | undefined {
@@ -56,7 +56,7 @@ export function walk(start: string, workspace: Workspace): Directory {
         const reason = whyLeftOut(child, entry, gitIgnores);
         if (reason === undefined)
           entries.push(entry.isDirectory() ? visit(child, gitIgnores) : checkedFile(child, entry));
-        else if (matters || entry.isSymbolicLink()) workspace.options.onSkip?.(child, reason);
+        else if (matters || entry.isSymbolicLink()) onSkip?.(child, reason);
       } catch (error) {
         if (matters) unreadable.push({ path: child, cause: causeOf(error) });
       }
@@ -107,14 +107,23 @@ function gitIgnoreIn(directory: string): GitIgnore[] {
 
 /** None if they ignore `start` itself: whoever names a directory of rendered output wants it linted. */
 function gitIgnoresAbove(start: string): GitIgnore[] {
-  const repository = repositoryOf(start);
+  const found = gitIgnoresOver(start);
+  return isGitIgnored(found, start, true) || isGitIgnored(found, join(start, "any"), false) ? [] : found;
+}
+
+function gitIgnoresOver(path: string): GitIgnore[] {
+  const repository = repositoryOf(path);
   if (repository === undefined) return [];
-  const above = [...ancestorsOf(start)].slice(1).filter((directory) => isWithin(repository, directory));
-  const found = above
+  const above = [...ancestorsOf(path)].slice(1).filter((directory) => isWithin(repository, directory));
+  return above
     .reverse()
     .filter((directory) => existsSync(join(directory, ".gitignore")))
     .flatMap(gitIgnoreIn);
-  return isGitIgnored(found, start, true) || isGitIgnored(found, join(start, "any"), false) ? [] : found;
+}
+
+export function wouldBeGitIgnored(path: string): boolean {
+  const found = gitIgnoresOver(path);
+  return isGitIgnored(found, path, false) || isGitIgnored(found, path, true);
 }
 
 function isGitIgnored(gitIgnores: readonly GitIgnore[], path: string, isDirectory: boolean): boolean {

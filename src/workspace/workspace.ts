@@ -17,7 +17,7 @@ import {
   repositoryOf,
   withForwardSlashes,
 } from "./files.ts";
-import { type Directory, walk } from "./walk.ts";
+import { type Directory, walk, wouldBeGitIgnored } from "./walk.ts";
 
 export const OUTSIDE = "it is outside the repository";
 
@@ -107,7 +107,17 @@ export class Workspace {
 
   /** Everything below a directory that is not ignored. */
   walk(directory: string): Directory {
+    return walk(directory, this, this.options.onSkip);
+  }
+
+  /** The same, for a look around that is no part of the lint, so nothing is recorded as skipped. */
+  survey(directory: string): Directory {
     return walk(directory, this);
+  }
+
+  /** Whether git would ignore a file at this path. */
+  isGitIgnored(path: string): boolean {
+    return wouldBeGitIgnored(path);
   }
 
   /** Reads a file that the input's content names, if the policy allows it. Throws ReadError. */

@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
 import { withRepositoryPaths } from "../../baseline/load/repository-paths.ts";
 import { lint } from "../../lint.ts";
-import { FAIL_LEVELS, type FailLevel, fails } from "../../report/format.ts";
+import { parseMaxUnseen } from "../../model/options.ts";
+import { FAIL_LEVELS, type FailLevel, failsRun } from "../../report/format.ts";
 import { FORMATS, type FormatName, NAMES_REPOSITORY_PATHS } from "../../report/index.ts";
 import { RULES } from "../../rules/index.ts";
 import { type InputFlags, inputOptions, withInputFlags } from "../input-flags.ts";
@@ -13,6 +14,7 @@ interface LintFlags extends InputFlags {
   readonly base?: string;
   readonly trackedOnly?: boolean;
   readonly verbose?: boolean;
+  readonly maxUnseen?: number;
 }
 
 export function addLint(program: Command): void {
@@ -21,12 +23,15 @@ export function addLint(program: Command): void {
     .option("--tracked-only", "leave out files that git does not track, as a commit would")
     .addOption(new Option("--format <name>", "how to print the report").choices(Object.keys(FORMATS)).default("pretty"))
     .addOption(new Option("--fail-on <level>", "when to exit with 1").choices(FAIL_LEVELS).default("error"))
+    .option("--max-unseen <n>", "exit with 1 when more parts than this were not seen", (text) =>
+      parseMaxUnseen(text, "--max-unseen"),
+    )
     .option("--verbose", "show every finding and skipped file in full")
-    .action(async (paths: string[], { format, failOn, base, trackedOnly, verbose, ...flags }: LintFlags) => {
-      const report = await lint({ ...inputOptions(paths, flags), base, trackedOnly });
+    .action(async (paths: string[], { format, failOn, base, trackedOnly, verbose, maxUnseen, ...flags }: LintFlags) => {
+      const report = await lint({ ...inputOptions(paths, flags), base, trackedOnly, maxUnseen });
       const print = await FORMATS[format]();
       const shown = NAMES_REPOSITORY_PATHS.includes(format) ? withRepositoryPaths(report, process.cwd()) : report;
       printResult(print(shown, { color: useColor(), verbose, failOn, rules: RULES }));
-      process.exitCode = report.findings.some(({ severity }) => fails(severity, failOn)) ? 1 : 0;
+      process.exitCode = failsRun(report, failOn) ? 1 : 0;
     });
 }

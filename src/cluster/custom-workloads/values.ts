@@ -28,6 +28,8 @@ function* partsOf(value: unknown, path: Path): Iterable<Part> {
 function placementField(values: unknown, field: string): unknown {
   const value = valueAt(values, field);
   if (typeof value !== "object" || value === null || Object.keys(value).length === 0) return undefined;
+  // A switch with a key and a value is the chart's own shape, and holds no labels.
+  if ("enabled" in value || ("key" in value && ("value" in value || "values" in value))) return undefined;
   const { problems } = decode({ [field]: structuredClone(value) }, "PodSpec");
   return problems.every((it) => it.problem === "wrong-type" && it.type === "string" && asText(it.value))
     ? value

@@ -1,6 +1,7 @@
 // What the linter cannot see into, and so may make an object that nothing visible provides.
-import { groupBy } from "../../util/collections.ts";
-import { type Identity, nameOf } from "../../kube/identity.ts";
+import type { Gap } from "../../model/evidence.ts";
+import { groupBy, sharedPrefixLength } from "../../util/collections.ts";
+import { type Identity, nameOf, type ResourceType } from "../../kube/identity.ts";
 import { isList, isObject, textAt } from "../../util/json.ts";
 import { memoize } from "../../util/memoize.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
@@ -9,11 +10,11 @@ import { isUnknown, mayEqual } from "../../kube/unknown.ts";
 import type { RemoteRelease } from "../../model/root.ts";
 import { whyUnlisted } from "../../model/snapshot.ts";
 import type { Cluster } from "../cluster.ts";
+import { gapsIn } from "../gaps.ts";
 import { isKnownProducer } from "../producers/index.ts";
 import type { Obstacle } from "../producers/product.ts";
 import { releasesOf } from "../workloads.ts";
 import { runTimeMaker } from "./makers.ts";
-import { mayHideObjects } from "../../model/evidence.ts";
 
 export interface Doubt {
   /** A clause that names the likely provider: "Job a/b may create it at run time". */
@@ -23,6 +24,10 @@ export interface Doubt {
   readonly release?: RemoteRelease;
   /** What may keep the producer `by` from making it. */
   readonly obstacle?: Obstacle | undefined;
+  /** A script of the repository creates this very name. */
+  readonly isScript?: true;
+  /** The part that was not read. */
+  readonly gap?: Gap;
 }
 
 /** The likeliest explanation first. */
@@ -30,6 +35,7 @@ export function doubtAbout(cluster: Cluster, target: Identity): Doubt | undefine
   if (isUnknown(target.name) || isUnknown(target.namespace)) return { reason: "its placeholder is filled in later" };
   const unlisted = whyUnlisted(cluster.snapshot, target.type, target.namespace);
   return (
+    script(cluster, target) ??
     runTimeMaker(cluster, target) ??
     namesake(cluster, target) ??
     unseenInstall(cluster, target) ??
@@ -37,6 +43,11 @@ export function doubtAbout(cluster: Cluster, target: Identity): Doubt | undefine
       ? { reason: `it may exist already: ${unlisted}` }
       : undefined)
   );
+}
+
+function script({ roots }: Cluster, target: Identity): Doubt | undefined {
+  const at = roots[0]?.surroundings?.creatorOf(target);
+  return at && { reason: `${at.origin.file} may create it`, at, isScript: true };
 }
 
 /** Other controllers that install a remote chart, and where each names the namespace. */
@@ -54,7 +65,7 @@ const otherInstalls = memoize(({ manifests }: Cluster) =>
 /** A remote chart or an unread part of a root. For a cluster-scoped target, wherever it is installed. */
 export function unseenInstall(cluster: Cluster, { type, namespace, name }: Identity): Doubt | undefined {
   const where = type === "Namespace" ? name : namespace;
-  const reaches = (other: string): boolean => where === undefined || other === "*" || mayEqual(other, where);
+  const reaches = (other: string): boolean => where === undefined || other === "*" || isSameNamespace(other, where);
   // A chart is installed into a namespace that must be there first.
   const releases = type === "Namespace" ? [] : releasesOf(cluster).filter((release) => reaches(release.namespace));
   const isLike = (release: RemoteRelease): boolean =>
@@ -72,8 +83,42 @@ export function unseenInstall(cluster: Cluster, { type, namespace, name }: Ident
       by: other,
       at: fieldOf(other, "metadata", "name"),
     };
-  const root = cluster.roots.find(({ gaps }) => mayHideObjects(gaps, reaches));
-  return root && { reason: `a part of ${root.name} that could not be read may make it` };
+  // Whatever its namespace, a part may make cluster-scoped objects for every root.
+  const found = gapsIn(cluster).find(
+    ({ gap, release }) =>
+      !release && mayHold(gap, type) && (gap.namespaces ? gap.namespaces.some(reaches) : namespace === undefined),
+  );
+  return found && doubtFrom(found.gap);
+}
+
+/** A namespace that is all placeholder is not known, and is no reason to doubt any other. */
+export function isSameNamespace(written: string, wanted: string): boolean {
+  return written === wanted || (mayEqual(written, wanted) && !isWhollyUnknown(written));
+}
+
+function isWhollyUnknown(namespace: string): boolean {
+  return mayEqual(namespace, "\n");
+}
+
+export function mayHold({ types }: Gap, type: ResourceType): boolean {
+  return types?.includes(type) ?? true;
+}
+
+export function hasUnknownNamespace({ namespaces }: Gap): boolean {
+  return namespaces?.some(isWhollyUnknown) ?? true;
+}
+
+function doubtFrom(gap: Gap): Doubt {
+  const state = gap.cause === "encrypted-file" ? "is encrypted" : "could not be read";
+  return { reason: `${gap.name}, which ${state}, may make it`, at: gap.at, gap };
+}
+
+/** A part whose namespace is not known casts doubt on its own root. The one nearest to `from` is named. */
+export function ownRootDoubt(cluster: Cluster, from: Resource, { type }: Identity): Doubt | undefined {
+  const gaps = cluster.rootOf(from)?.gaps?.filter((gap) => hasUnknownNamespace(gap) && mayHold(gap, type)) ?? [];
+  const nearness = ({ at }: Gap): number => sharedPrefixLength(at.origin.file, from.origin.file);
+  const [nearest] = gaps.toSorted((a, b) => nearness(b) - nearness(a));
+  return nearest && doubtFrom(nearest);
 }
 
 /** Groups whose resources route, watch, scale or deliver, and make nothing that a pod could need. */

@@ -32,7 +32,12 @@ export type Resolution =
   | { readonly status: "undecided"; readonly why?: string }
   /** Something that the linter cannot see into may make it. */
   | { readonly status: "doubtful"; readonly doubt: Doubt }
-  | { readonly status: "missing"; readonly withheld?: { readonly product: Product; readonly obstacle: Obstacle } };
+  | {
+      readonly status: "missing";
+      readonly withheld?: { readonly product: Product; readonly obstacle: Obstacle };
+      /** Under `--base`: what the same reference named before the change, when that had a visible provider. */
+      readonly formerTarget?: Identity;
+    };
 
 const resolutions = memoize<Cluster, Map<string, Resolution>>(() => new Map());
 

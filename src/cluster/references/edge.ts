@@ -36,6 +36,8 @@ export interface Edge {
   readonly effect?: string;
   /** The edge counts only if this holds. */
   readonly when?: (site: Site, target: Identity, cluster: Cluster) => boolean;
+  /** No table has it: the field only has the usual shape of a reference. */
+  readonly isInferred?: true;
   /** Where the holder may name a port of the target Service. The first that is set counts. */
   readonly ports?: readonly Path[];
 }

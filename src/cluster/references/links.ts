@@ -1,6 +1,7 @@
 // Every table of edges, and the links that they give. docs/references.md lists them for users.
 import type { ResourceType } from "../../kube/identity.ts";
 import type { Resource } from "../../kube/resource.ts";
+import { startsWithPath } from "../../util/json.ts";
 import { memoize } from "../../util/memoize.ts";
 import type { Cluster } from "../cluster.ts";
 import { type Blocks, type Edge, type EdgeTable, follow, type Link } from "./edge.ts";
@@ -8,6 +9,7 @@ import { builtIn } from "./tables/built-in.ts";
 import { certManager } from "./tables/cert-manager.ts";
 import { externalSecrets } from "./tables/external-secrets.ts";
 import { flux } from "./tables/flux.ts";
+import { usualLinks } from "./usual-shapes.ts";
 
 const TABLES: readonly EdgeTable[] = [builtIn, certManager, externalSecrets, flux];
 
@@ -28,5 +30,9 @@ export function linksBlocking(cluster: Cluster, from: Resource, blocks: Blocks):
 
 /** The links of every object that the apply sends. */
 export const appliedLinks = memoize((cluster: Cluster): Link[] =>
-  cluster.applied.flatMap((resource) => linksOf(cluster, resource)),
+  cluster.applied.flatMap((resource) => {
+    const known = linksOf(cluster, resource);
+    const isNew = ({ at }: Link): boolean => !known.some((link) => startsWithPath(link.at.path, at.path));
+    return [...known, ...usualLinks(resource).filter(isNew)];
+  }),
 );

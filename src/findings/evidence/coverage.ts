@@ -1,24 +1,59 @@
 // What a run looked at and what it had to leave: the summary's "checked" and "not checked" lines.
 import type { Cluster } from "../../cluster/cluster.ts";
+import { gapsIn } from "../../cluster/gaps.ts";
+import { appliedWorkloads } from "../../cluster/workloads.ts";
+import { keyOf } from "../../kube/identity.ts";
+import { isDeclarer } from "../../model/applications.ts";
 import type { InputProblem } from "../../model/problem.ts";
-import type { Summary } from "../../model/report.ts";
+import type { Summary, UnseenPart } from "../../model/report.ts";
 import type { Root } from "../../model/root.ts";
 import { ruleById, RULES } from "../../rules/index.ts";
 import type { Coverage, Rule } from "../../rules/rule.ts";
-import { unique } from "../../util/collections.ts";
+import { compareText, groupBy, unique } from "../../util/collections.ts";
 import { listOf } from "../../util/wording.ts";
 import type { RuleProblem } from "../check.ts";
+import { locationOf } from "../locate.ts";
 
 /** `existing` holds the problems that `--base` hides because the base revision has them too. */
 export function coverageOf(
   clusters: readonly Cluster[],
   existing: readonly RuleProblem[],
-): Pick<Summary, "checked" | "notChecked"> {
+  maxUnseen: number | undefined,
+): Pick<Summary, "checked" | "notChecked" | "coverage"> {
   const coverage = clusters.flatMap((cluster) => RULES.map((rule) => ruleCoverage(rule, cluster)));
   return {
     checked: unique(coverage.flatMap(({ checked = [] }) => checked)),
     notChecked: [...unique(coverage.flatMap(({ notChecked = [] }) => notChecked)), ...stillUnread(existing)],
+    coverage: {
+      workloads: countWorkloads(clusters),
+      unseen: unseenParts(clusters),
+      ...(maxUnseen !== undefined && { maxUnseen }),
+    },
   };
+}
+
+/** A root that several clusters share counts once. */
+function countWorkloads(clusters: readonly Cluster[]): number {
+  const names = clusters.flatMap((cluster) => {
+    const read = appliedWorkloads(cluster).filter(
+      ({ resource }) => !isDeclarer(resource) && cluster.manifests.find(resource),
+    );
+    return read.map(({ resource }) =>
+      [cluster.settings.name, cluster.rootOf(resource)?.name, keyOf(resource)].join("\n"),
+    );
+  });
+  return new Set(names).size;
+}
+
+/** A part that several overlays share counts once. */
+function unseenParts(clusters: readonly Cluster[]): UnseenPart[] {
+  const parts = unique(clusters.flatMap(gapsIn).map(({ gap }) => gap)).map(({ name, cause, at }) => {
+    const { file, line } = locationOf(at);
+    return { name, cause, file, line };
+  });
+  return [...groupBy(parts, ({ name, file, line }) => [name, file, line].join("\n")).values()]
+    .map(([part]) => part)
+    .sort((a, b) => compareText(a.file, b.file) || a.line - b.line || compareText(a.name, b.name));
 }
 
 function ruleCoverage(rule: Rule, cluster: Cluster): Coverage {

@@ -1,9 +1,11 @@
 // The weigh stage: the only place that decides whether a problem is an error or a warning.
-import type { Caveat } from "../../model/evidence.ts";
+import { Cluster } from "../../cluster/cluster.ts";
+import type { Caveat, CaveatKind } from "../../model/evidence.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Severity } from "../../model/report.ts";
 import { ruleById } from "../../rules/index.ts";
 import type { RuleProblem } from "../check.ts";
+import { guessCaveats } from "./guesses.ts";
 
 /** A problem with its final severity. Its `caveats` and `details` include those that weighing added. */
 export interface WeighedProblem extends RuleProblem {
@@ -15,16 +17,36 @@ export const SEVERITY_ORDER = { error: 0, warning: 1, note: 2 };
 
 /** Gives each problem its severity, and drops those that the config file turns off. */
 export function weigh(problems: readonly RuleProblem[]): WeighedProblem[] {
-  return problems.flatMap(({ rule: foundBy, problem: reported, cluster }) => {
+  return problems.flatMap((found) => {
+    const { rule: foundBy, cluster } = found;
+    const reported = withBaseEvidence(found);
     const stated = reported.severity ?? ruleById(foundBy).severity;
     const own = reported.caveats ?? [];
-    const caveats = [...own, ...(severityGiven(own, stated) === "error" ? creationCaveats(reported) : [])];
+    const isCertain = severityGiven(own, stated) === "error" && !reported.undecided;
+    const guesses = isCertain && !reported.resolvedBefore ? guessCaveats(found) : [];
+    const caveats = [...own, ...(isCertain ? creationCaveats(reported) : []), ...guesses];
     const rule = reported.undecided ? "unchecked" : foundBy;
     const severity =
       cluster.settings.rules[rule] ?? (reported.undecided ? ruleById(rule).severity : severityGiven(caveats, stated));
     if (severity === "off") return [];
     return { rule, severity, cluster, problem: withStated({ ...reported, caveats: undefined }, caveats) };
   });
+}
+
+const OUTRANKED_BY_BASE: ReadonlySet<CaveatKind> = new Set(["doubt", "guess", "inferred"]);
+
+/** What worked in the base revision, under the same doubts and guesses, was broken by the change. */
+function withBaseEvidence({ problem, cluster }: RuleProblem): Problem {
+  const renderedBefore = problem.undecided && problem.gap?.cause === "failed-render" && wasRendered(problem, cluster);
+  if (!problem.resolvedBefore && !renderedBefore) return problem;
+  const caveats = problem.caveats?.filter(({ kind }) => !OUTRANKED_BY_BASE.has(kind));
+  return { ...problem, caveats, undecided: undefined, help: `undo the change; or ${problem.help}` };
+}
+
+function wasRendered(failure: Problem, { roots, before }: Cluster): boolean {
+  const root = roots.find(({ problems }) => problems.some((problem) => problem === failure));
+  const earlier = before?.roots.find(({ name }) => name === root?.name);
+  return !!earlier?.resources.length && !earlier.gaps?.some(({ cause }) => cause === "failed-render");
 }
 
 /** What the comparison with the base revision shows about a problem. */
@@ -37,7 +59,7 @@ const LINGERS: Caveat = {
   kind: "later",
   detail:
     "the applier does not prune, so the deleted object stays in the cluster: " +
-    "this strikes when someone deletes it, or on a fresh cluster",
+    "this fails when someone deletes it, or on a fresh cluster",
 };
 
 /** Weighs a problem again with what `--base` shows. A severity that the config file sets stays. */

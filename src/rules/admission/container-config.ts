@@ -115,6 +115,7 @@ function* problemsOf(workload: Workload, minor: number): Generator<Problem> {
 
 export const containerConfig: Rule = {
   id: "container-config",
+  isOfOneField: true,
   severity: "error",
   admission: "deny",
   summary: "The kubelet would refuse the container.",

@@ -27,6 +27,7 @@ function problemOf(refused: string, all: readonly LimitBreach[]): Problem | unde
 
 export const limitRange: Rule = {
   id: "limit-range",
+  dependsOnNamespace: true,
   severity: "error",
   admission: "deny",
   summary: "A LimitRange in the namespace refuses the pods or a claim.",

@@ -107,6 +107,7 @@ function problemOf(cluster: Cluster, workload: Workload): Problem | undefined {
 
 export const podSecurity: Rule = {
   id: "pod-security",
+  dependsOnNamespace: true,
   severity: "error",
   admission: "deny",
   summary: "The namespace's Pod Security level refuses the pods.",

@@ -101,6 +101,7 @@ function undecided(workload: Workload, quota: Quota): Problem | undefined {
 
 export const quotaExceeded: Rule = {
   id: "quota-exceeded",
+  dependsOnNamespace: true,
   severity: "error",
   admission: "warn",
   baseline: { reportedOnFirstObject: ["total", "object"] },

@@ -1,3 +1,6 @@
+import { Cluster } from "../../cluster/cluster.ts";
+import { type ChangedGap, changedGaps } from "../../cluster/gaps.ts";
+import type { Problem } from "../../model/problem.ts";
 import { inputProblems, type Rule } from "../rule.ts";
 
 const parseError: Rule = {
@@ -17,14 +20,30 @@ const unchecked: Rule = {
   id: "unchecked",
   severity: "warning",
   admission: "warn",
-  baseline: { alwaysShown: true, needsNoCause: true },
+  baseline: { needsNoCause: true },
   meansUnreadInput: true,
   summary: "Part of the input could not be examined.",
   description:
     "A renderer is not installed, a base is remote, a file is an unrendered template, or a pod's fate depends on " +
-    "something that the linter does not model. The finding says which. --base never hides it.",
-  check: (cluster) => inputProblems(cluster, "unchecked"),
+    "something that the linter does not model. The finding says which. With --base it is reported only if the change touches that part.",
+  check: (cluster) => [...inputProblems(cluster, "unchecked"), ...changesInsideGaps(cluster)],
 };
+
+/** A remote chart is no finding while it stands, but a change to it must not be told that all is well. */
+function changesInsideGaps(cluster: Cluster): Problem[] {
+  const isReported = ({ gap, root }: ChangedGap): boolean => root.problems.some((it) => it.gap?.at === gap.at);
+  return changedGaps(cluster)
+    .filter((changed) => !isReported(changed))
+    .map(({ gap }) => ({
+      at: gap.at,
+      gap,
+      cause: gap.cause,
+      message: `this change edits ${gap.name}, which was not checked`,
+      details: gap.cause === "remote-chart" ? ["only the names and node constraints in its values were read"] : [],
+      help: "pass --allow-remote to fetch it, or name a local copy with --source",
+      key: gap.name,
+    }));
+}
 
 const duplicateKey: Rule = {
   id: "duplicate-key",

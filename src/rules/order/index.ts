@@ -41,6 +41,7 @@ const applyOrder: Rule = {
   id: "apply-order",
   severity: "error",
   admission: "skip",
+  dependsOnApplier: true,
   baseline: { reportedOnFirstObject: true },
   summary: "An object is needed before the applier sends it.",
   description:

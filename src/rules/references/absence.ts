@@ -1,7 +1,7 @@
 // The wording that every rule shares for an object that nothing provides.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { externalEntry, type Resolution } from "../../cluster/providers/resolution.ts";
-import { type Identity, nameOf } from "../../kube/identity.ts";
+import { type Identity, keyOf, nameOf } from "../../kube/identity.ts";
 import type { Problem } from "../../model/problem.ts";
 import { nearMiss, neighboursOf } from "./near-miss.ts";
 
@@ -16,9 +16,19 @@ export interface Absence extends Required<
 > {
   /** Ends a message: "which nothing provides". */
   readonly clause: string;
+  readonly resolvedBefore?: true;
 }
 
 export function describeAbsence(cluster: Cluster, target: Identity, resolution: Absent): Absence {
+  const absence = describeWithoutBase(cluster, target, resolution);
+  const former = resolution.status === "missing" ? resolution.formerTarget : undefined;
+  if (!former) return absence;
+  if (keyOf(former) === keyOf(target)) return { ...absence, resolvedBefore: true };
+  const details = [...absence.details, `before this change it named ${nameOf(former)}, which is provided`];
+  return { ...absence, details, resolvedBefore: true };
+}
+
+function describeWithoutBase(cluster: Cluster, target: Identity, resolution: Absent): Absence {
   const place = target.namespace === undefined ? "" : ` in namespace ${target.namespace}`;
   const label = `no ${target.kind} of this name${place}`;
   const listIt = `list it in .k8s-placement-lint.yaml:\nexternal: [${JSON.stringify(externalEntry(target))}]`;
@@ -44,7 +54,7 @@ export function describeAbsence(cluster: Cluster, target: Identity, resolution: 
     : [];
   if (resolution.status === "doubtful") {
     const { reason, at, obstacle } = resolution.doubt;
-    if (at?.resource?.source === "manifest") related.push({ at, message: "this may provide it" });
+    if (at && at.resource?.source !== "snapshot") related.push({ at, message: "this may provide it" });
     const clause = `which no manifest defines; ${reason}`;
     return {
       clause,

@@ -19,10 +19,10 @@ import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { groupOf } from "../../kube/schema.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { listOf, nearestSpelling } from "../../util/wording.ts";
-import type { Problem } from "../../model/problem.ts";
+import { type Problem, withCaveats } from "../../model/problem.ts";
 import { othersAffected, type Rule } from "../rule.ts";
 import { isRefused } from "../../apiserver/validation/refused.ts";
-import { platformCoverage } from "./platform.ts";
+import { leftOutOfCluster, platformCoverage } from "./platform.ts";
 
 /** Groups that an extension API server serves, with no CRD. */
 const AGGREGATED =
@@ -77,13 +77,16 @@ export const missingCrd: Rule = {
       const [first] = instances;
       const definition = definitionOf(cluster, first.type);
       const target = definitionIdentity(cluster, first);
-      if (isRefused(first) || (!definition && !cluster.covers(CRD) && !cluster.removed.find(target))) continue;
-      yield {
+      const isJudged = !!definition || cluster.covers(CRD) || !!cluster.removed.find(target);
+      const leftOut = isJudged || unseenInstall(cluster, target) ? undefined : leftOutOfCluster(cluster, target);
+      if (isRefused(first) || (!isJudged && !leftOut)) continue;
+      const problem = {
         ...(definition ? wrongVersion(cluster, first, definition) : undefinedKind(cluster, first)),
         target,
         details: othersAffected(instances.length),
         kubernetes: `no matches for kind "${first.kind}" in version "${first.apiVersion}"`,
       };
+      yield withCaveats(problem, leftOut ? [leftOut] : []);
     }
   },
   coverage(cluster) {

@@ -2,7 +2,8 @@ import type { Cluster } from "../../cluster/cluster.ts";
 import { keysAt } from "../../cluster/producers/product.ts";
 import { keysOf, type KeyVerdict, verdictOnKey, writtenKeys } from "../../cluster/providers/keys.ts";
 import { runTimeMaker } from "../../cluster/providers/makers.ts";
-import { namesake, unseenInstall } from "../../cluster/providers/doubts.ts";
+import { namesake, ownRootDoubt, unseenInstall } from "../../cluster/providers/doubts.ts";
+import { keyResolvedBefore } from "../../cluster/providers/reference.ts";
 import type { Provided } from "../../cluster/providers/resolution.ts";
 import type { Reference } from "../../cluster/references/index.ts";
 import { groupBy, unique } from "../../util/collections.ts";
@@ -99,6 +100,9 @@ function problemOf(cluster: Cluster, use: KeyUse): Problem {
     message: `${nameOf(workload.resource)} needs the key "${key}", which ${target.kind} ${target.name} ${isSure ? "does" : "may"} not have`,
     label: isSure ? "no such key" : "this key may be absent",
     caveats: [...(isSure ? [] : [{ kind: "doubt" } as const]), ...(excuse ? [excuse] : [])],
+    ...(keyResolvedBefore(cluster, { from: workload.resource, at: reference.at, target }, key) && {
+      resolvedBefore: true,
+    }),
     details,
     related: related.filter((entry) => entry.at.resource?.source === "manifest"),
     kubernetes: reference.volume?.mounts.length === 0 ? undefined : kubeletText(reference, key),
@@ -132,7 +136,11 @@ function causeOf(cluster: Cluster, use: KeyUse): Cause {
   const isStub = !!object && writtenKeys(object).length === 0;
   const filler =
     runTimeMaker(cluster, target, ["update", "patch"]) ??
-    (isStub ? (namesake(cluster, target) ?? unseenInstall(cluster, target)) : undefined);
+    (isStub
+      ? (namesake(cluster, target) ??
+        unseenInstall(cluster, target) ??
+        ownRootDoubt(cluster, use.workload.resource, target))
+      : undefined);
   const spelt = oneWordApart(key, known) ?? nearestSpelling(key, known);
   const holder = spelt === undefined ? otherHolder(cluster, use) : undefined;
   const owner = definedAt?.resource ?? target;

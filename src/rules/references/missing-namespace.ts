@@ -9,7 +9,7 @@ import { fieldOf, type Resource } from "../../kube/resource.ts";
 import type { Problem } from "../../model/problem.ts";
 import { othersAffected, type Rule } from "../rule.ts";
 import { describeAbsence, isAbsent } from "./absence.ts";
-import { platformCoverage } from "./platform.ts";
+import { platformCaveats, platformCoverage } from "./platform.ts";
 
 /** Each namespace that nothing provides, with the objects and releases that go into it. */
 const unprovided = memoize((cluster: Cluster) => {
@@ -53,7 +53,8 @@ export const missingNamespace: Rule = {
     "that covers Namespaces.",
   *check(cluster) {
     for (const { target, resolution, members } of unprovided(cluster)) {
-      if (!cluster.covers("Namespace") && !cluster.removed.find(target)) continue;
+      const caveats = platformCaveats(cluster, target, resolution);
+      if (!caveats) continue;
       const { clause, details, ...absence } = describeAbsence(cluster, target, resolution);
       const { resource } = members[0];
       yield {
@@ -61,7 +62,7 @@ export const missingNamespace: Rule = {
         at: fieldOf(resource, "metadata", "namespace"),
         message: `${nameOf(resource)} goes into namespace ${target.name}, ${clause}`,
         details: [...details, ...othersAffected(new Set(members.map((member) => member.resource)).size)],
-        caveats: resolution.status === "doubtful" ? [{ kind: "doubt" }] : [],
+        caveats,
         kubernetes: `namespaces "${target.name}" not found`,
       };
     }

@@ -1,7 +1,7 @@
 // The rules for a pod's reference to an object that nothing provides. They differ only in data.
 import type { Cluster } from "../../cluster/cluster.ts";
-import { resolutionOf } from "../../cluster/providers/resolution.ts";
-import { releasesOf } from "../../cluster/workloads.ts";
+import { resolveReference } from "../../cluster/providers/reference.ts";
+import type { Caveat } from "../../model/evidence.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { identityOf, keyOf, nameOf } from "../../kube/identity.ts";
 import { fieldOf } from "../../kube/resource.ts";
@@ -10,9 +10,10 @@ import { count, listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Coverage, Rule } from "../rule.ts";
 import { describeAbsence, isAbsent } from "./absence.ts";
+import { brokenCustomReferences } from "./custom-references.ts";
 import { missingFluxInputs } from "./flux-inputs.ts";
 import { mostSevere, type PodReference, podReferences } from "./pod-references.ts";
-import { platformCoverage } from "./platform.ts";
+import { platformCaveats, platformCoverage } from "./platform.ts";
 
 interface Family extends Pick<Rule, "id" | "summary" | "description"> {
   readonly type: string;
@@ -88,8 +89,10 @@ function* problems(cluster: Cluster, family: Family): Iterable<Problem> {
   for (const uses of groupBy(unmet(cluster, family), pairOf).values()) {
     const { workload, reference, resolution, excuse } = mostSevere(uses);
     const { target, at } = reference;
-    if (!isAbsent(resolution) || (family.isPlatform && !cluster.covers(family.type) && !cluster.removed.find(target)))
-      continue;
+    if (!isAbsent(resolution)) continue;
+    const doubts: Caveat[] = resolution.status === "doubtful" ? [{ kind: "doubt" }] : [];
+    const caveats = family.isPlatform ? platformCaveats(cluster, target, resolution) : doubts;
+    if (!caveats) continue;
     const { clause, details, ...absence } = describeAbsence(cluster, target, resolution);
     const others = uses.length > 1 ? [`it is named in ${count(uses.length - 1, "other place")} too`] : [];
     const verb = family.isPullSecret ? "pulls images with" : "needs";
@@ -98,23 +101,24 @@ function* problems(cluster: Cluster, family: Family): Iterable<Problem> {
       at,
       message: `${nameOf(workload.resource)} ${verb} ${target.kind} ${target.name}, ${clause}`,
       details: [...details, ...others],
-      caveats: [...(resolution.status === "doubtful" ? [{ kind: "doubt" } as const] : []), ...(excuse ? [excuse] : [])],
+      caveats: [...caveats, ...(excuse ? [excuse] : [])],
       kubernetes: missingObjectEvent(reference),
     };
   }
   if (family.isPullSecret) yield* accountPullSecrets(cluster);
-  else yield* missingFluxInputs(cluster, family.type);
+  else yield* [...missingFluxInputs(cluster, family.type), ...brokenCustomReferences(cluster, family.type)];
 }
 
 function* accountPullSecrets(cluster: Cluster): Iterable<Problem> {
   for (const account of cluster.manifests.all("ServiceAccount")) {
     for (const [i, { name }] of (account.body.imagePullSecrets ?? []).entries()) {
       const target = identityOf("Secret", account.namespace, name ?? "");
-      const resolution = resolutionOf(cluster, target);
+      const at = fieldOf(account, "imagePullSecrets", i, "name");
+      const resolution = resolveReference(cluster, { from: account, at, target });
       if (!name || !isAbsent(resolution)) continue;
       const { clause, ...absence } = describeAbsence(cluster, target, resolution);
       const message = `${nameOf(account)} pulls images with Secret ${name}, ${clause}`;
-      yield { ...absence, at: fieldOf(account, "imagePullSecrets", i, "name"), message };
+      yield { ...absence, at, message };
     }
   }
 }
@@ -136,15 +140,7 @@ function coverage(cluster: Cluster, family: Family): Coverage {
   const notChecked = [...groupBy(hidden, ({ why }) => why)].map(
     ([why, references]) => `references to ${listOf(unique(references.map(({ name }) => name)), 3)}: ${why}`,
   );
-  return { checked: ["references"], notChecked: [...notChecked, ...unseenReleases(cluster)] };
-}
-
-function unseenReleases(cluster: Cluster): string[] {
-  const names = releasesOf(cluster).map(({ releaseName }) => releaseName);
-  if (names.length === 0) return [];
-  return [
-    `the templates of ${count(names.length, "release")} (${listOf(unique(names), 3)}): a remote chart shows only its values`,
-  ];
+  return { checked: ["references"], notChecked };
 }
 
 export const missingObjectRules: readonly Rule[] = FAMILIES.map((family) => ({

@@ -14,7 +14,7 @@ import { type Problem, withCaveats } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
 import { describeAbsence, isAbsent } from "./absence.ts";
 import { excuseOf } from "./pod-references.ts";
-import { platformCoverage } from "./platform.ts";
+import { leftOutOfCluster, platformCoverage } from "./platform.ts";
 import type { Caveat } from "../../model/evidence.ts";
 
 interface Request {
@@ -80,11 +80,15 @@ export const missingStorageClass: Rule = {
   *check(cluster) {
     for (const request of unsatisfied(cluster)) {
       const { name } = requestedClass(request.claim);
-      if (!cluster.covers("StorageClass") && !cluster.removed.get("StorageClass", undefined, name ?? "")) continue;
+      const target = classNamed(name ?? "");
+      const isJudged = cluster.covers("StorageClass") || !!cluster.removed.find(target);
+      const leftOut =
+        isJudged || resolutionOf(cluster, target).status !== "missing" ? undefined : leftOutOfCluster(cluster, target);
+      if (!isJudged && !leftOut) continue;
       const problem = name === undefined ? noDefault(cluster, request) : noSuchClass(cluster, request, name);
       const { excuse, claim, owner } = request;
       const key = claim === owner.body ? undefined : claim.metadata?.name;
-      yield withCaveats({ ...problem, key }, excuse ? [excuse] : []);
+      yield withCaveats({ ...problem, key }, [leftOut ?? [], excuse ?? []].flat());
     }
   },
   coverage(cluster) {
@@ -109,7 +113,7 @@ function noSuchClass(cluster: Cluster, { owner, claim, at }: Request, name: stri
     ...absence,
     at: childOf(at, ...requestedClass(claim).path),
     message: `${nameOf(owner)} asks for StorageClass ${name}, ${clause}`,
-    details: [classesLine(cluster)],
+    details: cluster.covers("StorageClass") ? [classesLine(cluster)] : [],
     caveats: resolution.status === "doubtful" ? [{ kind: "doubt" }] : [],
     kubernetes: `storageclass.storage.k8s.io "${name}" not found`,
   };

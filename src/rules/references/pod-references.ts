@@ -1,6 +1,7 @@
 // Which references are judged, and how hard.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { isNamedAfter } from "../../cluster/providers/doubts.ts";
+import { resolveReference } from "../../cluster/providers/reference.ts";
 import { type Resolution, resolutionOf } from "../../cluster/providers/resolution.ts";
 import { type Reference, referencesOf } from "../../cluster/references/index.ts";
 import { releasesOf, workloadsOf } from "../../cluster/workloads.ts";
@@ -23,7 +24,8 @@ export const podReferences = memoize((cluster: Cluster): PodReference[] => {
   for (const workload of workloadsOf(cluster)) {
     for (const reference of referencesOf(workload)) {
       if (reference.optional || !isInScope(cluster, workload, reference)) continue;
-      const resolution = resolutionOf(cluster, reference.target);
+      const { at, target } = reference;
+      const resolution = resolveReference(cluster, { from: workload.resource, at, target });
       const excuse = excuseOf(workload, reference);
       judged.push({
         workload,
@@ -47,11 +49,11 @@ function forInferred(
   resolution: Resolution,
 ): Resolution {
   if (resolution.status !== "doubtful") return resolution;
-  const wasProvided = cluster.before && resolutionOf(cluster.before, target).status === "provided";
-  if (wasProvided || isSameObject(nearMiss(cluster, target))) return { status: "missing" };
-  const { by, release, reason } = resolution.doubt;
+  if (cluster.before && resolutionOf(cluster.before, target).status === "provided") return resolution;
+  if (isSameObject(nearMiss(cluster, target))) return { status: "missing" };
+  const { release, reason } = resolution.doubt;
   const undecided = { status: "undecided", why: reason } as const;
-  if (!release) return by ? undecided : resolution;
+  if (!release) return undecided;
   const own = releasesOf(cluster).find((it) => it.resource === resource);
   if (!own) return resolution;
   if (release !== own) return isNamedAfter(target.name, release.releaseName) ? undecided : { status: "missing" };
@@ -73,7 +75,7 @@ function isInScope(cluster: Cluster, { resource }: Workload, { target }: Referen
 }
 
 export function excuseOf({ idle, inferred }: Workload, reference?: Reference): Caveat | undefined {
-  if (inferred !== undefined) return { kind: "uncertain", detail: inferred };
+  if (inferred !== undefined) return { kind: "inferred", detail: inferred };
   if (reference?.volume?.mounts.length === 0 && reference.use !== "claim") {
     return {
       kind: "not-blocking",
@@ -81,7 +83,7 @@ export function excuseOf({ idle, inferred }: Workload, reference?: Reference): C
     };
   }
   return idle
-    ? { kind: "later", detail: "it is suspended, paused or has no replicas, so this strikes when it next runs" }
+    ? { kind: "later", detail: "it is suspended, paused or has no replicas, so this fails when it next runs" }
     : undefined;
 }
 

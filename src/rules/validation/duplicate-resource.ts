@@ -2,6 +2,7 @@ import { nameOf } from "../../kube/identity.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { Problem } from "../../model/problem.ts";
+import { mayBeAppliedApart } from "../../model/root.ts";
 import { ObjectStore } from "../../model/store.ts";
 import type { Rule } from "../rule.ts";
 import { isHook } from "../../apiserver/appliers.ts";
@@ -38,7 +39,8 @@ export const duplicateResource: Rule = {
       const latest = new ObjectStore();
       for (const resource of root.resources) {
         const earlier = latest.find(resource);
-        if (earlier && isDefinite(earlier) && isDefinite(resource)) yield problemOf(resource, earlier);
+        if (earlier && isDefinite(earlier) && isDefinite(resource) && !mayBeAppliedApart(root, earlier, resource))
+          yield problemOf(resource, earlier);
         latest.set(resource);
       }
     }

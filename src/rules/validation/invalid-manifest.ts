@@ -32,6 +32,7 @@ export const invalidManifest: Rule = {
   id: "invalid-manifest",
   severity: "error",
   admission: "skip",
+  isOfOneField: true,
   baseline: { reportedOnFirstObject: ["namespace"] },
   summary: "The API server would refuse the object.",
   description:

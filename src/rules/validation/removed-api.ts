@@ -67,6 +67,7 @@ export const removedApi: Rule = {
   id: "removed-api",
   severity: "error",
   admission: "skip",
+  isOfOneField: true,
   summary: "An object uses an apiVersion that the cluster no longer serves.",
   description:
     "The version is --kubernetes-version, else the snapshot's, else its nodes', else the newest that the linter " +

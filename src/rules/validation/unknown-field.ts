@@ -6,6 +6,7 @@ export const unknownField: Rule = {
   id: "unknown-field",
   severity: "error",
   admission: "skip",
+  isOfOneField: true,
   baseline: { needsNoCause: true },
   summary: "An object has a field that its API does not.",
   description:

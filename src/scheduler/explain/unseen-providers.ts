@@ -12,7 +12,7 @@ import type { Rejection } from "../filters/filter.ts";
 import { coversNamespace, type PodTerm, selectsPeer } from "../state/pod-terms.ts";
 import type { Pod } from "../state/pod.ts";
 import type { SchedulerState } from "../state/scheduler-state.ts";
-import { mayHideObjects } from "../../model/evidence.ts";
+import { mayHidePods } from "../../model/evidence.ts";
 
 /** Names what may remove this rejection, in words that follow "but" in a message. */
 export function unseenProvider(rejection: Rejection, pod: Pod, state: SchedulerState): string | undefined {
@@ -56,7 +56,7 @@ function unseenPods(term: PodTerm, { cluster }: SchedulerState): string | undefi
   const isCovered = (namespace: string): boolean => namespace === "*" || coversNamespace(cluster, term, namespace);
   const release = releasesOf(cluster).find(({ namespace }) => isCovered(namespace));
   if (release) return `the chart ${release.chart} may run such a pod`;
-  if (cluster.roots.some(({ gaps }) => mayHideObjects(gaps, isCovered))) {
+  if (cluster.roots.some(({ gaps }) => mayHidePods(gaps, isCovered))) {
     return "input that could not be read may run such a pod";
   }
   const values = requirementsOf(term.selector ?? {}).flatMap((requirement) => requirement.values ?? []);

@@ -29,6 +29,7 @@ export interface Pointers {
 
 export function pointersIn(
   inventories: readonly FileInventory[],
+  patches: ReadonlySet<string>,
   controllers: Controllers,
   context: LoadContext,
 ): Pointers {
@@ -36,7 +37,7 @@ export function pointersIn(
   const found = inventories.flatMap(({ files, sequence }) =>
     files.filter(hasManifestExtension).flatMap((path) => {
       const source = workspace.tryRead(path);
-      if (!source || !controllers.mayNamePath(source.text)) return [];
+      if (!source || !controllers.mayNamePath(source.text) || patches.has(workspace.canonical(path))) return [];
       const { resources } = readManifests(source, { namespace: context.settings.namespace });
       return resources.map((declarer) => ({ declarer, file: workspace.canonical(path), sequence }));
     }),

@@ -1,4 +1,4 @@
-import { getOrCreate } from "../../util/collections.ts";
+import { getOrCreate, sharedPrefixLength } from "../../util/collections.ts";
 import type { ResourceType } from "../../kube/identity.ts";
 import type { Resource } from "../../kube/resource.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
@@ -16,11 +16,7 @@ export class Scope {
   /** Those written nearest to `near` come first, since a repository may define one name for each cluster. */
   all(type: ResourceType, near: Resource, name?: string): Resource[] {
     const { file } = near.origin;
-    const nearness = ({ origin }: Resource): number => {
-      let length = 0;
-      while (length < file.length && file[length] === origin.file[length]) length++;
-      return length;
-    };
+    const nearness = ({ origin }: Resource): number => sharedPrefixLength(file, origin.file);
     const named = (this.byType.get(type) ?? []).filter((it) => name === undefined || it.name === name);
     return named.reverse().sort((a, b) => nearness(b) - nearness(a));
   }

@@ -82,6 +82,7 @@ export async function renderApplication(
   const releaseOf = ({ spec }: ApplicationSource, chart: string): Release => ({
     resource: application,
     chart,
+    version: textAt(spec, "targetRevision"),
     releaseName: textAt(spec, "helm", "releaseName") ?? application.name,
     namespace: textAt(spec, "helm", "namespace") ?? namespace,
     createNamespace: textsAt(application.body, "spec", "syncPolicy", "syncOptions").includes("CreateNamespace=true"),

@@ -46,7 +46,8 @@ class Worklist {
     this.candidates = found.candidates
       .filter(isPlaced)
       .filter(({ path, isPassive, isConfigured }) => !isPassive && (isConfigured === true || !included.has(path)));
-    this.written = pointersIn(found.inventories, controllers, this.context);
+    const patches = new Set(found.candidates.flatMap((candidate) => candidate.patches ?? []));
+    this.written = pointersIn(found.inventories, patches, controllers, this.context);
     this.owners = new Ownership(found.candidates, this.written.pointers, this.context);
     this.environments = [
       ...this.candidates.map(({ path }) => path),

@@ -42,12 +42,16 @@ export function sourceOfRelease(declarer: Resource, scope: Scope): SourceReferen
 function releaseOf(resource: Resource, scope: Scope): Release {
   const spec = objectAt(resource.body, "spec");
   const target = textAt(spec, "targetNamespace");
-  const artifact = textAt(sourceObject(resource, spec.chartRef, scope)?.body, "spec", "url")
-    ?.split("/")
-    .at(-1);
+  const source = objectAt(sourceObject(resource, spec.chartRef, scope)?.body, "spec");
+  const artifact = textAt(source, "url")?.split("/").at(-1) ?? textAt(source, "chart");
   return {
     resource,
     chart: textAt(resource.body, ...CHART, "chart") ?? artifact ?? textAt(spec, "chartRef", "name") ?? resource.name,
+    version:
+      textAt(resource.body, ...CHART, "version") ??
+      textAt(source, "ref", "semver") ??
+      textAt(source, "ref", "tag") ??
+      textAt(source, "version"),
     releaseName: textAt(spec, "releaseName") ?? (target === undefined ? resource.name : `${target}-${resource.name}`),
     namespace: target ?? resource.namespace ?? "",
     createNamespace: valueAt(spec, "install", "createNamespace") === true,

@@ -2,6 +2,8 @@
 import { listAt, objectAt, textAt, textMapAt, valueAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
+import { parseText } from "../../yaml/parse.ts";
+import { SourceText } from "../../yaml/source-text.ts";
 import type { Scope } from "../applications/scope.ts";
 
 export interface Variables {
@@ -37,11 +39,17 @@ const OPTED_OUT = /^ {4}kustomize\.toolkit\.fluxcd\.io\/substitute: disabled$/m;
 /** `missing` are the variables that nothing defines and that have no default. They stay as placeholders. */
 export function substitute(built: string, variables: Variables): { text: string; missing: string[] } {
   const missing = new Set<string>();
-  const documents = built
-    .split(/^(?=---$)/m)
-    .map((text) => (OPTED_OUT.test(text) ? text : expand(text, variables, missing, 0)));
+  const documents = built.split(/^(?=---$)/m).map((text) => {
+    const expanded = OPTED_OUT.test(text) ? text : expand(text, variables, missing, 0);
+    if (variables.complete || expanded === text || parses(expanded)) return expanded;
+    // A placeholder is no YAML syntax, where the default that it hides may be: a quote, or a bracket.
+    const withDefaults = expand(text, { ...variables, complete: true }, new Set(), 0);
+    return parses(withDefaults) ? withDefaults : text;
+  });
   return { text: documents.join(""), missing: [...missing] };
 }
+
+const parses = (text: string): boolean => parseText(new SourceText("", text)).faults.length === 0;
 
 const DEEPEST = 20;
 

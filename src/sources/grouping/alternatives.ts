@@ -2,12 +2,13 @@
 import { getOrCreate } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
 import { isUnknown } from "../../kube/unknown.ts";
-import { isEnvironment, workloadKeys } from "../../model/applications.ts";
+import { isEnvironment, withUsualSpelling, workloadKeys } from "../../model/applications.ts";
 import { lineageOf, type Root } from "../../model/root.ts";
 
 const topOf = (root: Root): Root => lineageOf(root).at(-1) ?? root;
 const stepsOf = memoize(
-  (root: Root): string[] => (root.applier === "terraform" ? root.name : root.directory)?.split("/") ?? [],
+  (root: Root): string[] =>
+    (root.applier === "terraform" ? root.name : root.directory)?.split("/").map(withUsualSpelling) ?? [],
 );
 
 /**

@@ -1,10 +1,17 @@
+import { withUsualSpelling } from "../../model/applications.ts";
 import { memoize, memoizeLocally } from "../../util/memoize.ts";
 import { lineageOf, type Root } from "../../model/root.ts";
 import { alternativesOf } from "./alternatives.ts";
 import type { ClusterInput } from "../../cluster/cluster.ts";
 
 const wordsOf = memoize(
-  ({ name, directory = "" }: Root) => new Set(`${name} ${directory}`.toLowerCase().match(/[a-z0-9]+/g)),
+  ({ name, directory = "" }: Root) =>
+    new Set(
+      `${name} ${directory}`
+        .toLowerCase()
+        .match(/[a-z0-9]+/g)
+        ?.map(withUsualSpelling),
+    ),
 );
 
 /**

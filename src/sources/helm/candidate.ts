@@ -8,6 +8,7 @@ import { ReadError } from "../../workspace/files.ts";
 import type { LoadContext } from "../context.ts";
 import { isArgument } from "../discovery/inventory.ts";
 import { fieldAt } from "../manifests/read.ts";
+import { withGap } from "../rendering/gaps.ts";
 import type { RenderedRoot } from "../root-builder.ts";
 import type { SourceServices } from "../services.ts";
 import type { SourceCandidate } from "../source.ts";
@@ -64,15 +65,21 @@ export function chartRoots(directory: string, { context, charts }: SourceService
       at: fieldAt(context.display(join(directory, CHART_FILE))),
     });
     const isAskedFor = entries.length > 0 || isArgument(directory, context);
+    const isNamespaceGuessed = last("namespace") === undefined && namespace === DEFAULT_NAMESPACE.value;
+    const problems = rendered.problems
+      .map((it) => (isAskedFor ? it : withValuesAdvice(it, directory, context)))
+      .map((it) => (isNamespaceGuessed && it.gap?.namespaces?.length ? withGap(it, { namespaces: undefined }) : it));
     const lastValues = install?.values?.at(-1);
     const label = install?.releaseName ?? (lastValues === undefined ? namespace : context.display(lastValues));
     return {
       ...rendered,
-      problems: rendered.problems.map((it) => (isAskedFor ? it : withValuesAdvice(it, directory, context))),
+      problems,
+      gaps: rendered.gaps?.filter((gap) => !rendered.problems.some((it) => it.gap === gap)),
       guesses: [
         ...(isAskedFor ? [] : [DEFAULT_VALUES]),
         ...(last("releaseName") === undefined ? [DEFAULT_NAME] : []),
-        ...(last("namespace") === undefined && namespace === DEFAULT_NAMESPACE.value ? [DEFAULT_NAMESPACE] : []),
+        ...(isNamespaceGuessed ? [DEFAULT_NAMESPACE] : []),
+        ...(rendered.guesses ?? []),
       ],
       name: installs.length > 1 ? `${shown} (${label})` : shown,
       directory: shown,
@@ -82,16 +89,17 @@ export function chartRoots(directory: string, { context, charts }: SourceService
   return Promise.all(roots);
 }
 
-/** A chart that nobody named, and that requires a value, may be installed with a values file that lies beside it. */
+/** A chart that nobody named may render with the values that it is installed with. They may lie beside it. */
 function withValuesAdvice(problem: InputProblem, directory: string, context: LoadContext): InputProblem {
-  if (problem.cause !== "required-value") return problem;
+  if (problem.cause !== "required-value" && problem.cause !== "failed-render") return problem;
   const file = context.workspace
     .list(directory)
     .find((name) => /values.*\.ya?ml$/.test(name) && name !== "values.yaml");
-  if (file === undefined) return problem;
-  const entry = `{ chart: ${context.display(directory)}, values: [${context.display(join(directory, file))}] }`;
+  const values = file === undefined ? "FILE" : context.display(join(directory, file));
+  const entry = `{ chart: ${context.display(directory)}, values: [${values}] }`;
   const help = `name the values that it is installed with in .k8s-placement-lint.yaml:\nhelm:\n  - ${entry}`;
-  return { ...problem, caveats: [{ kind: "guess", guess: DEFAULT_VALUES }], help };
+  const detail = "nothing says how this chart is installed, so it was rendered with its default values";
+  return { ...problem, undecided: true, caveats: [{ kind: "guess", guess: DEFAULT_VALUES, detail }], help };
 }
 
 function usersValues(path: string, context: LoadContext): Values {

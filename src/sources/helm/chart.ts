@@ -1,7 +1,7 @@
 // What a chart is made of, looked at before helm runs: helm would follow any link and fetch any schema.
 import { basename, join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { isObject, listAt, textAt } from "../../util/json.ts";
+import { isObject, listAt, type Path, textAt, textsAt } from "../../util/json.ts";
 import { fixedOrigin, type Origin } from "../../kube/origin.ts";
 import type { Field } from "../../kube/resource.ts";
 import type { LoadContext } from "../context.ts";
@@ -22,6 +22,11 @@ export interface Dependency {
   readonly name: string;
   /** The key of its values, and its name in `# Source:` lines. */
   readonly alias: string;
+  readonly version?: string | undefined;
+  readonly repository?: string | undefined;
+  /** The paths of the values that switch it on or off, and its tags. */
+  readonly conditions?: readonly Path[];
+  readonly tags?: readonly string[];
   readonly at: Field;
   /** Vendored in `charts/`, beside the chart under a `file://` address, or still to be fetched. */
   readonly state: "vendored" | "linked" | "unfetched";
@@ -48,7 +53,17 @@ export function readChart(directory: string, context: LoadContext, above: readon
   const dependencies = listAt(requirements?.value, "dependencies").map((entry, i): Dependency => {
     const name = textAt(entry, "name") ?? "";
     const at = { origin: requirements ?? topOf(file, context), path: ["dependencies", i, "name"] };
-    const declared = { name, alias: textAt(entry, "alias") ?? name, at };
+    const declared = {
+      name,
+      alias: textAt(entry, "alias") ?? name,
+      at,
+      version: textAt(entry, "version"),
+      repository: textAt(entry, "repository"),
+      conditions: textAt(entry, "condition")
+        ?.split(",")
+        .map((condition) => condition.trim().split(".")),
+      tags: textsAt(entry, "tags"),
+    };
     const chart = subcharts.find((it) => it.name === name);
     const isArchived = vendored.some((path) => basename(path).replace(/(-v?\d.*)?\.tgz$/, "/") === `${name}/`);
     if (chart || isArchived) return { ...declared, state: "vendored", chart };

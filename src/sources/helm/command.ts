@@ -1,6 +1,6 @@
 // Runs helm in a temporary directory, away from the user's cluster and plugins.
 import { dirname, join, relative } from "node:path";
-import { listAt, textAt } from "../../util/json.ts";
+import { isObject, listAt, textAt } from "../../util/json.ts";
 import { apiSchema } from "../../kube/schema.ts";
 import type { LoadContext } from "../context.ts";
 import { type RunResult, withTemporaryDirectory } from "../../workspace/process.ts";
@@ -8,6 +8,7 @@ import { type Renderer, runRenderer } from "../../workspace/renderers.ts";
 import { copyDirectory, copyFile, writeFile } from "../../workspace/write.ts";
 import { type Chart, chartsIn, filesOfChart } from "./chart.ts";
 import type { ChartRequest } from "./render.ts";
+import { CHART_FILE } from "./source.ts";
 import { mergeValues } from "./values.ts";
 
 export function helmTemplate(
@@ -59,6 +60,7 @@ function copyChart(chart: Chart, directory: string, context: LoadContext): Copy[
   for (const file of filesOfChart(chart, context).filter((path) => context.workspace.kindOf(path) === "file")) {
     copyFile(file, join(directory, relative(chart.directory, file)));
   }
+  if (!context.settings.allowRemote) dropUnfetched(chart, directory, context);
   const below = chart.dependencies.flatMap(({ chart: dependency, state }, i) => {
     if (!dependency) return [];
     const isInPlace = state === "vendored" && dirname(dependency.directory) === join(chart.directory, "charts");
@@ -70,6 +72,17 @@ function copyChart(chart: Chart, directory: string, context: LoadContext): Copy[
       : [];
   });
   return [{ chart, directory }, ...below];
+}
+
+/** Helm refuses a chart that lists a dependency which is not in `charts/`. */
+function dropUnfetched({ directory, dependencies }: Chart, copy: string, { workspace }: LoadContext): void {
+  if (!dependencies.some(({ state }) => state === "unfetched")) return;
+  for (const file of [CHART_FILE, "requirements.yaml"]) {
+    const manifest = workspace.parse(join(directory, file)).documents[0]?.document.value;
+    if (!isObject(manifest)) continue;
+    const kept = listAt(manifest, "dependencies").filter((_, i) => dependencies[i]?.state !== "unfetched");
+    writeFile(join(copy, file), JSON.stringify({ ...manifest, dependencies: kept }));
+  }
 }
 
 /** Only under `--allow-remote`. It goes through a chart that lists nothing else, so no `file://` address is followed. */

@@ -1,7 +1,7 @@
 // From a field of a rendered object back to its template line, and to the value that the line reads.
 import { isDeepStrictEqual } from "node:util";
 import { asText, isList, isObject, type Path, textAt, valueAt } from "../../util/json.ts";
-import type { Location, Origin } from "../../kube/origin.ts";
+import type { Location, Origin, Part } from "../../kube/origin.ts";
 import type { Field } from "../../kube/resource.ts";
 import { withoutExcerpt } from "../../redact/quoting.ts";
 import { SourceText } from "../../yaml/source-text.ts";
@@ -41,6 +41,7 @@ export class TemplateMap {
         const value = this.valueBehind(written, path);
         return value ? value.field.origin.locate(value.field.path, part) : this.relocate(written.locate(path, part));
       },
+      isTemplated: (path, part) => this.isTemplated(written.locate(path, part), part),
       through: (path) => {
         const value = this.valueBehind(written, path);
         if (!value || this.mapped().lines.length === 0) return [];
@@ -49,6 +50,19 @@ export class TemplateMap {
         ];
       },
     };
+  }
+
+  /** Whether the template has an action in the field's own line or, for a value, in the lines nested below it. */
+  private isTemplated({ line }: Location, part: Part | undefined): boolean {
+    const { lines, aligned, offset } = this.mapped();
+    const start = aligned[line - offset];
+    if (start === undefined) return true;
+    const own = lines[start] ?? "";
+    if (part === "key") return /^[^:]*\{\{/.test(own);
+    const depth = own.search(/[^\s-]/);
+    const end = lines.findIndex((it, i) => i > start && /^\s*[\w-]/.test(it) && it.search(/[^\s-]/) <= depth);
+    const hasValue = /: *[^\s#]/.test(own);
+    return lines.slice(start, hasValue ? start + 1 : end < 0 ? undefined : end).some((it) => it.includes("{{"));
   }
 
   /** The template's line for a rendered one, or for the nearest one above it. */

@@ -58,6 +58,8 @@ export function explainFailure({ stderr, chart, values, at }: Failure, context: 
     ? `${value === undefined ? "" : `${value} is not set: add it to values.yaml, or `}${orValues}`
     : "correct what helm names; helm template --debug shows the text that it made";
   const failure = renderFailure(context.display(chart.directory), said, place ? fieldAt(place) : at, help);
+  // No values can fix a template that does not parse.
+  if (/\bparse error (at|in) \(/.test(said)) return { ...failure, cause: "invalid-template" };
   // This is how helm reports a template's call of `required` or `fail`.
   return /(^|: )execution error at \(/.test(said) ? { ...failure, cause: "required-value" } : failure;
 }

@@ -7,14 +7,22 @@ import { NO_CONTENTS } from "../manifests/read.ts";
 import { joinRendered, type Rendered, unseen } from "../rendering/rendered.ts";
 import { type ChartRequest, renderChart } from "./render.ts";
 import { fieldOfValue, mergeValues, type Values } from "./values.ts";
-import { gapProblem } from "../rendering/gaps.ts";
+import { gapProblem, remoteChartGap, withGap } from "../rendering/gaps.ts";
 
-export type Release = Omit<RemoteRelease, "values" | "valuesComplete" | "at">;
+export interface Release extends Omit<RemoteRelease, "values" | "valuesComplete" | "at" | "gap"> {
+  /** The version or range that it asks for. */
+  readonly version?: string | undefined;
+}
 
-export function remoteRelease(release: Release, { layers, complete }: Values): RemoteRelease {
+export function remoteRelease(
+  release: Release,
+  { layers, complete }: Values,
+  gap = remoteChartGap(release),
+): RemoteRelease {
   const { resource } = release;
   return {
     ...release,
+    gap,
     values: mergeValues(layers),
     valuesComplete: complete,
     at: (...path) => ({ ...(fieldOfValue(layers, path) ?? fieldOf(resource, "metadata", "name")), resource }),
@@ -38,5 +46,6 @@ export async function renderRelease(
     help: `lint it with values that stand in for them:\nk8s-placement-lint ${context.display(request.directory)} --values FILE`,
     key: "values",
   });
-  return { ...read, problems: [problem], releases: [remoteRelease(release, values)] };
+  const gap = { ...remoteChartGap(release), cause: "unknown-value", reads: [request.directory] } as const;
+  return { ...read, problems: [withGap(problem, gap)], releases: [remoteRelease(release, values, gap)] };
 }

@@ -3,23 +3,23 @@ import { join } from "node:path";
 import { objectAt } from "../../util/json.ts";
 import type { Field } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
-import { listOf } from "../../util/wording.ts";
-import type { GapCause } from "../../model/evidence.ts";
+import type { Gap, GapCause } from "../../model/evidence.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { ChartInstall, Contents } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { isTestHook } from "../rendering/hooks.ts";
+import { unfetchedDependencies, withoutDependencies } from "./dependencies.ts";
 import { CHART_FILE } from "./source.ts";
 import { fieldAt, joinContents } from "../manifests/read.ts";
-import { missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
+import { joinRendered, missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
 import { renderersOf } from "../../workspace/renderers.ts";
 import { type Chart, chartsIn, filesOfChart, mayReferOutside, readChart, templateOf } from "./chart.ts";
 import { helmTemplate } from "./command.ts";
 import type { Template } from "./origin.ts";
 import { readSection, sectionsOf } from "./output.ts";
 import { droppedHooks, explainFailure, guessedVersion, renderFailure } from "./problems.ts";
-import { inlineValues, type ValuesLayer } from "./values.ts";
-import { gapProblem } from "../rendering/gaps.ts";
+import { inlineValues, mergeValues, scoped, type ValuesLayer } from "./values.ts";
+import { gapProblem, hiding, withGap } from "../rendering/gaps.ts";
 
 /** The name that `helm template` uses when it is given none. */
 export const DEFAULT_RELEASE_NAME = "release-name";
@@ -46,8 +46,25 @@ export async function renderChart(
   const subject = context.display(chart.directory);
   const uses = chartsIn(chart).map(({ directory }) => directory);
   const install = { releaseName, namespace, wait, createNamespace };
+  const layers = [...defaultsOf(chart, context), ...request.values];
+  const unfetched = context.settings.allowRemote ? [] : unfetchedDependencies(chart, mergeValues(layers));
+  const leftOut = withoutDependencies(unfetched, subject, install, layers);
   const unrendered = (problem: InputProblem): Rendered & { chart: ChartInstall } => {
-    return { ...unseen(namespace, problem), uses, chart: { ...install, crds: new Set() } };
+    // A template may need a helper or a default value of the dependency.
+    const isExcused = unfetched.length > 0 && (problem.cause === "failed-render" || problem.cause === "required-value");
+    const details = [`the templates of ${subject} do not render without it`];
+    const excused = leftOut.problems.map((it) => ({ ...it, details }));
+    const templates: Gap = {
+      cause: "unfetched-dependency",
+      name: `the templates of ${subject}`,
+      at,
+      namespaces: [namespace],
+      reads: uses,
+    };
+    const rendered = isExcused
+      ? { ...leftOut, problems: excused, gaps: [templates] }
+      : joinRendered([unseen(namespace, withGap(hiding([], problem), { name: `chart ${subject}` })), leftOut]);
+    return { ...rendered, uses, chart: { ...install, crds: new Set() } };
   };
 
   const files = chartsIn(chart).flatMap((it) => filesOfChart(it, context));
@@ -76,8 +93,7 @@ export async function renderChart(
     );
   }
   if (!result.ok) {
-    const values = [...defaultsOf(chart, context), ...request.values];
-    const failure = explainFailure({ stderr: result.stderr, chart, values, at }, context);
+    const failure = explainFailure({ stderr: result.stderr, chart, values: layers, at }, context);
     const source = /YAML parse error on (\S+):/.exec(result.stderr)?.[1];
     if (source === undefined) return unrendered(failure);
     // Helm counts the lines of what it made, and shows that only with --debug.
@@ -95,15 +111,17 @@ export async function renderChart(
     context.examined.add(template.file);
     return { isCrd: /^[^/]+(\/charts\/[^/]+)*\/crds\//.test(source), contents: readSection(text, template, namespace) };
   });
-  if (sections.length === 0)
+  if (sections.length === 0 && unfetched.length === 0)
     context.skip(join(chart.directory, CHART_FILE), "a chart that renders nothing with these values");
   const contents: Contents = joinContents(sections.map((section) => section.contents));
   const installed = contents.resources.filter((resource) => !isTestHook(resource));
   const guessed = new Map(installed.map((resource) => [resource, guessedVersion(resource, files, context)]));
   return {
+    ...leftOut,
     ...contents,
     resources: installed.filter((resource) => !guessed.get(resource)),
     problems: [
+      ...leftOut.problems,
       ...contents.problems,
       ...[...guessed.values()].flatMap((problem) => problem ?? []),
       ...droppedHooks(result.stderr, files, at, context),
@@ -135,22 +153,6 @@ function obstacleTo(
       "replace the link with a copy",
     );
   }
-  const unfetched = chartsIn(chart).flatMap(({ dependencies }) =>
-    dependencies.filter(({ state }) => state === "unfetched"),
-  );
-  const [first] = unfetched;
-  if (first && !context.settings.allowRemote) {
-    const names = listOf(unfetched.map(({ name }) => name));
-    const why =
-      unfetched.length > 1 ? `its dependencies ${names} are not fetched` : `its dependency ${names} is not fetched`;
-    return notRendered(
-      "unfetched-dependency",
-      subject,
-      why,
-      first.at,
-      `pass --allow-remote, or fetch first:\nhelm dependency build ${subject}`,
-    );
-  }
   // Only what is plainly a name goes on helm's command line.
   const odd = [request.releaseName, request.namespace].find((name) => !/^[a-z0-9][a-z0-9.-]*$/.test(name));
   if (odd === undefined) return undefined;
@@ -178,17 +180,14 @@ function defaultsOf({ directory }: Chart, context: LoadContext): ValuesLayer[] {
 
 function templateFor(source: string, top: Chart, given: readonly ValuesLayer[], context: LoadContext): Template {
   const { file, chart, scope } = templateOf(top, source);
-  const scoped = (layer: ValuesLayer): ValuesLayer => ({
-    values: objectAt(layer.values, ...scope),
-    at: (...path) => layer.at(...scope, ...path),
-  });
+
   return {
     // A template inside an archive is named as helm names it.
     file: context.display(file ?? join(top.directory, source.slice(source.indexOf("/") + 1))),
     read: () => (file === undefined ? undefined : context.workspace.tryRead(file)),
     values: () => [
       ...(chart === top || file === undefined ? [] : defaultsOf(chart, context)),
-      ...[...defaultsOf(top, context), ...given].map(scoped),
+      ...[...defaultsOf(top, context), ...given].map((layer) => scoped(layer, scope)),
     ],
   };
 }

@@ -1,5 +1,5 @@
 // Helm values, in layers that remember where they were written.
-import { isList, isObject, type JsonObject, own, type Path, valueAt } from "../../util/json.ts";
+import { isList, isObject, type JsonObject, objectAt, own, type Path, valueAt } from "../../util/json.ts";
 import { childOf, type Field } from "../../kube/resource.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
@@ -93,6 +93,11 @@ export function mergeValues(layers: readonly Pick<ValuesLayer, "values">[]): Jso
     return Object.fromEntries([...Object.entries(under), ...changed]);
   };
   return layers.reduce<unknown>((merged, { values }) => merge(merged, values), {}) as JsonObject;
+}
+
+/** The layer as a subchart sees it. */
+export function scoped(layer: ValuesLayer, scope: Path): ValuesLayer {
+  return { values: objectAt(layer.values, ...scope), at: (...path) => layer.at(...scope, ...path) };
 }
 
 /** The last layer that has all of `path`, or else the most of it. */

@@ -7,7 +7,8 @@ import type { InputProblem } from "../../model/problem.ts";
 import type { UnlistedResource } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import { NO_CONTENTS, readManifests } from "../manifests/read.ts";
-import { withTemporaryDirectory } from "../../workspace/process.ts";
+import { type RunResult, withTemporaryDirectory } from "../../workspace/process.ts";
+import { hiding, withGap } from "../rendering/gaps.ts";
 import { joinRendered, missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
 import { renderersOf, runRenderer } from "../../workspace/renderers.ts";
 import { unlistedResourcesIn } from "../rendering/unlisted.ts";
@@ -19,6 +20,7 @@ import { explainFailure } from "./failure.ts";
 import { fieldIn, isComponent } from "./file.ts";
 import { type Layer, layerAt, layersIn, usedBy } from "./layers.ts";
 import { builtOrigin, type Source } from "./origin.ts";
+import { tolerant, unmergedGenerator, withOpenKeys } from "./partial.ts";
 import { brokenKustomization, buildFailure, refusals } from "./problems.ts";
 import { stage, type Staged } from "./stage.ts";
 
@@ -75,27 +77,46 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
   if (broken) return unbuilt(broken);
   const { kustomize } = renderersOf(context.workspace);
   if (!kustomize) return unbuilt(missingRenderer("kustomize", subject, fieldIn(kustomization)));
+  const builder = kustomize;
 
   const charts = await Promise.all(layers.map((layer) => chartsOf(layer, forced, options.namespace, context)));
   const added = new Map(layers.map((layer, i) => [layer, charts[i]?.resources ?? []]));
   added.set(top, [...(added.get(top) ?? []), ...(options.objects ?? [])]);
-  const refused = refusals(top);
+  const refused = refusals(top, forced);
   const beside = joinRendered([
     provenance,
     ...charts.map((chart) => ({ ...chart, resources: [], chart: undefined })),
-    ...(refused.length > 0 ? [unseen(forced, ...refused)] : []),
+    { ...NO_CONTENTS, problems: refused },
   ]);
 
   return withTemporaryDirectory(async (temporary) => {
-    const staged = stage(top, added, temporary);
-    const lifted = staged.hasCopies || options.unrestricted ? ["--load-restrictor=LoadRestrictionsNone"] : [];
-    const result = await runRenderer(kustomize, [staged.directory, ...lifted], { subject }, context.workspace);
+    const unmerged = new Set<string>();
+    const isPartial = beside.problems.length > 0 || !!beside.releases?.length;
+    async function attempt(tries: number): Promise<[Staged, RunResult]> {
+      const rewrite =
+        tries > 0
+          ? (value: JsonObject, layer: Layer): JsonObject => tolerant(value, layer, unmerged, context)
+          : undefined;
+      const staged = stage(top, added, temporary, rewrite);
+      const lifted = staged.hasCopies || options.unrestricted ? ["--load-restrictor=LoadRestrictionsNone"] : [];
+      const result = await runRenderer(builder, [staged.directory, ...lifted], { subject }, context.workspace);
+      if (result.ok || result.stopped !== undefined || !isPartial) return [staged, result];
+      const generator = unmergedGenerator(result.stderr);
+      const isNew = generator !== undefined && unmerged.size < unmerged.add(generator).size;
+      if (!isNew && tries > 0) return [staged, result];
+      const retried = await attempt(tries + 1);
+      return retried[1].ok ? retried : [staged, result];
+    }
+    const [staged, result] = await attempt(0);
     if (result.ok) {
       for (const file of filesOf(layers)) context.examined.add(context.display(file));
       const read = (text: string): Rendered => {
         const output = readOutput(text, top, staged, options, context);
         const releases = beside.releases?.map((release) => withGeneratedNames(release, layers, output.resources));
-        return joinRendered([output, { ...beside, releases }]);
+        return joinRendered([
+          { ...output, resources: withOpenKeys(output.resources, top, unmerged) },
+          { ...beside, releases },
+        ]);
       };
       return { text: result.stdout.toString(), read };
     }
@@ -111,7 +132,8 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
       ...it,
       details: [`the rest of ${subject} does not build without it`],
     }));
-    return unbuilt(...(isExcused ? excused : [failure, ...beside.problems]));
+    const named = withGap(hiding([], failure), { name: `kustomization ${subject}` });
+    return unbuilt(...(isExcused ? excused : [named, ...beside.problems]));
   });
 }
 

@@ -32,6 +32,9 @@ export function candidateAt(path: string, context: LoadContext): KustomizationCa
     kustomization,
     isPassive,
     reads,
+    patches: layer.links.flatMap((link) =>
+      link.kind === "file" && /^patches/i.test(String(link.path[0])) ? link.target : [],
+    ),
     includes: [...basesOf(layer), ...charts],
     whyUnlisted: `the kustomization in ${context.display(path)} does not list it`,
     inputs: () => reads,
@@ -44,11 +47,13 @@ function basesOf({ links }: Layer): readonly string[] {
 }
 
 export async function renderCandidate(
-  { path, kustomization }: KustomizationCandidate,
+  { path, kustomization, reads = [] }: KustomizationCandidate,
   { context, kustomizations }: SourceServices,
 ): Promise<RenderedRoot[]> {
   const { namespace, applier } = context.settings;
-  const unrestricted = applier === "flux" || applier === "argocd";
+  // Flux lets a kustomization name files outside its directory, so one that holds Flux objects may count on that.
+  const isForFlux = (file: string): boolean => !!context.workspace.tryRead(file)?.text.includes(".toolkit.fluxcd.io/");
+  const unrestricted = applier === "flux" || applier === "argocd" || (applier === "auto" && reads.some(isForFlux));
   const rendered = await kustomizations.build(path, { namespace, unrestricted });
   if (!rendered || !kustomization) return [];
   const name = context.display(path);

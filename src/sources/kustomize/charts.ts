@@ -59,7 +59,10 @@ export async function chartsOf(
     const origin = originWithin(at.origin, ...at.path);
     const body = { apiVersion: "kustomize.config.k8s.io/v1beta1", kind: "HelmChart", metadata: { name: chart } };
     const resource = createResource(body, { origin, source: "manifest", namespace });
-    return { ...read, releases: [remoteRelease({ ...install, namespace, resource, chart }, values)] };
+    return {
+      ...read,
+      releases: [remoteRelease({ ...install, namespace, resource, chart, version: textAt(entry, "version") }, values)],
+    };
   });
   return joinRendered(await Promise.all(charts));
 }

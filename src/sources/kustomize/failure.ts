@@ -9,6 +9,7 @@ import type { LoadContext } from "../context.ts";
 import { fieldAt } from "../manifests/read.ts";
 import { safeToQuote, scalarsBelow, withoutExcerpt } from "../../redact/quoting.ts";
 import { mayHoldSecret } from "../../redact/mask.ts";
+import { unmergedGenerator } from "./partial.ts";
 import { patchesOf } from "./patches.ts";
 import { fieldIn, isComponent, matchesOf } from "./file.ts";
 import { type Layer, layersIn, type Link } from "./layers.ts";
@@ -42,7 +43,7 @@ export function explainFailure(stderr: string, top: Layer, temporary: string, co
     const help = meant === undefined ? "remove it, or indent it under the field that it belongs to" : `write ${meant}`;
     return buildFailure(`a kustomization has no field "${unknown}"`, keyAt(fieldIn(kustomization, unknown)), help);
   }
-  const unmerged = /Name:"([^"]+)".*cannot merge or replace/.exec(stderr)?.[1];
+  const unmerged = unmergedGenerator(stderr);
   const generator = unmerged === undefined ? undefined : generatorNamed(unmerged, top);
   if (generator) {
     const help = "give it the name and namespace that the base's has, or remove behavior to create a new one";

@@ -7,6 +7,8 @@ import type { LoadContext } from "../context.ts";
 import { OUTSIDE } from "../../workspace/workspace.ts";
 import { SourceText } from "../../yaml/source-text.ts";
 import { parseText } from "../../yaml/parse.ts";
+import { opacityOf } from "../manifests/opaque.ts";
+import { whyExpected } from "../surroundings/scripts.ts";
 import {
   type Kustomization,
   KUSTOMIZATION_REFERENCES,
@@ -33,7 +35,13 @@ type Destination =
   | { readonly kind: "layer"; readonly target: string; readonly layer: Layer }
   | { readonly kind: "plugins"; readonly configs: readonly PluginConfig[]; readonly uses: readonly string[] }
   /** It is left out of the build. */
-  | { readonly kind: "refused"; readonly cause: GapCause; readonly why: string; readonly uses?: readonly string[] }
+  | {
+      readonly kind: "refused";
+      readonly cause: GapCause;
+      readonly why: string;
+      readonly help?: string;
+      readonly uses?: readonly string[];
+    }
   | { readonly kind: "cycle"; readonly target: string };
 
 export interface PluginConfig {
@@ -79,12 +87,18 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
         ? { kind: "verbatim" }
         : { kind: "refused", cause: "remote-base", why: "it is remote" };
     }
-    if (found === "missing") return { kind: "missing", target };
+    if (found === "missing") {
+      const why = whyExpected(target, context);
+      return why === undefined ? { kind: "missing", target } : { kind: "refused", cause: "absent-file", why };
+    }
     const isBase = found === "directory" && role !== "file" && kustomizationFileIn(target, context) !== undefined;
     if (!(isBase ? workspace.admit(target, directory) : workspace.allows(target)))
       return { kind: "refused", cause: "unreadable-file", why: OUTSIDE };
     if (found === "other") return { kind: "refused", cause: "unreadable-file", why: "it is not a regular file" };
     if (above.includes(target)) return { kind: "cycle", target };
+    const opacity = found === "file" ? opacityOf(workspace.tryRead(target)?.text ?? "") : undefined;
+    // A generator takes a whole file as it is, whatever is in it.
+    if (opacity && !path.includes("files")) return { kind: "refused", ...opacity, uses: [target] };
     const layer = isBase ? layerAt(target, context, above) : undefined;
     if (role === "plugin") return layer ? pluginsIn(layer) : plugins(valuesAt(target), [target]);
     return layer ? { kind: "layer", target, layer } : { kind: "file", target };

@@ -1,9 +1,12 @@
 // What is known before a build: the parts that are left out of it, and what is sure to fail.
 import type { Field } from "../../kube/resource.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import type { GapCause } from "../../model/evidence.ts";
 import type { InputProblem } from "../../model/problem.ts";
+import { typesHiddenBy } from "../manifests/opaque.ts";
 import { fieldIn } from "./file.ts";
 import { type Layer, layersIn, type Link } from "./layers.ts";
-import { gapProblem } from "../rendering/gaps.ts";
+import { gapProblem, withGap } from "../rendering/gaps.ts";
 
 export type PlacedLink = Link & { readonly at: Field; readonly directory: string };
 
@@ -13,23 +16,33 @@ export function linksIn(top: Layer): PlacedLink[] {
   );
 }
 
-/** What was left out of the build. */
-export function refusals(top: Layer): InputProblem[] {
+const ADVICE: Partial<Record<GapCause, string>> = {
+  "remote-base": "pass --allow-remote to fetch it, or copy it into the repository",
+  "absent-file": "to check it too, put it in place before the lint",
+};
+
+/** What was left out of the build. `namespace` is the one that the top kustomization gives everything. */
+export function refusals(top: Layer, namespace: string | undefined): InputProblem[] {
   return linksIn(top).flatMap((link) => {
     if (link.kind !== "refused") return [];
     const name = /\s/.test(link.written)
       ? `this entry of ${String(link.path[0])}`
       : link.written.replace(/\/\/[^/@]*@/, "//");
-    return gapProblem(link.cause, name, {
+    const problem = gapProblem(link.cause, name, {
       at: link.at,
       message: `${name} was not checked, because ${link.why}`,
-      help:
-        link.cause === "remote-base"
-          ? "pass --allow-remote to fetch it, or copy it into the repository"
-          : "to check all of it, build it yourself and pipe the output in with -",
+      help: link.help ?? ADVICE[link.cause] ?? "to check all of it, build it yourself and pipe the output in with -",
       key: name,
     });
+    // A generator's object is still made, and only its keys are not known.
+    if (isOfGenerator(link)) return withGap(problem, { reads: link.uses });
+    const namespaces = namespace === undefined || isUnknown(namespace) ? undefined : [namespace];
+    return withGap(problem, { namespaces, reads: link.uses, types: typesHiddenBy(link.cause) });
   });
+}
+
+export function isOfGenerator({ path }: Link): boolean {
+  return /^(configMap|secret)Generator$/i.test(String(path[0]));
 }
 
 export type BuildFailureCause = "absent-file" | "invalid-yaml" | "failed-render";

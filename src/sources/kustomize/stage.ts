@@ -21,8 +21,16 @@ export interface Staged {
 
 const REMOVED = Symbol("removed");
 
-/** `added` gives the objects that a layer has beyond its files, such as those of its charts. */
-export function stage(top: Layer, added: ReadonlyMap<Layer, readonly Resource[]>, temporary: string): Staged {
+/**
+ * `added` gives the objects that a layer has beyond its files, such as those of its charts. `rewriteCopy` has the last
+ * word on each kustomization that is copied.
+ */
+export function stage(
+  top: Layer,
+  added: ReadonlyMap<Layer, readonly Resource[]>,
+  temporary: string,
+  rewriteCopy: (value: JsonObject, layer: Layer) => JsonObject = (value) => value,
+): Staged {
   const copies = new Map<string, Layer>();
   const objects = new Map<string, Resource>();
   const places = new Map<Layer, string>();
@@ -43,7 +51,7 @@ export function stage(top: Layer, added: ReadonlyMap<Layer, readonly Resource[]>
     const directory = join(temporary, String(copies.size));
     copies.set(directory, layer);
     makeDirectory(directory);
-    const value = relocated(layer.kustomization.value, layer.links, directory) as JsonObject;
+    const value = rewriteCopy(relocated(layer.kustomization.value, layer.links, directory) as JsonObject, layer);
     const files = (added.get(layer) ?? []).map((resource, i) => {
       objects.set(join(directory, `${i}.json`), resource);
       writeFile(join(directory, `${i}.json`), JSON.stringify(resource.body));
@@ -95,6 +103,6 @@ function rewrite(value: unknown, path: Path, replacements: ReadonlyMap<string, u
     return value.map((item, i) => rewrite(item, [...path, i], replacements)).filter((item) => item !== REMOVED);
   }
   const entries = Object.entries(value).map(([key, child]) => [key, rewrite(child, [...path, key], replacements)]);
-  if (path.length > 0 && entries.some(([, child]) => child === REMOVED)) return REMOVED;
+  if (path.length > 0 && entries.some(([key, child]) => child === REMOVED && key !== "env")) return REMOVED;
   return Object.fromEntries(entries.filter(([, child]) => child !== REMOVED));
 }

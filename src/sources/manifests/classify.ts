@@ -20,6 +20,16 @@ export function isManifest({ documents, faults }: ParsedText): boolean {
   );
 }
 
+/** Whether each document that has a kind is for some tool, as in a Talos patch. The others then are too. */
+export function configuresTool({ documents, faults }: ParsedText): boolean {
+  const purposes = documents.flatMap(({ document: { value } }) =>
+    isObject(value) && ("kind" in value || "metadata" in value)
+      ? [typeof value.apiVersion === "string" && purposeOf(value)]
+      : [],
+  );
+  return faults.length === 0 && purposes.length > 0 && purposes.every((purpose) => purpose === "tool");
+}
+
 /** Objects in an array with no List around them, which kubectl refuses. */
 export function isBareList({ documents }: ParsedText): boolean {
   return documents.some(
@@ -64,4 +74,9 @@ export function purposeOf(object: JsonObject): Purpose {
   return TOOL_GROUPS.test(group) || isLocal || isKubeconfig || (isForeign && !("metadata" in object))
     ? "tool"
     : "applied";
+}
+
+/** Whether a relative path, with forward slashes, lies in a directory of test inputs. */
+export function isFixture(path: string): boolean {
+  return /(^|\/)(tests|test[-_]?data|fixtures|__(tests|fixtures|snapshots)__)\//.test(path);
 }

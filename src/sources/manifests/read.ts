@@ -5,10 +5,12 @@ import { createResource, type Resource } from "../../kube/resource.ts";
 import { versionsOf } from "../../kube/schema.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { Contents } from "../../model/root.ts";
-import { isBareList, isManifest, mentionsIdentity, purposeOf } from "./classify.ts";
+import { withGap } from "../rendering/gaps.ts";
+import { configuresTool, isBareList, isManifest, mentionsIdentity, purposeOf } from "./classify.ts";
 import type { LoadContext } from "../context.ts";
 import { ReadError } from "../../workspace/files.ts";
 import { isKubeList, type Item, itemsOf } from "../../yaml/lists.ts";
+import { opacityOf, opaqueFileProblem } from "./opaque.ts";
 import { droppedProblem, faultProblems, likelyIdentity, repeatedKeyProblems, unreadable } from "./problems.ts";
 import type { SourceText } from "../../yaml/source-text.ts";
 import type { Document } from "../../yaml/document.ts";
@@ -46,12 +48,19 @@ export function readManifestFile(
     if (!(error instanceof ReadError)) throw error;
     return { ...NO_CONTENTS, problems: [unreadable(context.display(path), error.message)] };
   }
+  const opacity = opacityOf(source.text);
+  if (opacity) return { ...NO_CONTENTS, problems: [opaqueFileProblem(path, source.file, opacity)] };
   const parsed = options.named || mentionsIdentity(source.text) ? parseText(source) : undefined;
-  if (parsed && (isManifest(parsed) || (options.named && (parsed.faults.length > 0 || isBareList(parsed))))) {
+  if (
+    parsed &&
+    !configuresTool(parsed) &&
+    (isManifest(parsed) || (options.named && (parsed.faults.length > 0 || isBareList(parsed))))
+  ) {
     const contents = contentsOf(parsed, options);
     if (contents.resources.length + contents.declarations.length + contents.problems.length > 0) {
       context.examined.add(source.file);
-      return contents;
+      const problems = contents.problems.map((it) => (it.gap ? withGap(it, { reads: [path] }) : it));
+      return { ...contents, problems };
     }
   }
   context.skip(path, "not a Kubernetes manifest");

@@ -1,12 +1,15 @@
 // The files of an apply that no renderer takes: one root, unless sibling directories define the same workload.
-import { basename, dirname, relative, sep } from "node:path";
+import { basename, dirname, join, parse, relative, sep } from "node:path";
+import { keyOf } from "../../kube/identity.ts";
 import { getOrCreate, groupBy, unique } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
-import { workloadKeys } from "../../model/applications.ts";
+import { environmentOf, withUsualSpelling, workloadKeys } from "../../model/applications.ts";
 import type { Guess } from "../../model/evidence.ts";
 import type { Contents } from "../../model/root.ts";
+import { withForwardSlashes } from "../../workspace/files.ts";
 import type { Apply } from "../arguments.ts";
 import type { LoadContext } from "../context.ts";
+import { isFixture } from "../manifests/classify.ts";
 import { joinContents, leaveOut, NO_CONTENTS, readManifestFile } from "../manifests/read.ts";
 import { hasManifestExtension } from "../../workspace/walk.ts";
 import type { RenderedRoot } from "../root-builder.ts";
@@ -38,11 +41,20 @@ export function plainRoots(
   context: LoadContext,
 ): RenderedRoot[] {
   const named = apply.kind === "files";
-  const files = paths
-    .filter((path) => named || hasManifestExtension(path))
-    .map((path) => ({ path, contents: readPlainFile(path, named, context) }));
+  const isWanted = (path: string): boolean => {
+    if (apply.kind !== "directory") return true;
+    if (!hasManifestExtension(path)) return false;
+    if (!isFixture(withForwardSlashes(relative(apply.path, path)))) return true;
+    context.skip(path, "in a directory of tests, which is read only if it is named");
+    return false;
+  };
+  const files = paths.filter(isWanted).map((path) => ({ path, contents: readPlainFile(path, named, context) }));
   const apart = alternativeDirectories(files, environments);
-  const groups = groupBy(files, ({ path }) => apart.find((directory) => path.startsWith(directory + sep)));
+  const rivals = named ? new Map<string, string>() : environmentFiles(files);
+  const groups = groupBy(
+    files,
+    ({ path }) => rivals.get(path) ?? apart.find((directory) => path.startsWith(directory + sep)),
+  );
   const rootOf = (name: string, directory: string | undefined, parts: readonly Contents[]): RenderedRoot => {
     return { ...joinContents(parts), name, directory, applier: "kubectl", isFileSet: true };
   };
@@ -76,8 +88,35 @@ function oneApplyGuess(apply: Apply, files: readonly PlainFile[], { workspace }:
   const directories = unique(
     files.flatMap(({ path, contents }) => (contents.resources.length > 0 ? dirname(path) : [])),
   );
-  const folders = unique(directories.map((it) => relative(apply.path, it).split(sep)[0])).filter(Boolean);
-  return folders.length > 1 ? [{ subject: "one-apply", value: folders.join(", "), setting: "paths" }] : [];
+  return directories.length > 1 ? [{ subject: "one-apply", value: apply.name, setting: "paths" }] : [];
+}
+
+/**
+ * Files such as staging.yaml and production.yaml that lie side by side and define the same object. Each file of that
+ * directory that is named after an environment maps to a path that stands for the environment, such as deploy/prod.
+ */
+function environmentFiles(files: readonly PlainFile[]): Map<string, string> {
+  const ofEnvironments = files.flatMap(({ path, contents }) => {
+    const environment = environmentOf(basename(path));
+    const name = withUsualSpelling(parse(path).name);
+    return environment === undefined ? [] : { path, environment, name, keys: contents.resources.map(keyOf) };
+  });
+  const entries = [...groupBy(ofEnvironments, ({ path }) => dirname(path))].flatMap(([directory, siblings]) => {
+    const definitions = siblings.flatMap((file) => unique(file.keys).map((key) => ({ key, file })));
+    const rivals = [...groupBy(definitions, ({ key }) => key).values()].filter(({ length }) => length > 1);
+    // prod-eu.yaml and prod-us.yaml are of one environment, and still two clusters.
+    const apart = new Set(
+      rivals.flatMap((group) =>
+        [...groupBy(group, ({ file }) => file.environment).values()].flatMap((same) =>
+          same.length > 1 ? same.map(({ file }) => file) : [],
+        ),
+      ),
+    );
+    return rivals.length === 0
+      ? []
+      : siblings.map((file) => [file.path, join(directory, apart.has(file) ? file.name : file.environment)] as const);
+  });
+  return new Map(entries);
 }
 
 /** The directories that are roots of their own because they define the same workloads, deepest first. */
@@ -99,10 +138,12 @@ function alternativeDirectories(files: readonly PlainFile[], environments: reado
     ),
   );
   // config/dev goes with apps/dev, though it holds no workload to tell it from config/prod.
-  const names = new Set([...environments, ...[...apart].map((directory) => basename(directory))]);
+  const names = new Set(
+    [...environments, ...[...apart].map((directory) => basename(directory))].map(withUsualSpelling),
+  );
   const namesakes = [...directories].flatMap((directory) => {
     const steps = directory.split(sep);
-    return steps.flatMap((step, i) => (names.has(step) ? steps.slice(0, i + 1).join(sep) : []));
+    return steps.flatMap((step, i) => (names.has(withUsualSpelling(step)) ? steps.slice(0, i + 1).join(sep) : []));
   });
   const rivalled = [...groupBy(new Set(namesakes), dirname).values()].filter((siblings) => siblings.length > 1);
   return [...new Set([...apart, ...rivalled.flat()])].sort((a, b) => b.length - a.length);

@@ -1,13 +1,15 @@
 // Parts of the deployment that were not read, and the problems that report them.
+import { fieldOf } from "../../kube/resource.ts";
 import type { Gap, GapCause } from "../../model/evidence.ts";
 import type { InputProblem } from "../../model/problem.ts";
+import type { RemoteRelease } from "../../model/root.ts";
 
 /** The `unchecked` problem for a part that was not read. It casts doubt on no namespace until `hiding` says so. */
 export function gapProblem(cause: GapCause, name: string, wording: Omit<InputProblem, "rule" | "gap">): InputProblem {
   return { rule: "unchecked", cause, ...wording, gap: { cause, name, at: wording.at, namespaces: [] } };
 }
 
-/** The problem, as one that hides objects in these namespaces, or in any if they are not known. */
+/** The problem, as one that hides objects in these namespaces, or beside its own root's if they are not known. */
 export function hiding(namespaces: readonly string[] | undefined, problem: InputProblem): InputProblem {
   const {
     at,
@@ -16,6 +18,19 @@ export function hiding(namespaces: readonly string[] | undefined, problem: Input
   return { ...problem, gap: { ...gap, namespaces } };
 }
 
+export function withGap(problem: InputProblem, traits: Partial<Gap>): InputProblem {
+  return problem.gap ? { ...problem, gap: { ...problem.gap, ...traits } } : problem;
+}
+
 export function gapsOf(problems: readonly InputProblem[]): Gap[] {
   return problems.flatMap(({ gap }) => gap ?? []);
+}
+
+interface ChartName extends Pick<RemoteRelease, "resource" | "chart" | "releaseName" | "namespace"> {
+  readonly version?: string | undefined;
+}
+
+export function remoteChartGap({ resource, chart, version, releaseName, namespace }: ChartName): Gap {
+  const name = `chart ${[chart, version].filter(Boolean).join(" ")} (release ${releaseName})`;
+  return { cause: "remote-chart", name, at: fieldOf(resource, "metadata", "name"), namespaces: [namespace] };
 }

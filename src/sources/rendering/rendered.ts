@@ -26,7 +26,7 @@ export function joinRendered(parts: readonly Rendered[]): Rendered {
   };
 }
 
-/** A render that did not happen because of these problems. It may put anything in its namespace, or in any. */
+/** A render that did not happen because of these problems. It may put anything in its namespace. */
 export function unseen(namespace: string | undefined, ...problems: InputProblem[]): Rendered {
   const namespaces = namespace === undefined || isUnknown(namespace) ? undefined : [namespace];
   const reported = problems.map((problem) => hiding(namespaces, problem));

@@ -5,7 +5,7 @@ import type { LoadContext } from "../context.ts";
 import { type Configuration, Configurations } from "./configuration.ts";
 import { hclParser } from "./hcl/grammar.ts";
 import { readPlan } from "./plan.ts";
-import { type Applied, rootOf } from "./root.ts";
+import { type Applied, rootsOf } from "./root.ts";
 import { evaluateRoot } from "./root-module.ts";
 
 interface TerraformInput {
@@ -34,7 +34,7 @@ export async function loadTerraform(
   }
   for (const plan of plans) applied.push(readPlan(plan, context));
   const roots: Root[] = [];
-  for (const one of applied) roots.push(await rootOf(one, sequence));
+  for (const one of applied) roots.push(...(await rootsOf(one, sequence)));
   return { roots, consumed };
 }
 

@@ -9,11 +9,12 @@ import { DependencyFinder, isApplied } from "./dependencies.ts";
 import { Budget, BudgetExceeded, type Scope } from "./eval/scope.ts";
 import { failure, weightOf } from "./eval/value.ts";
 import { RootFiles } from "./files.ts";
+import type { Block } from "./hcl/syntax.ts";
 import { chartRenderer } from "./local-chart.ts";
 import { Module } from "./module.ts";
 import { type AppliedBlock, LINT_A_PLAN } from "./objects/block.ts";
 import type { Applied } from "./root.ts";
-import { fieldAtSite, type Site } from "./site.ts";
+import { fieldAtSite, type Site, textOf } from "./site.ts";
 import { inputVariables } from "./variables.ts";
 import { gapProblem } from "../rendering/gaps.ts";
 
@@ -30,14 +31,15 @@ export function evaluateRoot(root: Configuration, configurations: Configurations
   const unlessUnused = isReusable(root, context) ? `whether anything calls ${name}` : undefined;
   let current: Site | undefined;
 
-  function visit(module: Module): void {
+  function visit(module: Module, inheritedAlias?: string): void {
     visited.add(module.configuration);
     for (const [address, block] of module.configuration.blocks) {
       if (!isApplied(block)) continue;
       const { type, labels, header, at } = block;
       current = header;
       const children = module.childrenOf(address);
-      children?.forEach(visit);
+      const providerAlias = providerAliasOf(block) ?? inheritedAlias;
+      for (const child of children ?? []) visit(child, providerAlias);
       if (children) continue;
       const instances = (module.instancesOf(address) ?? []).map((one) => ({
         ...one,
@@ -52,6 +54,7 @@ export function evaluateRoot(root: Configuration, configurations: Configurations
         address: module.prefix + address,
         instances,
         after,
+        providerAlias,
         header,
         at,
       });
@@ -95,6 +98,12 @@ export function evaluateRoot(root: Configuration, configurations: Configurations
     reachesCluster,
     render: chartRenderer(directory, context, consumed),
   };
+}
+
+/** From a resource's `provider`, or from the `providers` that a module is given. */
+function providerAliasOf({ attributes }: Block): string | undefined {
+  const written = attributes.get("provider") ?? attributes.get("providers");
+  return written && /\b(?:kubernetes|kubectl|helm)\.([\w-]+)/.exec(textOf(written.expression.at))?.[1];
 }
 
 /** A module that nothing in the input calls. Whoever does may give it other values, and the objects that it needs. */

@@ -1,6 +1,9 @@
 // Blocks to a root: objects, declarations, releases and the graph.
+import { keyOf } from "../../kube/identity.ts";
+import type { Resource } from "../../kube/resource.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { GraphNode, Root } from "../../model/root.ts";
+import { groupBy, unique } from "../../util/collections.ts";
 import type { AppliedBlock, BlockInstance, Yield } from "./objects/block.ts";
 import { declarationOf, unreadModule } from "./objects/declarations.ts";
 import { releaseYield } from "./objects/helm.ts";
@@ -23,7 +26,26 @@ export interface Applied {
   readonly render?: (release: Yield, instance: BlockInstance) => Promise<Yield>;
 }
 
-export async function rootOf(applied: Applied, sequence: number): Promise<Root> {
+export async function rootsOf(applied: Applied, sequence: number): Promise<Root[]> {
+  const providerAliases = new Map<Resource, string>();
+  return byCluster(await rootOf(applied, sequence, providerAliases), providerAliases);
+}
+
+/** Aliases of a provider may be one cluster under two logins. If two of them make the same object, they are not. */
+function byCluster(root: Root, providerAliases: ReadonlyMap<Resource, string>): Root[] {
+  const aliasOf = (resource: Resource): string => providerAliases.get(resource) ?? "default";
+  const clash = (same: readonly Resource[]): boolean => unique(same.map(aliasOf)).length > 1;
+  if (![...groupBy(root.resources, keyOf).values()].some(clash)) return [root];
+  return [...groupBy(root.resources, aliasOf)].map(([alias, resources]) => ({
+    ...root,
+    name: `${root.name} (provider ${alias})`,
+    destination: alias,
+    resources,
+    graph: root.graph?.map((node) => ({ ...node, resources: node.resources.filter((it) => aliasOf(it) === alias) })),
+  }));
+}
+
+async function rootOf(applied: Applied, sequence: number, providerAliases: Map<Resource, string>): Promise<Root> {
   const { name, blocks, problems, edgesComplete } = applied;
   const yields: Yield[] = [{ problems: problems.map((problem) => hiding(undefined, problem)) }];
   const graph: GraphNode[] = [];
@@ -31,7 +53,9 @@ export async function rootOf(applied: Applied, sequence: number): Promise<Root> 
     const mine: Yield[] = [];
     for (const instance of block.instances) mine.push(await yieldOf(block, instance, applied));
     for (const part of mine) yields.push(part);
+    const { providerAlias } = block;
     const resources = mine.flatMap((part) => part.resources ?? []);
+    if (providerAlias !== undefined) for (const resource of resources) providerAliases.set(resource, providerAlias);
     const after = [...block.after].map(([address, at]) => ({ address, at: fieldAtSite(at, "site", resources[0]) }));
     // The instances of a block may differ. A deadlock is certain only if each of them waits.
     const waitsBy = mine.every((part) => part.waitsBy) ? mine[0]?.waitsBy : undefined;

@@ -1,5 +1,5 @@
 import type { Cluster } from "../../../cluster/cluster.ts";
-import { resolutionOf } from "../../../cluster/providers/resolution.ts";
+import { resolveReference } from "../../../cluster/providers/reference.ts";
 import { appliedLinks, type Link, secretProviderLinks } from "../../../cluster/references/index.ts";
 import { appliedWorkloads } from "../../../cluster/workloads.ts";
 import { textAt } from "../../../util/json.ts";
@@ -23,7 +23,7 @@ const nameProblems = memoize((cluster: Cluster) => {
     const { from, at, target } = link;
     const { verb, effect } = link.edge;
     if (effect === undefined) continue;
-    const resolution = resolutionOf(cluster, target);
+    const resolution = resolveReference(cluster, link);
     let problem: Problem | undefined;
     if (resolution.status === "provided") problem = missingPort(link, effect, resolution.object);
     else if (resolution.status !== "missing") undecided.push(from);

@@ -1,6 +1,6 @@
 // Services and disruption budgets whose selector finds no pod.
 import type { Cluster } from "../../../cluster/cluster.ts";
-import { operandsIn, unseenInstall } from "../../../cluster/providers/doubts.ts";
+import { operandsIn, ownRootDoubt, unseenInstall } from "../../../cluster/providers/doubts.ts";
 import { isExternal } from "../../../cluster/providers/resolution.ts";
 import { appliedWorkloads } from "../../../cluster/workloads.ts";
 import type { LabelSelector } from "../../../kube/api.ts";
@@ -79,13 +79,14 @@ function selectorOf(resource: Resource): LabelSelector | undefined {
 }
 
 /** Whether pods that the input does not show may be running in the namespace. */
-function hasUnseenPods(cluster: Cluster, { namespace }: Resource): boolean {
+function hasUnseenPods(cluster: Cluster, resource: Resource): boolean {
+  const { namespace } = resource;
   const anyPod = identityOf("Pod", namespace, "*");
   return (
     (namespace === "kube-system" && !cluster.covers("Pod")) ||
     isUnknown(namespace) ||
     whyUnlisted(cluster.snapshot, "Pod", namespace) !== undefined ||
-    !!unseenInstall(cluster, anyPod) ||
+    !!(unseenInstall(cluster, anyPod) ?? ownRootDoubt(cluster, resource, anyPod)) ||
     operandsIn(cluster, namespace).some(({ kind }) => !MAKES_NO_PODS.test(kind)) ||
     WORKLOAD_KINDS.some((kind) => isExternal(cluster, identityOf(kind, namespace, "*"))) ||
     cluster.roots.some(({ problems }) => problems.some(({ target }) => WORKLOAD_KINDS.includes(target?.type ?? "")))

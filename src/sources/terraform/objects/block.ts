@@ -15,6 +15,8 @@ export interface AppliedBlock extends Owner {
   readonly address: string;
   readonly instances: readonly BlockInstance[];
   readonly after: Dependencies;
+  /** The `east` of `provider = kubernetes.east`. */
+  readonly providerAlias?: string | undefined;
 }
 
 export interface BlockInstance {

@@ -2,6 +2,7 @@ import type { Path } from "../../../util/json.ts";
 import type { Field } from "../../../kube/resource.ts";
 import type { InputProblem } from "../../../model/problem.ts";
 import type { RemoteRelease } from "../../../model/root.ts";
+import { remoteChartGap } from "../../rendering/gaps.ts";
 import { knownText, object, textOrPlaceholder, valueIn } from "../eval/value.ts";
 import { fieldAtSite } from "../site.ts";
 import type { AppliedBlock, BlockInstance, Yield } from "./block.ts";
@@ -33,6 +34,7 @@ export function releaseYield(block: AppliedBlock, instance: BlockInstance): Yiel
     // A level of nesting keeps what is known of it. A list or map of placement that may have more is unknown.
     values: toJsonObject(values, (path) => !/selector|tolerations|affinity|^\d+$/i.test(String(path.at(-1)))),
     valuesComplete: isComplete,
+    gap: remoteChartGap({ resource, chart, releaseName, namespace, version: knownText(valueIn(args, "version")) }),
     at: (...path: Path): Field => ({ origin: originOf(values, block, "api", path), path, resource }),
   };
   const problems = faults.map(({ reason, at }): InputProblem => ({

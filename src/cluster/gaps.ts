@@ -1,0 +1,50 @@
+// The parts of a cluster's roots that were not read, and which of them a change touches.
+import { isDeepStrictEqual } from "node:util";
+import type { Gap } from "../model/evidence.ts";
+import type { RemoteRelease, Root } from "../model/root.ts";
+import { groupBy } from "../util/collections.ts";
+import { memoize } from "../util/memoize.ts";
+import { Cluster } from "./cluster.ts";
+
+export interface PlacedGap {
+  readonly gap: Gap;
+  readonly root: Root;
+  /** Set if the part is a chart whose values can be read. */
+  readonly release?: RemoteRelease | undefined;
+}
+
+export const gapsIn = memoize(({ roots }: Cluster): PlacedGap[] =>
+  roots.flatMap((root) =>
+    (root.gaps ?? []).map((gap) => ({ gap, root, release: root.releases?.find((it) => it.gap.at === gap.at) })),
+  ),
+);
+
+export interface ChangedGap extends PlacedGap {
+  /** The change edits only names of other objects in a release's values, so the release makes nothing new. */
+  readonly editsOnlyReferences: boolean;
+}
+
+/** Under `--base`: the parts that the change adds or edits. */
+export const changedGaps = memoize((cluster: Cluster): ChangedGap[] => {
+  if (!cluster.before) return [];
+  const identify = ({ gap, release }: PlacedGap): string => [gap.name, release?.namespace, gap.digest?.()].join("\n");
+  const earlier = groupBy(gapsIn(cluster.before), identify);
+  return gapsIn(cluster).flatMap((placed) => {
+    const counterparts = earlier.get(identify(placed)) ?? [];
+    const isSame = (read: (release: RemoteRelease) => unknown): boolean =>
+      counterparts.some(({ release }) =>
+        isDeepStrictEqual(release && read(release), placed.release && read(placed.release)),
+      );
+    return isSame(({ values }) => values) ? [] : { ...placed, editsOnlyReferences: isSame(valuesWithoutReferences) };
+  });
+});
+
+/** The keys under which charts take the name of an object that something else makes. */
+const REFERENCE_KEY =
+  /existing|^(secret|configMap)(Key)?Ref$|^(claimName|imagePullSecrets|extraEnvVars(Secret|CM)|envFromSecret|\w*[vV]olumes|(priority|runtime)ClassName)$/;
+
+function valuesWithoutReferences({ values }: RemoteRelease): string {
+  return JSON.stringify(values, (key, value: unknown) =>
+    REFERENCE_KEY.test(key) && value !== "" ? "a reference" : value,
+  );
+}

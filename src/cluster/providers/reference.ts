@@ -1,0 +1,112 @@
+// Whether one reference has a provider. Unlike a bare name, it has a root, and under `--base` a past.
+import { isDeepStrictEqual } from "node:util";
+import { type Identity, keyOf, withoutHash } from "../../kube/identity.ts";
+import type { Field, Resource } from "../../kube/resource.ts";
+import { groupBy } from "../../util/collections.ts";
+import { memoize } from "../../util/memoize.ts";
+import { Cluster } from "../cluster.ts";
+import { changedGaps } from "../gaps.ts";
+import { appliedLinks, referencesOf } from "../references/index.ts";
+import { workloadsOf } from "../workloads.ts";
+import { type Doubt, hasUnknownNamespace, isSameNamespace, mayHold, ownRootDoubt } from "./doubts.ts";
+import { keysOf } from "./keys.ts";
+import { type Resolution, resolutionOf } from "./resolution.ts";
+
+export interface ObjectReference {
+  readonly from: Resource;
+  readonly at: Field;
+  readonly target: Identity;
+}
+
+export function resolveReference(cluster: Cluster, reference: ObjectReference): Resolution {
+  const { from, target } = reference;
+  const resolution = resolutionOf(cluster, target);
+  if (resolution.status === "provided" || resolution.status === "undecided") return resolution;
+  const doubt =
+    resolution.status === "doubtful"
+      ? resolution.doubt
+      : resolution.withheld
+        ? undefined
+        : ownRootDoubt(cluster, from, target);
+  const formerTarget = formerTargetOf(cluster, reference);
+  const newDoubt = formerTarget && doubtFromChange(cluster, reference, doubt);
+  if (formerTarget && !newDoubt)
+    return { ...(resolution.status === "missing" && resolution), status: "missing", formerTarget };
+  const standing = newDoubt ?? doubt;
+  return standing ? { status: "doubtful", doubt: standing } : resolution;
+}
+
+/** Every reference by name, by the object that holds it. A key is a reference to a part of its target. */
+const referencesByHolder = memoize((cluster: Cluster) => {
+  const ofPods = workloadsOf(cluster).flatMap((workload) =>
+    referencesOf(workload).map(({ at, target, keys }) => ({
+      from: workload.resource,
+      at,
+      target,
+      keys: keys.map(({ key }) => key),
+    })),
+  );
+  const all = [...ofPods, ...appliedLinks(cluster).map((link) => ({ ...link, keys: [] as string[] }))];
+  return groupBy(all, ({ from }) => withoutHash(keyOf(from)));
+});
+
+const fieldName = ({ path }: Field): string => path.filter((step) => typeof step === "string").join(".");
+
+/** The references that the same object has in the same field, whatever their place in a list. */
+function siblingsOf(cluster: Cluster, { from, at, target }: ObjectReference): (ObjectReference & { keys: string[] })[] {
+  const all = referencesByHolder(cluster).get(withoutHash(keyOf(from))) ?? [];
+  return all.filter((it) => it.target.type === target.type && fieldName(it.at) === fieldName(at));
+}
+
+/** The provided object that the reference named before: this very one, or one that it no longer names as often. */
+function formerTargetOf(cluster: Cluster, reference: ObjectReference): Identity | undefined {
+  const { before } = cluster;
+  if (!before) return undefined;
+  const isProvided = (target: Identity): boolean => resolutionOf(before, target).status === "provided";
+  if (isProvided(reference.target)) return reference.target;
+  const [earlier, later] = [siblingsOf(before, reference), siblingsOf(cluster, reference)];
+  const uses = (references: readonly ObjectReference[], target: Identity): number =>
+    references.filter((it) => withoutHash(keyOf(it.target)) === withoutHash(keyOf(target))).length;
+  if (uses(later, reference.target) <= uses(earlier, reference.target)) return undefined;
+  return earlier.find(({ target }) => uses(later, target) < uses(earlier, target) && isProvided(target))?.target;
+}
+
+/** Whether the same object read this key, or one that it no longer reads, from this target before the change. */
+export function keyResolvedBefore(cluster: Cluster, reference: ObjectReference, key: string): boolean {
+  const { before } = cluster;
+  if (!before) return false;
+  const keysIn = (side: Cluster): string[] =>
+    siblingsOf(side, reference).flatMap(({ target, keys }) => (keyOf(target) === keyOf(reference.target) ? keys : []));
+  const [earlier, later, { known }] = [keysIn(before), keysIn(cluster), keysOf(before, reference.target)];
+  return (
+    known.includes(key) || (!earlier.includes(key) && earlier.some((it) => !later.includes(it) && known.includes(it)))
+  );
+}
+
+/** A reason to think that the same change gave the object a new provider. */
+function doubtFromChange(
+  cluster: Cluster,
+  { from, target }: ObjectReference,
+  doubt: Doubt | undefined,
+): Doubt | undefined {
+  if (!doubt) return undefined;
+  const isEdited = (resource: Resource): boolean =>
+    !isDeepStrictEqual(cluster.before?.find(resource)?.body, resource.body);
+  if (doubt.isScript || (doubt.by && !doubt.release && doubt.by !== from && isEdited(doubt.by))) return doubt;
+  const where = target.type === "Namespace" ? target.name : target.namespace;
+  const changed = changedGaps(cluster).find(({ gap, root, editsOnlyReferences }) => {
+    const reaches = hasUnknownNamespace(gap)
+      ? target.namespace === undefined || root === cluster.rootOf(from)
+      : gap.namespaces?.some((namespace) => where === undefined || isSameNamespace(namespace, where));
+    return reaches && mayHold(gap, target.type) && !editsOnlyReferences;
+  });
+  if (!changed) return undefined;
+  const { gap, release } = changed;
+  return {
+    reason: `${gap.name}, which this change edits and which cannot be seen, may make it`,
+    at: gap.at,
+    gap,
+    release,
+    by: release?.resource,
+  };
+}

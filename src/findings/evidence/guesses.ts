@@ -1,0 +1,104 @@
+// Which of a root's guesses a problem rests on: those for which another reasonable guess would remove it.
+import { Cluster } from "../../cluster/cluster.ts";
+import { productsIn, productsNamed } from "../../cluster/producers/index.ts";
+import type { Identity } from "../../kube/identity.ts";
+import { mayEqual, unknownValue } from "../../kube/unknown.ts";
+import type { Caveat, Guess } from "../../model/evidence.ts";
+import { mayBeAppliedApart, type Root } from "../../model/root.ts";
+import { ruleById } from "../../rules/index.ts";
+import { textAt } from "../../util/json.ts";
+import type { RuleProblem } from "../check.ts";
+
+/** The shortest limit on a name, that of a CronJob. Only a longer text can be too long under one release name alone. */
+const SHORTEST_NAME_LIMIT = 52;
+
+export function guessCaveats(found: RuleProblem): Caveat[] {
+  const { cluster, problem } = found;
+  const root = problem.at.resource && cluster.rootOf(problem.at.resource);
+  const guess = root?.guesses?.find((it) => restsOn(it, root, found)) ?? providersGuess(found);
+  return guess ? [guessCaveat(guess)] : [];
+}
+
+export function guessCaveat(guess: Guess): Caveat {
+  return { kind: "guess", guess, detail: describe(guess) };
+}
+
+function restsOn(guess: Guess, root: Root, { rule: id, cluster, problem }: RuleProblem): boolean {
+  const { at, target, related = [] } = problem;
+  const rule = ruleById(id);
+  const missing = target && rule.settledByExternal ? target : undefined;
+  switch (guess.subject) {
+    case "chart-values":
+      return rule.isOfOneField || guess.isPartial ? (at.origin.isTemplated?.(at.path, at.part) ?? true) : true;
+    case "release-name": {
+      if (missing)
+        return namesIn(cluster, missing).some((name) => isSameUnderAnotherRelease(name, missing.name, guess));
+      const text = textAt(at.resource?.body, ...at.path) ?? "";
+      return text.includes(guess.value) && text.length > SHORTEST_NAME_LIMIT;
+    }
+    case "namespace": {
+      if (at.resource?.namespace !== guess.value) return false;
+      const isElsewhere = (wanted: Identity): boolean =>
+        cluster.all(wanted.type).some(({ name }) => name === wanted.name) ||
+        productsNamed(cluster, wanted.type, wanted.name).length > 0;
+      return missing ? isElsewhere(missing) : rule.dependsOnNamespace === true;
+    }
+    case "one-apply":
+      return (
+        rule.dependsOnApplier === true &&
+        related.some(
+          ({ at: { resource } }) => !!resource && !!at.resource && mayBeAppliedApart(root, resource, at.resource),
+        )
+      );
+    case "applier":
+      return rule.dependsOnApplier === true;
+  }
+}
+
+/** The missing object may be a chart's, which is under another name or in another namespace only by a guess. */
+function providersGuess({ rule, cluster, problem: { target } }: RuleProblem): Guess | undefined {
+  if (!target || !ruleById(rule).settledByExternal) return undefined;
+  for (const { guesses = [], resources } of cluster.roots) {
+    const [release, namespace] = ["release-name", "namespace"].map((it) =>
+      guesses.find(({ subject }) => subject === it),
+    );
+    if (!release && !namespace) continue;
+    for (const made of resources.filter(({ type }) => type === target.type)) {
+      const mayMove = made.namespace === target.namespace || made.namespace === namespace?.value;
+      if (mayMove && made.name === target.name) return namespace;
+      if (mayMove && release && isSameUnderAnotherRelease(made.name, target.name, release)) return release;
+    }
+  }
+  return undefined;
+}
+
+function namesIn(cluster: Cluster, { type, namespace }: Identity): string[] {
+  const products = productsIn(cluster, namespace).filter((it) => it.type === type);
+  return [...cluster.inNamespace(type, namespace), ...products].map(({ name }) => name);
+}
+
+/** Most charts name an object `RELEASE-CHART-suffix`, or `RELEASE-suffix` if the release is named after the chart. */
+function isSameUnderAnotherRelease(a: string, b: string, { value }: Guess): boolean {
+  if (a.includes(value) === b.includes(value)) return false;
+  const [guessed, written] = a.includes(value) ? [a, b] : [b, a];
+  return (
+    mayEqual(guessed.replace(value, unknownValue("release")), written) || guessed.replace(`${value}-`, "") === written
+  );
+}
+
+function describe({ subject, value, setting, isPartial }: Guess): string {
+  switch (subject) {
+    case "chart-values":
+      return isPartial
+        ? `the chart was rendered without the default values of ${value}; ${setting} settles it`
+        : `nothing says how this chart is installed, so it was rendered with its default values; ${setting}, or helm in the config file, settles it`;
+    case "release-name":
+      return `the release name "${value}" is a guess; ${setting}, or helm in the config file, settles it`;
+    case "namespace":
+      return `the chart's namespace "${value}" is a guess; ${setting}, or helm in the config file, settles it`;
+    case "one-apply":
+      return `that these folders are applied together is a guess; name the directories in order, as arguments or under ${setting} in the config file`;
+    case "applier":
+      return `that ${value} applies this is a guess, and Flux or Argo CD would order it otherwise; ${setting} settles it`;
+  }
+}
