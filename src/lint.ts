@@ -59,7 +59,10 @@ async function load(options: LintOptions): Promise<Environment[]> {
 }
 
 function check(environment: Environment, clusters: Cluster[], options: LintOptions): Environment & CheckedEnvironment {
-  const problems = weigh(clusters.flatMap((cluster) => checkCluster(cluster)));
+  const problems = weigh(
+    clusters.flatMap((cluster) => checkCluster(cluster)),
+    clusters,
+  );
   const files = problems.map(({ problem }) => locationOf(problem.at).file);
   const comments = suppressionComments(environment, files);
   return { ...environment, clusters, problems, comments, isPartial: isPartial(environment, options) };

@@ -1,7 +1,7 @@
 import type { Identity } from "../kube/identity.ts";
 import type { Field, Resource } from "../kube/resource.ts";
 import type { JsonObject } from "../util/json.ts";
-import type { Caveat, Gap } from "./evidence.ts";
+import type { Caveat, Gap, GapCause } from "./evidence.ts";
 
 /** What a rule reports. It becomes a Finding once its fields are turned into lines. */
 export interface Problem {
@@ -23,6 +23,8 @@ export interface Problem {
   readonly hasNearMiss?: boolean;
   /** Under `--base`: the reference had a visible provider before the change, which outranks any doubt or guess. */
   readonly resolvedBefore?: true;
+  /** The kind of unseen part that may provide the target. Warnings that share it are shown as one. */
+  readonly doubt?: GapCause;
   /** A few words under the code frame's carets. */
   readonly label?: string;
   readonly details?: readonly string[];

@@ -1,9 +1,11 @@
 // Paths to roots: finds what is applied, and by what.
+import { resolve } from "node:path";
 import { isDeclarer } from "../model/applications.ts";
 import { UsageError } from "../model/options.ts";
 import type { Root } from "../model/root.ts";
 import { appliesOf } from "./arguments.ts";
 import type { LoadContext } from "./context.ts";
+import { isArgument } from "./discovery/inventory.ts";
 import { isPlaced, leftoverRoots, search, type SearchResult } from "./discovery/search.ts";
 import { SOURCES } from "./registry.ts";
 import { gapsOfRoot } from "./rendering/digest.ts";
@@ -19,8 +21,17 @@ export async function discoverRoots(context: LoadContext, sources: readonly Sour
   const roots = await renderAll(await search(applies, sources, services), services);
   const surroundings = surroundingsOf(roots, context);
   const usesController = roots.some(({ resources }) => resources.some(isDeclarer));
+  const hasFluxTree = roots.some(({ declaredBy, parent, applier }) => applier === "flux" && declaredBy && !parent);
+  const isLeftOutOfTrees = (root: RootBuilder): boolean =>
+    hasFluxTree &&
+    !root.declaredBy &&
+    !isNamed(root, context) &&
+    !roots.some(({ parent, applier }) => parent === root && applier === "flux") &&
+    isForFlux(root);
   for (const root of roots) {
     if (!root.isSelfApplied) settleApplier(root, sources, usesController, context);
+    if (isLeftOutOfTrees(root))
+      root.guesses = [...(root.guesses ?? []), { subject: "applied-as-is", value: root.name, setting: "paths" }];
     root.gaps = gapsOfRoot(root, context);
     root.surroundings = surroundings;
   }
@@ -62,6 +73,19 @@ function settleApplier(
   }
   Object.assign(root, appliedBy(root.applier, root));
   if (applier === "none") root.applier = applier;
+}
+
+/** Only Flux makes use of these objects, and it may patch them on the way. A root that does not build may hold some. */
+function isForFlux({ resources, applier }: Root): boolean {
+  return (
+    resources.some(({ apiVersion }) => apiVersion.includes(".toolkit.fluxcd.io/")) ||
+    (applier === "kustomize" && resources.length === 0)
+  );
+}
+
+function isNamed({ directory, isFileSet }: RootBuilder, context: LoadContext): boolean {
+  const path = resolve(context.cwd, directory ?? ".");
+  return isArgument(path, context) && !(isFileSet && context.workspace.repositoryOf(path) === path);
 }
 
 function isEmpty(root: Root): boolean {

@@ -56,9 +56,12 @@ describe("what is new", () => {
     expect(brief(await lintChange({ "a.yaml": broken }, { "a.yaml": idle }))).toEqual([]);
   });
 
-  test("unchecked, always", async () => {
-    const report = await lintChange({ "a.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ x }}\n" }, {});
-    expect(brief(report)).toEqual(["warning unchecked"]);
+  test("an unseen part, only if the change touches it", async () => {
+    const text = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ x }}\n";
+    expect(brief(await lintChange({ "a.yaml": text }, { "README.md": "Hello" }))).toEqual([]);
+    expect(brief(await lintChange({ "a.yaml": text }, { "a.yaml": `${text}data: {}\n` }))).toEqual([
+      "warning unchecked",
+    ]);
   });
 
   test("not a syntax error in a renamed file", async () => {

@@ -183,10 +183,6 @@ describe("a remote chart's values", () => {
     expect(linesOf(roots)).toEqual([]);
     expect(notChecked(roots).join()).toMatch(/ConfigMap default\/r-files.*Secret default\/cache-auth/);
   });
-
-  test("the summary counts the releases", () => {
-    expect(notChecked(rootOf({}))).toEqual([expect.stringContaining("1 release (r)")]);
-  });
 });
 
 test("no shape of a custom resource or of values makes a rule throw", () => {

@@ -108,7 +108,6 @@ test("an unreadable file or directory is named, and the rest is checked", () => 
   chmodSync(join(cwd, "m/c"), 0o755);
   expect(JSON.parse(stdout).findings.map(({ message }) => message)).toEqual([
     expect.stringContaining("settings"),
-    "m/b.yaml could not be read: permission denied",
-    "m/c could not be read: permission denied",
+    "m/b.yaml could not be read: permission denied (and 1 more like it)",
   ]);
 });

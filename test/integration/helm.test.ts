@@ -186,20 +186,27 @@ it("puts a repeated key at its template line", async () => {
   expect(await placesIn({ "web/templates/c.yaml": text })).toEqual(["duplicate-key web/templates/c.yaml: a: two"]);
 });
 
-it("only warns of a required value in a chart that nobody named and that has other values beside it", async () => {
-  const files = { ...CHART, "web/templates/x.yaml": '{{ required "set a" .Values.a }}' };
-  expect(brief(await lintFiles(files))).toEqual(["error parse-error"]);
-  const withValues = { ...files, "web/values-prod.yaml": { a: "" } };
-  expect(brief(await lintFiles(withValues))).toEqual(["warning parse-error"]);
+it("only warns of a required value in a chart that nobody named ", async () => {
+  const withValues = {
+    ...CHART,
+    "web/templates/x.yaml": '{{ required "set a" .Values.a }}',
+    "web/values-prod.yaml": { a: "" },
+  };
+  expect((await lintFiles(withValues)).findings).toMatchObject([
+    { rule: "unchecked", help: expect.stringContaining("web/values-prod.yaml") },
+  ]);
   expect(brief(await lintFiles(withValues, { paths: ["web"] }))).toEqual(["error parse-error"]);
 });
 
 it("shows the template line that reads a value which is not set", async () => {
-  const { findings } = await lintFiles({
-    "shop/Chart.yaml": chartFile("shop"),
-    "shop/values.yaml": { certificate: { host: "shop" } },
-    "shop/templates/x.yaml": "kind: ConfigMap\ndata:\n  a: {{ .Values.image.tag }}\n",
-  });
+  const { findings } = await lintFiles(
+    {
+      "shop/Chart.yaml": chartFile("shop"),
+      "shop/values.yaml": { certificate: { host: "shop" } },
+      "shop/templates/x.yaml": "kind: ConfigMap\ndata:\n  a: {{ .Values.image.tag }}\n",
+    },
+    { paths: ["shop"] },
+  );
   expect(findings).toMatchObject([{ line: 3, help: expect.stringMatching(/^\.Values\.image is not set/) }]);
   expect(findings[0].message).toContain("shop/templates/x.yaml:3");
 });
@@ -207,7 +214,7 @@ it("shows the template line that reads a value which is not set", async () => {
 it("shows the template line that makes invalid YAML", async () => {
   const text =
     "{{/* a\ncomment */}}\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: c\ndata:\n  a: one\n b: two\n";
-  expect(await placesIn({ "web/templates/c.yaml": text })).toEqual(["parse-error web/templates/c.yaml: b: two"]);
+  expect(await placesIn({ "web/templates/c.yaml": text })).toEqual(["unchecked web/templates/c.yaml: b: two"]);
 });
 
 it.each([

@@ -63,7 +63,7 @@ describe.each(CHANGES)("after $name", ({ make, findings, cause }) => {
 
     expect([run.status, run.stderr]).toEqual([status, ""]);
     expect(run.commands.map((line) => line.replace(/^::(\w+) .*?title=(.+?)::.*/, "$1 $2"))).toEqual(headings);
-    expect(run.outputs).toEqual({ errors: tally("error"), warnings: tally("warning") });
+    expect(run.outputs).toEqual({ errors: tally("error"), warnings: tally("warning"), unseen: "0" });
     expect(run.summary).toContain(cause ?? (findings.length > 0 ? "from this change" : "nothing new"));
   });
 

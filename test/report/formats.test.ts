@@ -74,7 +74,7 @@ test("github gives an annotation for each finding, with its cause and fix", asyn
   expect(first).toContain(`::error file=manifests/web.yaml,line=${report.findings[0].line},col=`);
   expect(first).toMatch(/title=missing-configmap::.*%0Amanifests\/00-flags.yaml:4: this change deletes.*%0Ahelp: /);
   expect(second).toMatch(/^::warning file=snapshot.yaml,/);
-  expect(rest[0]).toMatch(/^1 error, 1 warning in /);
+  expect(rest.filter(Boolean).at(-1)).toBe("1 error, 1 warning; 4 workloads checked, 0 parts unseen");
 });
 
 test("gitlab gives a Code Quality entry for each finding", async () => {

@@ -161,7 +161,7 @@ describe("an ApplicationSet", () => {
   });
 
   it("says which generator it cannot run", async () => {
-    const { findings } = await lintFiles({ "set.yaml": set({ pullRequest: {} }, "a", "apps/a") });
+    const { findings } = await lintFiles({ "set.yaml": set({ pullRequest: {} }, "a", "apps/{{ .branch }}") });
     expect(findings).toMatchObject([{ rule: "unchecked", message: expect.stringContaining("pullRequest") }]);
   });
 

@@ -69,12 +69,8 @@ describe("plain manifests", () => {
     expect(roots[0].gaps).toMatchObject([{ cause: "unrendered-template", name: "t.yaml", namespaces: [] }]);
   });
 
-  it("record the guesses that a repository's folders are one apply, and by kubectl", async () => {
+  it("record the guesses that a repository's folders are one apply", async () => {
     const files = { ".git/HEAD": "", "a/web.yaml": deployment("web"), "b/db.yaml": deployment("db") };
-    expect((await discover(files)).roots[0].guesses).toMatchObject([
-      { subject: "one-apply", value: "a, b" },
-      { subject: "applier", value: "kubectl" },
-    ]);
-    expect((await discover(files, [], { applier: "kubectl" })).roots[0].guesses).toHaveLength(1);
+    expect((await discover(files)).roots[0].guesses).toMatchObject([{ subject: "one-apply" }]);
   });
 });

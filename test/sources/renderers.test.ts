@@ -16,10 +16,10 @@ describe("a missing renderer", () => {
     await expect(lintFiles({ "Chart.yaml": chartFile("c") })).rejects.toThrow("helm is not installed");
   });
 
-  it("is otherwise unchecked, and what the root might provide is no error", async () => {
+  it("is otherwise unchecked, and casts no doubt on another root", async () => {
     usePath();
     const report = await lintFiles({ ...KUSTOMIZATION, "web.yaml": needing("web", "c") });
-    expect(brief(report)).toEqual(["warning unchecked", "warning missing-configmap Deployment/web"]);
+    expect(brief(report)).toEqual(["error missing-configmap Deployment/web", "warning unchecked"]);
   });
 
   it("is not looked for in the working directory", () => {

@@ -66,9 +66,9 @@ describe("walking", () => {
     symlinkSync("../shared.txt", join(cwd, "m/linked.yaml"));
     const report = await lint({ cwd, paths: ["m"] });
     expect(report.summary.resources).toBe(2);
-    expect(report.findings.map(({ message }) => message)).toEqual([
-      "m/broken.yaml could not be read: it does not exist",
-      "m/self.yaml could not be read: its symbolic links form a loop",
+    expect(report.findings.flatMap(({ message, details }) => [message, ...details])).toEqual([
+      "m/broken.yaml could not be read: it does not exist (and 1 more like it)",
+      "m/self.yaml:1: m/self.yaml could not be read: its symbolic links form a loop",
     ]);
   });
 

@@ -1,8 +1,10 @@
 // Which of a root's guesses a problem rests on: those for which another reasonable guess would remove it.
 import { Cluster } from "../../cluster/cluster.ts";
 import { productsIn, productsNamed } from "../../cluster/producers/index.ts";
+import { resolutionOf } from "../../cluster/providers/resolution.ts";
 import type { Identity } from "../../kube/identity.ts";
 import { mayEqual, unknownValue } from "../../kube/unknown.ts";
+import { isDeclarer } from "../../model/applications.ts";
 import type { Caveat, Guess } from "../../model/evidence.ts";
 import { mayBeAppliedApart, type Root } from "../../model/root.ts";
 import { ruleById } from "../../rules/index.ts";
@@ -12,23 +14,30 @@ import type { RuleProblem } from "../check.ts";
 /** The shortest limit on a name, that of a CronJob. Only a longer text can be too long under one release name alone. */
 const SHORTEST_NAME_LIMIT = 52;
 
-export function guessCaveats(found: RuleProblem): Caveat[] {
+export function guessCaveats(found: RuleProblem, alternatives: readonly Cluster[]): Caveat[] {
   const { cluster, problem } = found;
-  const root = problem.at.resource && cluster.rootOf(problem.at.resource);
-  const guess = root?.guesses?.find((it) => restsOn(it, root, found)) ?? providersGuess(found);
-  return guess ? [guessCaveat(guess)] : [];
+  const { resource } = problem.at;
+  const root = resource
+    ? cluster.rootOf(resource)
+    : cluster.roots.find(({ problems }) => problems.some((it) => it === problem));
+  const guess = root?.guesses?.find((it) => restsOn(it, root, found, alternatives)) ?? providersGuess(found);
+  return guess ? [{ kind: "guess", guess }] : [];
 }
 
-export function guessCaveat(guess: Guess): Caveat {
-  return { kind: "guess", guess, detail: describe(guess) };
-}
-
-function restsOn(guess: Guess, root: Root, { rule: id, cluster, problem }: RuleProblem): boolean {
+function restsOn(
+  guess: Guess,
+  root: Root,
+  { rule: id, cluster, problem }: RuleProblem,
+  alternatives: readonly Cluster[],
+): boolean {
   const { at, target, related = [] } = problem;
   const rule = ruleById(id);
   const missing = target && rule.settledByExternal ? target : undefined;
   switch (guess.subject) {
+    case "applied-as-is":
+      return true;
     case "chart-values":
+      if (!at.resource) return false;
       return rule.isOfOneField || guess.isPartial ? (at.origin.isTemplated?.(at.path, at.part) ?? true) : true;
     case "release-name": {
       if (missing)
@@ -44,6 +53,8 @@ function restsOn(guess: Guess, root: Root, { rule: id, cluster, problem }: RuleP
       return missing ? isElsewhere(missing) : rule.dependsOnNamespace === true;
     }
     case "one-apply":
+      // Nothing says that the loose files of a repository go to each of its clusters.
+      if (missing) return alternatives.some((other) => resolutionOf(other, missing).status === "provided");
       return (
         rule.dependsOnApplier === true &&
         related.some(
@@ -51,7 +62,8 @@ function restsOn(guess: Guess, root: Root, { rule: id, cluster, problem }: RuleP
         )
       );
     case "applier":
-      return rule.dependsOnApplier === true;
+      // The order among applications is their controller's, whoever applies them.
+      return rule.dependsOnApplier === true && !!at.resource && !isDeclarer(at.resource);
   }
 }
 
@@ -86,7 +98,7 @@ function isSameUnderAnotherRelease(a: string, b: string, { value }: Guess): bool
   );
 }
 
-function describe({ subject, value, setting, isPartial }: Guess): string {
+export function describeGuess({ subject, value, setting, isPartial }: Guess): string {
   switch (subject) {
     case "chart-values":
       return isPartial
@@ -96,6 +108,8 @@ function describe({ subject, value, setting, isPartial }: Guess): string {
       return `the release name "${value}" is a guess; ${setting}, or helm in the config file, settles it`;
     case "namespace":
       return `the chart's namespace "${value}" is a guess; ${setting}, or helm in the config file, settles it`;
+    case "applied-as-is":
+      return `no Flux Kustomization leads here, so that this is applied as it stands is a guess; naming it as an argument, or under ${setting} in the config file, settles it`;
     case "one-apply":
       return `that these folders are applied together is a guess; name the directories in order, as arguments or under ${setting} in the config file`;
     case "applier":

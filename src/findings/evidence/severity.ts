@@ -5,7 +5,7 @@ import type { Problem } from "../../model/problem.ts";
 import type { Severity } from "../../model/report.ts";
 import { ruleById } from "../../rules/index.ts";
 import type { RuleProblem } from "../check.ts";
-import { guessCaveats } from "./guesses.ts";
+import { describeGuess, guessCaveats } from "./guesses.ts";
 
 /** A problem with its final severity. Its `caveats` and `details` include those that weighing added. */
 export interface WeighedProblem extends RuleProblem {
@@ -15,15 +15,15 @@ export interface WeighedProblem extends RuleProblem {
 /** A lower number is more severe. */
 export const SEVERITY_ORDER = { error: 0, warning: 1, note: 2 };
 
-/** Gives each problem its severity, and drops those that the config file turns off. */
-export function weigh(problems: readonly RuleProblem[]): WeighedProblem[] {
+/** Gives each problem its severity, and drops those that the config file turns off. `alternatives` are the environment's clusters. */
+export function weigh(problems: readonly RuleProblem[], alternatives: readonly Cluster[] = []): WeighedProblem[] {
   return problems.flatMap((found) => {
     const { rule: foundBy, cluster } = found;
     const reported = withBaseEvidence(found);
     const stated = reported.severity ?? ruleById(foundBy).severity;
     const own = reported.caveats ?? [];
     const isCertain = severityGiven(own, stated) === "error" && !reported.undecided;
-    const guesses = isCertain && !reported.resolvedBefore ? guessCaveats(found) : [];
+    const guesses = isCertain && !reported.resolvedBefore ? guessCaveats(found, alternatives) : [];
     const caveats = [...own, ...(isCertain ? creationCaveats(reported) : []), ...guesses];
     const rule = reported.undecided ? "unchecked" : foundBy;
     const severity =
@@ -86,6 +86,9 @@ function withStated(problem: Problem, added: readonly Caveat[]): Problem {
   return {
     ...problem,
     caveats: [...(problem.caveats ?? []), ...added],
-    details: [...(problem.details ?? []), ...added.flatMap(({ detail }) => detail ?? [])],
+    details: [
+      ...(problem.details ?? []),
+      ...added.flatMap(({ detail, guess }) => detail ?? (guess ? describeGuess(guess) : [])),
+    ],
   };
 }

@@ -1,5 +1,8 @@
 // Folds the warnings of one cause into one. Errors stay apart, since each marks a line that must change.
+import { keyOf } from "../../kube/identity.ts";
 import type { Problem } from "../../model/problem.ts";
+import type { RuleId } from "../../model/rule-id.ts";
+import { ruleById } from "../../rules/index.ts";
 import { groupBy } from "../../util/collections.ts";
 import type { WeighedProblem } from "../evidence/index.ts";
 import { locationOf } from "../locate.ts";
@@ -8,7 +11,10 @@ import type { ProblemGroup } from "./shared-faults.ts";
 const MOST_LISTED = 10;
 
 export function foldWarnings(groups: readonly ProblemGroup[]): ProblemGroup[] {
-  return [...groupBy(groups, (group) => causeOf(group[0]) ?? group).values()].map(([first, ...others]) => {
+  // A change's own warnings are few, and each is worth its line.
+  const keyFor = (group: ProblemGroup): unknown =>
+    group[0].cluster.before && group[0].rule !== "unchecked" ? group : (causeOf(group[0]) ?? group);
+  return [...groupBy(groups, keyFor).values()].map(([first, ...others]) => {
     if (others.length === 0) return first;
     const [lead, ...rest] = first;
     const details = [...(lead.problem.details ?? []), ...listed(others.map(([{ problem }]) => problem))];
@@ -17,10 +23,17 @@ export function foldWarnings(groups: readonly ProblemGroup[]): ProblemGroup[] {
   });
 }
 
-function causeOf({ rule, severity, cluster, problem: { gap } }: WeighedProblem): string | undefined {
-  return severity === "warning" && rule === "unchecked" && gap
-    ? [cluster.settings.name, gap.cause].join("\n")
-    : undefined;
+function causeOf({ rule, severity, cluster, problem }: WeighedProblem): string | undefined {
+  const cause = severity === "warning" ? sharedCauseOf(rule, problem) : undefined;
+  return cause && [cluster.settings.name, rule, cause].join("\n");
+}
+
+function sharedCauseOf(rule: RuleId, { gap, caveats = [], doubt, target }: Problem): string | undefined {
+  if (rule === "unchecked") return gap?.cause;
+  // One setting settles them all.
+  const guess = caveats.find((caveat) => caveat.guess)?.guess;
+  if (guess) return guess.subject;
+  return doubt ?? (target && ruleById(rule).settledByExternal ? keyOf(target) : undefined);
 }
 
 function listed(others: readonly Problem[]): string[] {

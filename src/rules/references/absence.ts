@@ -2,6 +2,7 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { externalEntry, type Resolution } from "../../cluster/providers/resolution.ts";
 import { type Identity, keyOf, nameOf } from "../../kube/identity.ts";
+import type { GapCause } from "../../model/evidence.ts";
 import type { Problem } from "../../model/problem.ts";
 import { nearMiss, neighboursOf } from "./near-miss.ts";
 
@@ -17,6 +18,7 @@ export interface Absence extends Required<
   /** Ends a message: "which nothing provides". */
   readonly clause: string;
   readonly resolvedBefore?: true;
+  readonly doubt?: GapCause;
 }
 
 export function describeAbsence(cluster: Cluster, target: Identity, resolution: Absent): Absence {
@@ -53,7 +55,7 @@ function describeWithoutBase(cluster: Cluster, target: Identity, resolution: Abs
     ? [{ at: miss.at, message: miss.cause === "unlisted-file" ? "this is not applied" : "the nearest match" }]
     : [];
   if (resolution.status === "doubtful") {
-    const { reason, at, obstacle } = resolution.doubt;
+    const { reason, at, obstacle, gap } = resolution.doubt;
     if (at && at.resource?.source !== "snapshot") related.push({ at, message: "this may provide it" });
     const clause = `which no manifest defines; ${reason}`;
     return {
@@ -62,6 +64,7 @@ function describeWithoutBase(cluster: Cluster, target: Identity, resolution: Abs
       target,
       details,
       related,
+      ...(gap && !hasNearMiss && { doubt: gap.cause }),
       hasNearMiss: obstacle ? !!obstacle.lacksSetting : hasNearMiss,
       help: obstacle?.help ?? miss?.help ?? `if that is so, ${listIt}`,
     };

@@ -3,11 +3,12 @@ import { keyOf, nameOf } from "../../kube/identity.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { lineageOf } from "../../model/root.ts";
 import { NO_CONTENTS } from "../manifests/read.ts";
-import { gapProblem } from "../rendering/gaps.ts";
+import { gapProblem, underGuess } from "../rendering/gaps.ts";
 import type { RootBuilder } from "../root-builder.ts";
 import type { SourceServices } from "../services.ts";
 import type { Addition, Controller } from "./controller.ts";
 import type { Controllers } from "./controllers.ts";
+import { locateSource } from "./locate.ts";
 import type { Pointer } from "./pointers.ts";
 import { Scope } from "./scope.ts";
 
@@ -41,7 +42,17 @@ export async function followApplications(
       if (generated) addTo(parent, generated);
       return (generated?.applications ?? [resource]).map((application) => ({ application, controller, parent }));
     });
-    return children.filter(isNew);
+    // After a bootstrap the controller applies the entry point itself, with its own variables and patches.
+    const takeover = parent.declaredBy ? undefined : children.find((child) => applies(child, parent));
+    return (takeover ? [takeover] : children).filter(isNew);
+  }
+
+  function applies({ application, controller }: Child, { directory, isFileSet }: RootBuilder): boolean {
+    if (isFileSet || !controller.ownsTargets?.(application)) return false;
+    const paths = controller
+      .references(application, scope, context)
+      .flatMap((it) => locateSource(it, context).path ?? []);
+    return paths.some((path) => context.display(path) === directory);
   }
 
   function isNew({ application, controller, parent }: Child): boolean {
@@ -81,8 +92,13 @@ export async function followApplications(
       const rendered = finishers[i]?.();
       if (!rendered) return [];
       const [target] = rendered.targets ?? [];
+      // An application that a guess gave rise to is no surer than the guess.
+      const inherited =
+        parent.guesses?.filter(({ subject, isPartial }) => subject === "chart-values" && !isPartial) ?? [];
       return {
         ...rendered,
+        problems: rendered.problems.map((problem) => inherited.reduce(underGuess, problem)),
+        guesses: [...inherited, ...(rendered.guesses ?? [])],
         name: nameOf(application),
         sequence: parent.sequence,
         declaredBy: application,

@@ -1,4 +1,6 @@
 // Where the applications in the files point, as they are written. It tells what to leave for them to render.
+import { posix } from "node:path";
+import { isUnknown } from "../../kube/unknown.ts";
 import { memoizeLocally } from "../../util/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { isWithin } from "../../workspace/files.ts";
@@ -17,6 +19,8 @@ export interface Pointer {
   readonly file: string;
   readonly sequence: number;
   readonly targets: readonly string[];
+  /** Its paths that hold a variable, and so may name several directories. They start at the top of the repository. */
+  readonly patterns: readonly string[];
   readonly ownsTargets: boolean;
   readonly mayBeAppliedByHand: boolean;
 }
@@ -55,6 +59,7 @@ export function pointersIn(
     return {
       ...written,
       targets: references.flatMap((reference) => locateSource(reference, context).path ?? []),
+      patterns: references.flatMap(({ path }) => (isUnknown(path) ? posix.normalize(path) : [])),
       ownsTargets: controller.ownsTargets?.(declarer) ?? false,
       mayBeAppliedByHand: controller.mayBeAppliedByHand ?? false,
     };

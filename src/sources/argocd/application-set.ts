@@ -60,7 +60,10 @@ export function generateApplications(
   const origin = originWithin(set.origin, "spec", "template");
   const changesSource = /source|destination/.test(textAt(set.body, "spec", "templatePatch") ?? "");
   for (const [i, generator] of listAt(set.body, "spec", "generators").entries()) {
-    const found = changesSource ? "its templatePatch is not applied here" : generate(generator);
+    let found = changesSource ? "its templatePatch is not applied here" : generate(generator);
+    const path = textAt(set.body, "spec", "template", "spec", "source", "path");
+    // With a fixed path, one Application whose parameters are unknown stands for them all.
+    if (typeof found === "string" && !changesSource && path !== undefined && !isUnknown(path)) found = [{}];
     if (typeof found === "string") {
       const message = `the Applications of ${nameOf(set)} were not followed, because ${found}`;
       const help = "lint them as Argo CD generates them:\nargocd appset generate FILE -o yaml | k8s-placement-lint -";

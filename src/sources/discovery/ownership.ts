@@ -1,7 +1,8 @@
 // Who owns each path so far: a candidate that reads it, a root that was made from it, or an application above it.
+import picomatch from "picomatch";
 import { dirname } from "node:path";
 import { nameOf } from "../../kube/identity.ts";
-import { ancestorsOf } from "../../workspace/files.ts";
+import { ancestorsOf, withForwardSlashes } from "../../workspace/files.ts";
 import type { Pointer } from "../applications/pointers.ts";
 import type { LoadContext } from "../context.ts";
 import type { RootBuilder } from "../root-builder.ts";
@@ -22,6 +23,11 @@ export class Ownership {
   /** The directories that rendered applications name. */
   private readonly targets = new Map<string, RootBuilder>();
 
+  /** The applications whose path holds a variable, each with a test for the directories that it may name. */
+  private readonly patterned: readonly { readonly pointer: Pointer; readonly matches: (path: string) => boolean }[];
+  /** The names of the applications that were rendered from some directory. */
+  private readonly located = new Set<string>();
+
   constructor(
     candidates: readonly SourceCandidate[],
     pointers: readonly Pointer[],
@@ -30,6 +36,12 @@ export class Ownership {
     this.read = new Set(candidates.flatMap(({ file, reads = [] }) => (file === undefined ? reads : [file, ...reads])));
     this.unlistedReasons = new Map(
       candidates.flatMap(({ path, whyUnlisted }) => (path && whyUnlisted ? [[path, whyUnlisted]] : [])),
+    );
+    this.patterned = pointers.flatMap((pointer) =>
+      pointer.patterns.flatMap((pattern) => {
+        const glob = pattern.replace(/\$\{[^}]*\}/g, "*").replace(/\/$/, "");
+        return /^[\w-]+\//.test(glob) ? { pointer, matches: picomatch(`**/${glob}`, { dot: true }) } : [];
+      }),
     );
     this.pointedAt = new Map(pointers.flatMap((pointer) => pointer.targets.map((target) => [target, pointer])));
   }
@@ -41,6 +53,7 @@ export class Ownership {
   record(root: RootBuilder): void {
     for (const path of root.uses ?? []) this.use(path);
     for (const target of root.targets ?? []) this.targets.set(target, root);
+    if (root.declaredBy && root.targets?.length) this.located.add(root.declaredBy.name);
   }
 
   /** Whether some candidate reads it, whether or not that candidate is rendered. */
@@ -55,7 +68,12 @@ export class Ownership {
 
   /** Whether it lies in a directory that an application names, as that application is written. */
   isPointedAt(path: string): boolean {
-    return nearest(this.pointedAt, path) !== undefined;
+    return nearest(this.pointedAt, path) !== undefined || this.mayBeNamedBy(path) !== undefined;
+  }
+
+  private mayBeNamedBy(path: string): Pointer | undefined {
+    const directories = this.patterned.length > 0 ? [...ancestorsOf(path)].map(withForwardSlashes) : [];
+    return this.patterned.find(({ matches }) => directories.some((it) => matches(it)))?.pointer;
   }
 
   /** Whether it lies in a directory that a rendered application names. */
@@ -77,6 +95,9 @@ export class Ownership {
   }
 
   private whyAwaited(path: string): string | undefined {
+    const { declarer } = this.mayBeNamedBy(path) ?? {};
+    if (declarer && this.located.has(declarer.name))
+      return `it belongs to ${nameOf(declarer)}, and no cluster gives that this path`;
     const pointer = nearest(this.pointedAt, path);
     if (!pointer?.ownsTargets || this.context.examined.has(pointer.declarer.origin.file)) return undefined;
     return `it belongs to ${nameOf(pointer.declarer)}, which no root that could be built includes`;

@@ -8,7 +8,7 @@ import { ReadError } from "../../workspace/files.ts";
 import type { LoadContext } from "../context.ts";
 import { isArgument } from "../discovery/inventory.ts";
 import { fieldAt } from "../manifests/read.ts";
-import { withGap } from "../rendering/gaps.ts";
+import { underGuess, withGap } from "../rendering/gaps.ts";
 import type { RenderedRoot } from "../root-builder.ts";
 import type { SourceServices } from "../services.ts";
 import type { SourceCandidate } from "../source.ts";
@@ -91,15 +91,15 @@ export function chartRoots(directory: string, { context, charts }: SourceService
 
 /** A chart that nobody named may render with the values that it is installed with. They may lie beside it. */
 function withValuesAdvice(problem: InputProblem, directory: string, context: LoadContext): InputProblem {
-  if (problem.cause !== "required-value" && problem.cause !== "failed-render") return problem;
+  const guessed = underGuess(problem, DEFAULT_VALUES);
+  if (guessed === problem) return problem;
   const file = context.workspace
     .list(directory)
     .find((name) => /values.*\.ya?ml$/.test(name) && name !== "values.yaml");
   const values = file === undefined ? "FILE" : context.display(join(directory, file));
   const entry = `{ chart: ${context.display(directory)}, values: [${values}] }`;
   const help = `name the values that it is installed with in .k8s-placement-lint.yaml:\nhelm:\n  - ${entry}`;
-  const detail = "nothing says how this chart is installed, so it was rendered with its default values";
-  return { ...problem, undecided: true, caveats: [{ kind: "guess", guess: DEFAULT_VALUES, detail }], help };
+  return { ...guessed, help };
 }
 
 function usersValues(path: string, context: LoadContext): Values {

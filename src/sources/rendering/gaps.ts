@@ -1,6 +1,6 @@
 // Parts of the deployment that were not read, and the problems that report them.
 import { fieldOf } from "../../kube/resource.ts";
-import type { Gap, GapCause } from "../../model/evidence.ts";
+import type { Gap, GapCause, Guess } from "../../model/evidence.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { RemoteRelease } from "../../model/root.ts";
 
@@ -33,4 +33,11 @@ interface ChartName extends Pick<RemoteRelease, "resource" | "chart" | "releaseN
 export function remoteChartGap({ resource, chart, version, releaseName, namespace }: ChartName): Gap {
   const name = `chart ${[chart, version].filter(Boolean).join(" ")} (release ${releaseName})`;
   return { cause: "remote-chart", name, at: fieldOf(resource, "metadata", "name"), namespaces: [namespace] };
+}
+
+/** A render that fails with guessed values may work with the real ones, so it is only unchecked. */
+export function underGuess(problem: InputProblem, guess: Guess): InputProblem {
+  if (problem.cause !== "required-value" && problem.cause !== "failed-render" && problem.cause !== "absent-file")
+    return problem;
+  return { ...problem, undecided: true, caveats: [{ kind: "guess", guess }] };
 }

@@ -15,7 +15,7 @@ const SCRIPT =
   /(\.(sh|bash|zsh|ps1|mk|just|py|groovy|toml)|(^|\/)((GNU)?[Mm]akefile|[Jj]ustfile|Jenkinsfile|Tiltfile)[^/]*|(^|\/)(bin|scripts?|hack)\/[^/.]+)$/;
 
 /** A manifest is no script, unless it defines a pipeline. What a Job may create is decided by its RBAC. */
-const MANIFEST = /^apiVersion: *(?!["']?(tekton\.dev|argoproj\.io)\/)/m;
+const MANIFEST = /^apiVersion:(?! *["']?(tekton\.dev|argoproj\.io)\/)/m;
 
 export const scriptsOf = memoize((context: LoadContext): SourceText[] =>
   repositoryFiles(context).flatMap((path) => {

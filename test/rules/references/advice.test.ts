@@ -61,7 +61,7 @@ it("does not credit an operator with a claim that a chart's values name and the 
     "claim.yaml": claim("web-data"),
   });
   remove(cwd, "claim.yaml");
-  expect(brief(await lint({ cwd, base: "HEAD" }))).toEqual(["warning missing-pvc HelmRelease/web"]);
+  expect(brief(await lint({ cwd, base: "HEAD" }))).toEqual(["error missing-pvc HelmRelease/web"]);
 });
 
 describe("what Flux itself refers to", () => {

@@ -298,7 +298,7 @@ describe("bad input", () => {
     });
     symlinkSync(join(outside, "x.yaml"), join(cwd, "link"));
     const report = await lint({ cwd });
-    expect(report.findings.map(({ rule }) => rule)).toEqual(reads.map(() => "unchecked"));
+    expect(report.summary.coverage.unseen).toHaveLength(reads.length);
     expect(JSON.stringify(report)).not.toContain("outsider");
   });
 });

@@ -1,0 +1,98 @@
+// Guesses and partial renders, with the real kustomize and helm.
+import { describe, expect, it } from "vitest";
+import { lint } from "../../src/index.ts";
+import { edit, envKey, repository } from "../support/changes.ts";
+import { container, deployment } from "../support/objects.ts";
+import { brief, lintFiles } from "../support/project.ts";
+import { chartFile, fluxKustomization, needing } from "../support/rendering.ts";
+
+const BROKEN = deployment("web", { containers: [container({ volumeMounts: [{ name: "gone", mountPath: "/a" }] })] });
+const REMOTE = "https://git.example.invalid/base//deploy?ref=v1";
+
+describe("a chart that nobody named", () => {
+  const chart = (template, values = {}) => ({
+    "c/Chart.yaml": chartFile("c"),
+    "c/values.yaml": values,
+    "c/templates/a.yaml": template,
+  });
+  const IMAGE = deployment("web", { containers: [container({ image: "{{ .Values.image }}:1" })] });
+
+  it("gets a warning for what other values would fix, and an error for what none would", async () => {
+    expect(brief(await lintFiles(chart(IMAGE, { image: "" })))).toEqual(["warning container-config Deployment/web"]);
+    expect(brief(await lintFiles(chart(IMAGE, { image: "" }), { paths: ["c"] }))).toEqual([
+      "error container-config Deployment/web",
+    ]);
+    expect(brief(await lintFiles(chart(BROKEN)))).toEqual(["error invalid-manifest Deployment/web"]);
+  });
+
+  it("fails the change that stops it from rendering", async () => {
+    const cwd = repository(chart(IMAGE, { image: "web" }));
+    edit(cwd, "c/templates/a.yaml", ".Values.image", ".Values.web.image");
+    expect(brief(await lint({ cwd, base: "HEAD" }))).toEqual(["error parse-error"]);
+  });
+});
+
+describe("what cannot be read hides only itself", () => {
+  it.each([
+    ["replicas", { replicas: [{ name: "theirs", count: 2 }] }],
+    [
+      "a patch",
+      { patches: [{ patch: "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: theirs}\nspec: {replicas: 2}" }] },
+    ],
+    ["a merge", { configMapGenerator: [{ name: "theirs", behavior: "merge", literals: ["a=b"] }] }],
+  ])("a remote base, with %s for its objects", async (_, fields) => {
+    const report = await lintFiles({
+      "kustomization.yaml": { resources: [REMOTE, "web.yaml"], ...fields },
+      "web.yaml": BROKEN,
+    });
+    expect(brief(report)).toEqual(["error invalid-manifest Deployment/web", "warning unchecked"]);
+  });
+
+  it("a git-ignored env file leaves the keys open, and any other missing file is an error", async () => {
+    const files = {
+      ".git/HEAD": "",
+      "kustomization.yaml": { resources: ["web.yaml"], secretGenerator: [{ name: "login", envs: ["local.env"] }] },
+      "web.yaml": deployment("web", envKey("login", "TOKEN", "secretKeyRef")),
+    };
+    expect(brief(await lintFiles({ ...files, ".gitignore": "*.env" }))).toEqual(["warning unchecked"]);
+    expect(brief(await lintFiles(files))).toEqual(["error parse-error"]);
+  });
+
+  it("a dependency leaves the chart's own templates and its values checked, unless it is switched off", async () => {
+    const dependency = (name) => ({
+      name,
+      version: "1.0.0",
+      repository: "https://example.invalid",
+      condition: `${name}.enabled`,
+    });
+    const report = await lintFiles({
+      "Chart.yaml": chartFile("c", { dependencies: [dependency("db"), dependency("cache")] }),
+      "values.yaml": { db: { existingSecret: "gone" }, cache: { enabled: false } },
+      "templates/web.yaml": BROKEN,
+    });
+    expect(brief(report)).toEqual([
+      "error invalid-manifest Deployment/web",
+      "warning unchecked",
+      "warning missing-secret Dependency/db",
+    ]);
+    expect(report.summary.coverage.unseen).toHaveLength(1);
+  });
+});
+
+it("follows a Flux tree whose paths and defaults come from patches and variables", async () => {
+  const patch = fluxKustomization("any", undefined, { postBuild: { substitute: { STAGE: "live" } } });
+  const report = await lintFiles({
+    "defaults.yaml": patch,
+    "syncs/all.yaml": [
+      fluxKustomization("flux-system", "./clusters/live"),
+      fluxKustomization("web", "./apps/${STAGE}"),
+    ],
+    "clusters/live/kustomization.yaml": {
+      resources: ["../../syncs/all.yaml"],
+      patches: [{ path: "../../defaults.yaml", target: { kind: "Kustomization" } }],
+    },
+    "apps/live/web.yaml": needing("web", "gone", { namespace: "default" }),
+    "apps/retired/web.yaml": BROKEN,
+  });
+  expect(brief(report)).toEqual(["error missing-configmap Deployment/web"]);
+});
