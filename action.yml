@@ -30,6 +30,16 @@ inputs:
     description: The cluster's version, such as 1.34. Default is the snapshot's.
   max-unseen:
     description: Fail the step when more parts of the deployment than this were not seen.
+  allow-remote:
+    description: Fetch remote charts, bases and git sources from any host. True or false.
+    default: "false"
+  allow-host:
+    description: The only hosts to fetch from, one a line. "base" stands for those that the base revision names.
+  allow-exec:
+    description: Run helmfile, jsonnet and the config's renderers. A pull request decides what they do. True or false.
+    default: "false"
+  cache-dir:
+    description: Where fetched sources and renders are kept. Default is the runner's cache directory.
 
 outputs:
   errors:

@@ -23,6 +23,8 @@ function choice<T extends string>(name: string, choices: readonly T[]): T | unde
   throw new UsageError(`the input ${name} cannot be "${value}"; use ${listOf(choices, choices.length, "or")}`);
 }
 
+const isOn = (name: string): boolean => choice(name, ["true", "false"]) === "true";
+
 export function readInputs(): Inputs {
   const paths = lines("paths");
   const maxUnseen = text("max-unseen");
@@ -36,6 +38,10 @@ export function readInputs(): Inputs {
       namespace: text("namespace"),
       applier: choice("applier", APPLIERS),
       cluster: text("cluster"),
+      allowRemote: isOn("allow-remote"),
+      allowHost: lines("allow-host"),
+      allowExec: isOn("allow-exec"),
+      cacheDir: text("cache-dir"),
       kubernetesVersion: text("kubernetes-version"),
       maxUnseen: maxUnseen === undefined ? undefined : parseMaxUnseen(maxUnseen, "the input max-unseen"),
     },

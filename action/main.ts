@@ -4,9 +4,9 @@ import { error, setOutput, warning } from "@actions/core";
 import { failsRun } from "../src/report/format.ts";
 import { causeOf } from "../src/workspace/files.ts";
 import { withRepositoryPaths } from "../src/baseline/load/repository-paths.ts";
-import { type LintRun, runLint } from "../src/lint.ts";
+import { type LintRun, runLint, type RunOptions } from "../src/lint.ts";
 import { BaseError } from "../src/model/base-error.ts";
-import { UsageError } from "../src/model/options.ts";
+import { type LintOptions, UsageError } from "../src/model/options.ts";
 import type { Report } from "../src/model/report.ts";
 import { pretty } from "../src/report/pretty.ts";
 import { sarif } from "../src/report/sarif.ts";
@@ -48,12 +48,22 @@ async function run(inputs: Inputs): Promise<void> {
 
 async function lintChange(inputs: Inputs): Promise<{ lintRun: LintRun; notice?: string }> {
   try {
-    return { lintRun: await runLint({ ...inputs.options, base: await baseOf(inputs) }) };
+    const base = await baseOf(inputs);
+    return { lintRun: await runLint(base === undefined ? withoutBase(inputs) : { ...inputs.options, base }) };
   } catch (thrown) {
     if (!(thrown instanceof BaseError)) throw thrown;
     const notice = `Everything is reported, not only what is new: ${thrown.message.replaceAll("\n", "; ")}`;
-    return { lintRun: await runLint(inputs.options), notice };
+    return { lintRun: await runLint(withoutBaseHosts(inputs.options)), notice };
   }
+}
+
+/** On a push, what is checked out has been merged, so it is its own base. A pull request's head is never trusted. */
+function withoutBase({ options }: Inputs): RunOptions {
+  return process.env.GITHUB_EVENT_NAME === "push" ? { ...options, hostsFrom: "HEAD" } : withoutBaseHosts(options);
+}
+
+function withoutBaseHosts(options: LintOptions): LintOptions {
+  return { ...options, allowHost: options.allowHost?.filter((host) => host !== "base") };
 }
 
 function writeSarif(report: Report, path: string): void {

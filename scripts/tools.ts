@@ -11,6 +11,7 @@ const TOOL_SETS = {
   controlPlane: [`kubernetes-server=${KUBERNETES_VERSION}`, `kubernetes-client=${KUBERNETES_VERSION}`, "etcd"],
   renderers: ["kustomize=5", "kubernetes-helm=4"],
   helm3: ["kubernetes-helm=3"],
+  generators: ["helmfile=1", "jsonnet"],
   workflows: ["actionlint", "pre-commit"],
   node20: ["nodejs=20"],
   node24: ["nodejs=24"],

@@ -26,7 +26,15 @@ export async function lint(options: LintOptions = {}): Promise<Report> {
   return (await runLint(options)).report;
 }
 
-export async function runLint(options: LintOptions): Promise<LintRun> {
+export interface RunOptions extends LintOptions {
+  /** The revision whose hosts `--allow-host base` stands for, where there is no `base`. */
+  readonly hostsFrom?: string;
+}
+
+export async function runLint(given: RunOptions): Promise<LintRun> {
+  const options = given.allowHost?.includes("base")
+    ? await (await import("./baseline/load/hosts.ts")).withBaseHosts(given, given.base ?? given.hostsFrom)
+    : given;
   if (options.base !== undefined) return lintChange(options.base, options);
   const environments = await load(options);
   const checked = environments.map((environment) => check(environment, groupIntoClusters(environment), options));

@@ -26,7 +26,16 @@ export function withInputFlags(command: Command): Command {
     .option("--set <key=value>", "a Helm value; repeatable", repeatable)
     .option("--release-name <name>", "the Helm release's name")
     .option("--var-file <file>", "Terraform variables; repeatable", repeatable)
-    .option("--allow-remote", "let Kustomize and Helm use the network");
+    .option("--source <url=path>", "a local stand-in for a remote chart or git repository; repeatable", repeatable)
+    .option("--allow-remote", "fetch remote charts, bases and git sources from any host")
+    .option(
+      "--allow-host <host>",
+      'fetch only from this HOST[:PORT], or "base" for those that --base names; repeatable',
+      repeatable,
+    )
+    .option("--allow-exec", "run helmfile, jsonnet and the config's renderers")
+    .option("--cache-dir <dir>", "default: K8S_PLACEMENT_LINT_CACHE, else the user's cache directory")
+    .option("--no-cache", "neither read nor write the cache");
 }
 
 export function inputOptions(paths: readonly string[], flags: InputFlags): InputOptions {

@@ -10,7 +10,9 @@ import type {
   ChartConfig,
   PoolConfig,
   ProducerConfig,
+  RendererConfig,
   Settings,
+  SourceConfig,
   SuppressionConfig,
   WorkloadConfig,
 } from "../model/settings.ts";
@@ -32,6 +34,8 @@ export interface ConfigSection {
   readonly producers?: readonly ProducerConfig[];
   readonly workloads?: readonly WorkloadConfig[];
   readonly maxUnseen?: number;
+  readonly sources?: readonly SourceConfig[];
+  readonly renderers?: readonly RendererConfig[];
 }
 
 export interface ConfigFile {
@@ -110,6 +114,8 @@ function suggestion(typed: string, choices: readonly string[], most = 20): strin
   return near === undefined ? `use ${listOf(choices, most, "or")}` : `did you mean "${near}"?`;
 }
 
+const COMMAND_LINE_ONLY = /^(allow-?(remote|hosts?|exec)|cache-?dir)$/i;
+
 const TYPE_WORDS: Record<string, string> = {
   array: "a list",
   object: "a mapping",
@@ -133,6 +139,10 @@ function mistakeOf(
   switch (keyword) {
     case "additionalProperties": {
       const key = textAt(params, "additionalProperty") ?? "";
+      if (COMMAND_LINE_ONLY.test(key)) {
+        const message = `${key} cannot be set here, because a pull request can edit this file; pass it as a flag`;
+        return { path: [...path, key], part: "key", message };
+      }
       const known = Object.keys(objectAt(parentSchema, "properties")).filter((name) => name !== "$schema");
       return { path: [...path, key], part: "key", message: `unknown key "${key}"; ${suggestion(key, known)}` };
     }

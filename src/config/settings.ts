@@ -1,18 +1,21 @@
 // Options and the config file, merged into the settings of each environment.
 import { dirname, join, resolve } from "node:path";
 import type { LabelSelector } from "../kube/api.ts";
+import { withoutCredentials } from "../redact/urls.ts";
 import type { Path } from "../util/json.ts";
 import { parseSelector } from "../kube/selector.ts";
 import { listOf } from "../util/wording.ts";
 import { APPLIERS, type InputOptions, UsageError } from "../model/options.ts";
-import { DEFAULT_SETTINGS, type Located, type Settings } from "../model/settings.ts";
+import { DEFAULT_SETTINGS, type Located, type Settings, type SourceConfig } from "../model/settings.ts";
+import { defaultCacheDirectory } from "../workspace/cache.ts";
 import {
   ancestorsOf,
   displayPath,
   exists,
   isWithin,
-  readText,
+  kindOfPath,
   ReadError,
+  readText,
   realPath,
   repositoryOf,
   withForwardSlashes,
@@ -120,6 +123,11 @@ function withSection(
     chart: entry.chart === undefined ? undefined : file(entry.chart, "helm", i, "chart"),
     values: files(entry.values, "helm", i, "values"),
   }));
+  const sources = section.sources?.map(({ url, path }, i) => ({ url, path: file(path, "sources", i, "path") }));
+  const renderers = section.renderers?.map((entry, i) => ({
+    ...entry,
+    directory: entry.directory === undefined ? undefined : file(entry.directory, "renderers", i, "directory"),
+  }));
   const suppressions = section.suppress?.map((entry) => ({ ...entry, file: entry.file && glob(entry.file) }));
   return {
     ...base,
@@ -131,6 +139,8 @@ function withSection(
     kubernetesVersion: section.kubernetesVersion ?? base.kubernetesVersion,
     nodePools: located("nodePools", section.nodePools) ?? base.nodePools,
     helm: charts ?? base.helm,
+    renderers: located("renderers", renderers) ?? base.renderers,
+    sources: [...(sources ?? []), ...base.sources],
     maxUnseen: section.maxUnseen ?? base.maxUnseen,
     ignore: [...base.ignore, ...(section.ignore ?? []).map((entry) => glob(/\/./.test(entry) ? entry : `**/${entry}`))],
     external: [...base.external, ...(section.external ?? [])],
@@ -167,8 +177,30 @@ function withOptions(base: Settings, options: InputOptions, cwd: string): Settin
     applier,
     kubernetesVersion,
     without: (options.without ?? []).map(nodeSelector),
+    sources: [...(options.source ?? []).map((text) => sourceFlag(text, cwd)), ...base.sources],
     allowRemote: options.allowRemote ?? false,
+    allowHosts: (options.allowHost ?? []).map(hostFlag),
+    allowExec: options.allowExec ?? false,
+    cacheDirectory: options.cache === false ? undefined : resolve(cwd, options.cacheDir ?? defaultCacheDirectory()),
   };
+}
+
+export function sourceFlag(text: string, cwd: string): SourceConfig {
+  const [, url, written] = /^(.+)=([^=]+)$/.exec(text) ?? [];
+  if (url === undefined || written === undefined)
+    throw new UsageError(
+      `--source: "${withoutCredentials(text)}" is not URL=PATH; write it like oci://ghcr.io/acme/charts=vendor/charts`,
+    );
+  const path = resolve(cwd, written);
+  if (kindOfPath(path) !== "directory") throw new UsageError(`--source: ${written} is not a directory`);
+  return { url, path };
+}
+
+function hostFlag(text: string): string {
+  if (/^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i.test(text)) return text.toLowerCase();
+  throw new UsageError(
+    `--allow-host: "${withoutCredentials(text)}" is not a host; write it like ghcr.io or localhost:5000`,
+  );
 }
 
 function nodeSelector(text: string): LabelSelector {

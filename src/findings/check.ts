@@ -15,5 +15,6 @@ export interface RuleProblem {
 export function checkCluster(cluster: Cluster, rules: readonly Rule[] = RULES): RuleProblem[] {
   return rules
     .filter(({ id }) => cluster.settings.rules[id] !== "off")
-    .flatMap((rule) => [...rule.check(cluster)].map((problem) => ({ rule: rule.id, problem, cluster })));
+    .flatMap((rule) => [...rule.check(cluster)].map((problem) => ({ rule: rule.id, problem, cluster })))
+    .filter(({ problem: { at } }) => !at.resource || !cluster.rootOf(at.resource)?.onlyProvides);
 }

@@ -9,6 +9,11 @@ export const HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io";
 export const APPLICATION = "Application.argoproj.io";
 export const APPLICATION_SET = "ApplicationSet.argoproj.io";
 
+export const APP_PROJECT = "AppProject.argoproj.io";
+
+/** Argo CD's name for the cluster that the controller itself runs in. */
+export const IN_CLUSTER = "in-cluster";
+
 export const HELM_HOOK = "helm.sh/hook";
 export const ARGO_HOOK = "argocd.argoproj.io/hook";
 export const ARGO_WAVE = "argocd.argoproj.io/sync-wave";

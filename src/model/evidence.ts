@@ -44,7 +44,8 @@ export function mayHidePods(gaps: readonly Gap[] | undefined, test: (namespace: 
 
 /** Something that the input does not say, and that the linter chose in order to go on. */
 export interface Guess {
-  readonly subject: "release-name" | "namespace" | "chart-values" | "one-apply" | "applier" | "applied-as-is";
+  readonly subject:
+    "release-name" | "namespace" | "chart-values" | "one-apply" | "applier" | "applied-as-is" | "template-parameters";
   /** What was chosen. */
   readonly value: string;
   /** The flag or config key that would settle it. */

@@ -15,6 +15,9 @@ export const LIMITS = {
   /** Syntax errors in one file, or repeated keys in one document, that are reported. */
   faults: 100,
   renderSeconds: 120,
+  /** One chart or checkout, downloaded or unpacked. */
+  fetchBytes: 256 * MIB,
+  fetchSeconds: 60,
 } as const;
 
 export function formatBytes(bytes: number): string {

@@ -27,8 +27,18 @@ export interface InputOptions {
   readonly releaseName?: string;
   /** Terraform variable files. */
   readonly varFile?: readonly string[];
-  /** Lets Kustomize and Helm use the network. */
+  /** Local stand-ins for remote sources, each as `URL=PATH`. */
+  readonly source?: readonly string[];
+  /** Lets charts, bases and git sources be fetched from any host. */
   readonly allowRemote?: boolean;
+  /** The only hosts to fetch from, each as `HOST` or `HOST:PORT`. "base" stands for those that `base` names. */
+  readonly allowHost?: readonly string[];
+  /** Lets helmfile, jsonnet and the config's `renderers` run. */
+  readonly allowExec?: boolean;
+  /** Default: `K8S_PLACEMENT_LINT_CACHE`, else the user's cache directory. */
+  readonly cacheDir?: string;
+  /** `false` neither reads nor writes the cache. */
+  readonly cache?: boolean;
   /** Told what slow work is under way. */
   readonly onProgress?: (message: string) => void;
 }

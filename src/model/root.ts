@@ -46,6 +46,8 @@ export interface Root extends Contents {
   }[];
   /** Objects in files beside its own that it does not include. Read only to explain an object that is missing. */
   readonly unlisted?: () => readonly UnlistedResource[];
+  /** It may be deployed nowhere. Its objects count as providers, and nothing is reported about them. */
+  readonly onlyProvides?: boolean;
   /** What the rest of the repository says. Every root of an environment has the same one. */
   readonly surroundings?: Surroundings;
   /** Labels, annotations and taints that it puts on objects made elsewhere. */

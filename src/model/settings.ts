@@ -48,6 +48,22 @@ export interface WorkloadConfig {
   readonly replicas?: string;
 }
 
+/** A local stand-in for a chart repository or a git repository. */
+export interface SourceConfig {
+  readonly url: string;
+  readonly path: string;
+}
+
+/** A command that prints manifests. */
+export interface RendererConfig {
+  readonly command: string;
+  /** Where it runs. Default: the config file's directory. */
+  readonly directory?: string;
+  readonly name?: string;
+  /** For objects that name none. */
+  readonly namespace?: string;
+}
+
 export interface SuppressionConfig {
   readonly rule: string;
   /** `Kind/namespace/name`, with globs. */
@@ -70,6 +86,12 @@ export interface Settings {
   readonly without: readonly LabelSelector[];
   readonly kubernetesVersion?: string;
   readonly allowRemote: boolean;
+  readonly allowHosts: readonly string[];
+  readonly allowExec: boolean;
+  /** Absent under `--no-cache`. */
+  readonly cacheDirectory?: string | undefined;
+  readonly sources: readonly SourceConfig[];
+  readonly renderers: readonly Located<RendererConfig>[];
   readonly maxUnseen?: number;
   readonly helm: readonly ChartConfig[];
   readonly varFiles: readonly string[];
@@ -89,6 +111,10 @@ export const DEFAULT_SETTINGS: Settings = {
   applier: "auto",
   without: [],
   allowRemote: false,
+  allowHosts: [],
+  allowExec: false,
+  sources: [],
+  renderers: [],
   helm: [],
   varFiles: [],
   nodePools: [],

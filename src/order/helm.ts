@@ -3,9 +3,9 @@ import type { Cluster } from "../cluster/cluster.ts";
 import { CRD } from "../cluster/providers/definitions.ts";
 import { compareText } from "../util/collections.ts";
 import { nameOf } from "../kube/identity.ts";
-import { valueAt } from "../util/json.ts";
+import { textAt, valueAt } from "../util/json.ts";
 import { annotationOf, type Resource } from "../kube/resource.ts";
-import { HELM_HOOK, listIn } from "../model/applications.ts";
+import { HELM_HOOK, HELM_RELEASE, listIn } from "../model/applications.ts";
 import type { Root } from "../model/root.ts";
 import { annotate, annotationField, HELM_DELETE_POLICY, HELM_WEIGHT, helmRank, integerIn } from "./hooks.ts";
 import { type Gate, type Lateness, Plan, type Send } from "./plan.ts";
@@ -93,7 +93,12 @@ export function helmPlan(cluster: Cluster, root: Root): Plan {
         help: "move the CustomResourceDefinition from templates/ to the chart's crds/ directory",
       };
     }
-    if (type !== "Namespace" || name !== chart?.namespace) return undefined;
+    // Flux stores a release beside its HelmRelease unless it is told otherwise.
+    const storage =
+      declaredBy?.type === HELM_RELEASE
+        ? (textAt(declaredBy.body, "spec", "storageNamespace") ?? declaredBy.namespace)
+        : chart?.namespace;
+    if (type !== "Namespace" || name !== storage) return undefined;
     return {
       step: preparation,
       reason: "Helm stores the release in that namespace before it creates anything",

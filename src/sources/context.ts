@@ -36,7 +36,7 @@ export class LoadContext {
   }
 
   skip(path: string, reason: string): void {
-    this.reasons.set(this.display(path), reason);
+    if (this.workspace.mountOf(path) === undefined) this.reasons.set(this.display(path), reason);
   }
 
   get skipped(): Skipped[] {

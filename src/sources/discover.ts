@@ -49,8 +49,7 @@ async function renderAll(found: SearchResult, services: SourceServices): Promise
   if (!candidates.some(isPlaced)) {
     const roots = [...given, ...inventories.flatMap((it) => leftoverRoots(found, it, it.files, [], services))];
     const types = new Set(sources.flatMap(({ applications }) => applications?.types ?? []));
-    if (roots.every((root) => root.skipsApplications ?? !root.resources.some(({ type }) => types.has(type))))
-      return roots;
+    if (roots.every((root) => !root.resources.some(({ type }) => types.has(type)))) return roots;
   }
   return (await import("./discovery/worklist.ts")).workThrough(found, given, services);
 }

@@ -37,5 +37,6 @@ export async function loadEnvironment(options: LoadOptions): Promise<Environment
   const context = new LoadContext(options);
   const roots = await discoverRoots(context);
   const { cwd, settings, snapshot, examined, skipped } = context;
-  return { cwd, settings, snapshot, roots, files: examined, skipped };
+  const files = new Set([...examined].filter((file) => !context.workspace.isRemote(file)));
+  return { cwd, settings, snapshot, roots, files, skipped };
 }

@@ -7,8 +7,6 @@ export interface RenderedRoot extends Omit<Root, "sequence" | "parent">, Pick<Re
   readonly isFileSet?: boolean;
   /** Its tool sends the objects itself, so neither `--applier` nor an application can take its place. */
   readonly isSelfApplied?: boolean;
-  /** The applications among its objects are not followed. */
-  readonly skipsApplications?: boolean;
 }
 
 /** A root while discovery is under way, when it may still gain problems, lose files or change its parent. */

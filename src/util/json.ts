@@ -30,6 +30,12 @@ export function textAt(root: unknown, ...path: Path): string | undefined {
   return asText(valueAt(root, ...path));
 }
 
+/** For a field of a Go type, where the empty string means that it is not set. */
+export function nonEmptyTextAt(root: unknown, ...path: Path): string | undefined {
+  const text = textAt(root, ...path);
+  return text === "" ? undefined : text;
+}
+
 export function numberAt(root: unknown, ...path: Path): number | undefined {
   const value = valueAt(root, ...path);
   if (typeof value === "string" && /^-?\d+$/.test(value)) return Number(value);

@@ -150,6 +150,15 @@ export function filesBelow(directory: string): string[] {
     .map((entry) => join(entry.parentPath, entry.name));
 }
 
+/** The files may be changing, so one that cannot be looked at counts as empty. */
+export function bytesBelow(directory: string): number {
+  const sizeOf = (entry: Dirent): number => {
+    const path = join(directory, entry.name);
+    return entry.isDirectory() ? bytesBelow(path) : (lstatSync(path, { throwIfNoEntry: false })?.size ?? 0);
+  };
+  return entriesIn(directory).reduce((total, entry) => total + sizeOf(entry), 0);
+}
+
 export function withForwardSlashes(path: string): string {
   return sep === "/" ? path : path.replaceAll(sep, "/");
 }

@@ -3,7 +3,8 @@ import { spawn } from "node:child_process";
 import { accessSync, constants, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
-import { causeOf, realPath } from "./files.ts";
+import { UsageError } from "../model/options.ts";
+import { bytesBelow, causeOf, realPath } from "./files.ts";
 import { formatBytes, LIMITS } from "../model/limits.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -28,7 +29,7 @@ function listen(method: "on" | "off"): void {
 }
 
 /** Runs `cleanup` if this process ends before the returned function is called. */
-function untilExit(cleanup: () => void): () => void {
+export function untilExit(cleanup: () => void): () => void {
   if (cleanups.size === 0) listen("on");
   cleanups.add(cleanup);
   return () => {
@@ -36,9 +37,26 @@ function untilExit(cleanup: () => void): () => void {
   };
 }
 
+function makeTemporaryDirectory(): string {
+  try {
+    return realPath(mkdtempSync(join(tmpdir(), "k8s-placement-lint-")));
+  } catch (error) {
+    throw new UsageError(
+      `cannot make a temporary directory in ${tmpdir()}: ${causeOf(error)}\nset TMPDIR to a directory that can be written`,
+    );
+  }
+}
+
+/** A directory that is removed when this process ends. */
+export function lastingTemporaryDirectory(): string {
+  const directory = makeTemporaryDirectory();
+  untilExit(() => rmSync(directory, { recursive: true, force: true }));
+  return directory;
+}
+
 /** The directory is removed when `use` settles, and on Ctrl-C. */
 export async function withTemporaryDirectory<T>(use: (directory: string) => Promise<T>): Promise<T> {
-  const directory = realPath(mkdtempSync(join(tmpdir(), "k8s-placement-lint-")));
+  const directory = makeTemporaryDirectory();
   const remove = (): void => rmSync(directory, { recursive: true, force: true, maxRetries: 3 });
   const release = untilExit(remove);
   try {
@@ -65,13 +83,15 @@ function isExecutable(path: string): boolean {
   }
 }
 
-export interface RunOptions {
+export interface ProcessOptions {
   readonly cwd?: string;
   /** Default: this process's. */
   readonly env?: NodeJS.ProcessEnv;
   readonly input?: string;
   readonly seconds?: number;
   readonly mostBytes?: number;
+  /** It is stopped if the files that it writes below this directory outgrow the limit on a fetch. */
+  readonly downloadsTo?: string;
 }
 
 export interface RunResult {
@@ -84,7 +104,7 @@ export interface RunResult {
 }
 
 /** Runs a program, with no shell. Never rejects. */
-export function run(program: string, args: readonly string[], options: RunOptions = {}): Promise<RunResult> {
+export function run(program: string, args: readonly string[], options: ProcessOptions = {}): Promise<RunResult> {
   const { cwd, env, input, seconds = LIMITS.renderSeconds, mostBytes = LIMITS.manifestBytes } = options;
   return new Promise((resolve) => {
     // A group of its own, so that what it starts in turn, such as git, can be ended with it.
@@ -110,12 +130,20 @@ export function run(program: string, args: readonly string[], options: RunOption
 
     const release = untilExit(() => stop("it was interrupted"));
     const timer = setTimeout(() => stop(`it took more than ${seconds} seconds`), seconds * 1000);
+    const { downloadsTo } = options;
+    const checkSize = (): void => {
+      if (downloadsTo !== undefined && bytesBelow(downloadsTo) > LIMITS.fetchBytes)
+        stop(`it is above the limit of ${formatBytes(LIMITS.fetchBytes)}`);
+    };
+    const watch = setInterval(checkSize, 500);
     child.stdout.on("data", collectInto(stdout));
     child.stderr.on("data", collectInto(stderr));
     child.stdin.on("error", () => undefined).end(input);
     child.on("error", (error) => (stopped ??= `it could not be started: ${causeOf(error)}`));
     child.on("close", (status, signal) => {
       clearTimeout(timer);
+      clearInterval(watch);
+      checkSize();
       release();
       if (signal) stopped ??= `it was ended by ${signal}`;
       const ok = status === 0 && stopped === undefined;

@@ -2,7 +2,7 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { memoize } from "../util/memoize.ts";
-import { findProgram, run, type RunOptions, type RunResult } from "./process.ts";
+import { findProgram, run, type ProcessOptions, type RunResult } from "./process.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Renderer {
@@ -30,7 +30,7 @@ const queueOf = memoize<Workspace, { limit: ReturnType<typeof pLimit>; started: 
 export function runRenderer(
   { program, command }: Renderer,
   args: readonly string[],
-  options: RunOptions & { readonly subject: string },
+  options: ProcessOptions & { readonly subject: string },
   workspace: Workspace,
 ): Promise<RunResult> {
   const queue = queueOf(workspace);

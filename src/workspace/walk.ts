@@ -74,7 +74,7 @@ export function walk(start: string, workspace: Workspace, onSkip?: (path: string
   }
 
   try {
-    return visit(start, gitIgnoresAbove(start));
+    return visit(start, workspace.mountOf(start) === undefined ? gitIgnoresAbove(start) : []);
   } catch (error) {
     return { path: start, entries: [], unreadable: [{ path: start, cause: causeOf(error) }] };
   }

@@ -6,18 +6,19 @@ import { nearestSpelling } from "../util/wording.ts";
 import { type ParsedText, parseText } from "../yaml/parse.ts";
 import { SourceText } from "../yaml/source-text.ts";
 import {
+  ancestorsOf,
   displayPath,
   isWithin,
   kindOfPath,
   namesIn,
   type PathKind,
-  readText,
   ReadError,
+  readText,
   realPath,
   repositoryOf,
   withForwardSlashes,
 } from "./files.ts";
-import { type Directory, walk, wouldBeGitIgnored } from "./walk.ts";
+import { type Directory, filesIn, walk, wouldBeGitIgnored } from "./walk.ts";
 
 export const OUTSIDE = "it is outside the repository";
 
@@ -40,6 +41,8 @@ export class Workspace {
   private readonly realCwd: string;
   private boundaries: string[] | undefined;
   private readonly admitted = new Set<string>();
+  /** The directories that hold remote sources, each with the name under which it is shown. */
+  private readonly mounts = new Map<string, string>();
   private readonly parsed = new Map<string, ParsedText>();
   private readonly remotes = new Map<string, string[]>();
 
@@ -51,7 +54,26 @@ export class Workspace {
 
   /** A path as reports show it. */
   display(path: string): string {
-    return displayPath(this.cwd, path);
+    const mount = this.mountOf(path);
+    if (mount === undefined) return displayPath(this.cwd, path);
+    return (this.mounts.get(mount) ?? "") + withForwardSlashes(path.slice(mount.length));
+  }
+
+  /** Lets a fetched source, or the stand-in for one, be read. Its files are shown below `label`. */
+  mount(directory: string, label: string): string {
+    const path = this.canonical(directory);
+    if (!this.mounts.has(path)) this.mounts.set(path, label);
+    return path;
+  }
+
+  /** The top of the remote source that holds a path. */
+  mountOf(path: string): string | undefined {
+    return this.mounts.size === 0 ? undefined : [...ancestorsOf(path)].find((it) => this.mounts.has(it));
+  }
+
+  /** Whether a file, as it is shown, is part of a remote source, which the user cannot edit. */
+  isRemote(file: string): boolean {
+    return [...this.mounts.values()].some((label) => file === label || file.startsWith(`${label}/`));
   }
 
   /** One spelling for each file: links are resolved, except those that lead to the working directory. */
@@ -76,7 +98,7 @@ export class Workspace {
 
   /** Whether a path may be read: the workspace contains it, or it is in a directory that `admit` has let in. */
   allows(path: string): boolean {
-    if (this.contains(path)) return true;
+    if (this.contains(path) || this.mountOf(this.canonical(path)) !== undefined) return true;
     const real = realPath(path);
     return [...this.admitted].some((directory) => isWithin(directory, real));
   }
@@ -86,7 +108,8 @@ export class Workspace {
    * a directory that `from` names as a base, chart or source may be read too.
    */
   admit(directory: string, from: string): boolean {
-    if (!this.allows(directory) && repositoryOf(realPath(from)) === undefined) this.admitted.add(realPath(directory));
+    if (!this.allows(directory) && repositoryOf(realPath(from)) === undefined && this.mountOf(from) === undefined)
+      this.admitted.add(realPath(directory));
     return this.allows(directory);
   }
 
@@ -115,9 +138,18 @@ export class Workspace {
     return walk(directory, this);
   }
 
+  /** The files that a pattern matches. There are none for a plain path. */
+  glob(directory: string, pattern: string): string[] {
+    const { base, glob } = picomatch.scan(withForwardSlashes(pattern));
+    const start = this.resolve(directory, base);
+    if (glob === "" || !this.allows(start)) return [];
+    const matches = picomatch(glob, { dot: true });
+    return filesIn(this.survey(start)).filter((file) => matches(withForwardSlashes(relative(start, file))));
+  }
+
   /** Whether git would ignore a file at this path. */
   isGitIgnored(path: string): boolean {
-    return wouldBeGitIgnored(path);
+    return this.mountOf(path) === undefined && wouldBeGitIgnored(path);
   }
 
   /** Reads a file that the input's content names, if the policy allows it. Throws ReadError. */

@@ -2,7 +2,7 @@
 import { dirname, join, parse, relative, resolve } from "node:path";
 import { type InputOptions, UsageError } from "../../model/options.ts";
 import type { Settings } from "../../model/settings.ts";
-import { CONFIG_FILE, resolveSettings } from "../../config/settings.ts";
+import { CONFIG_FILE, resolveSettings, sourceFlag } from "../../config/settings.ts";
 import type { LoadOptions } from "../../sources/context.ts";
 import { type Environment, loadEnvironment } from "../../sources/environment.ts";
 import { ancestorsOf, exists, isDirectory, isWithin, realPath } from "../../workspace/files.ts";
@@ -82,7 +82,16 @@ async function baseSettings(
   const copies = (paths: readonly string[] | undefined): string[] | undefined =>
     paths?.map((path) => (path === "-" ? path : mirror.copyOf(resolve(original, path))));
   const { paths, snapshot, values, varFile } = options;
-  const moved = { paths: copies(paths), snapshot: copies(snapshot), values: copies(values), varFile: copies(varFile) };
+  // A stand-in that a flag names, and the cache, are the same for both revisions.
+  const source = options.source?.map((text) => sourceFlag(text, original)).map(({ url, path }) => `${url}=${path}`);
+  const moved = {
+    source,
+    cacheDir: heads[0]?.settings.cacheDirectory,
+    paths: copies(paths),
+    snapshot: copies(snapshot),
+    values: copies(values),
+    varFile: copies(varFile),
+  };
   const under = (config: string | false): Promise<Settings[]> =>
     resolveSettings({ ...options, ...moved, config }, cwd, ruleIds).catch((error: unknown) => {
       if (error instanceof UsageError) return [];
@@ -137,6 +146,8 @@ async function loadBase(
     paths: written.paths.filter((path) => path !== "-").map((path) => mirror.copyOf(path)),
     snapshot: [...written.snapshot, ...head.settings.snapshot.map((path) => mirror.copyOf(path))],
     varFiles: present(written.varFiles),
+    // A stand-in that the base lacks, because git ignores it or the change adds it, serves the base too.
+    sources: [...written.sources.filter(({ path }) => exists(path)), ...head.settings.sources],
     helm: written.helm.map((chart) => ({ ...chart, values: chart.values && present(chart.values) })),
   };
   const base: LoadOptions = { cwd, settings, snapshot, onProgress, readStdin: () => Promise.resolve("") };

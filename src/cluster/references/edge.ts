@@ -36,6 +36,8 @@ export interface Edge {
   readonly effect?: string;
   /** The edge counts only if this holds. */
   readonly when?: (site: Site, target: Identity, cluster: Cluster) => boolean;
+  /** The field beside the name that names a key of the target, and the key that is read without it. */
+  readonly key?: { readonly field: string; readonly byDefault?: string };
   /** No table has it: the field only has the usual shape of a reference. */
   readonly isInferred?: true;
   /** Where the holder may name a port of the target Service. The first that is set counts. */

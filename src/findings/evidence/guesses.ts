@@ -36,6 +36,9 @@ function restsOn(
   switch (guess.subject) {
     case "applied-as-is":
       return true;
+    case "template-parameters":
+      // Nothing says which namespace it goes into, or what is filled in and applied with it.
+      return !rule.isOfOneField;
     case "chart-values":
       if (!at.resource) return false;
       return rule.isOfOneField || guess.isPartial ? (at.origin.isTemplated?.(at.path, at.part) ?? true) : true;
@@ -108,6 +111,8 @@ export function describeGuess({ subject, value, setting, isPartial }: Guess): st
       return `the release name "${value}" is a guess; ${setting}, or helm in the config file, settles it`;
     case "namespace":
       return `the chart's namespace "${value}" is a guess; ${setting}, or helm in the config file, settles it`;
+    case "template-parameters":
+      return `this is a template, read with its parameters unknown; a command under ${setting} in the config file that fills it in settles it`;
     case "applied-as-is":
       return `no Flux Kustomization leads here, so that this is applied as it stands is a guess; naming it as an argument, or under ${setting} in the config file, settles it`;
     case "one-apply":

@@ -4,11 +4,11 @@ import { keysOf, type KeyVerdict, verdictOnKey, writtenKeys } from "../../cluste
 import { runTimeMaker } from "../../cluster/providers/makers.ts";
 import { namesake, ownRootDoubt, unseenInstall } from "../../cluster/providers/doubts.ts";
 import { keyResolvedBefore } from "../../cluster/providers/reference.ts";
-import type { Provided } from "../../cluster/providers/resolution.ts";
-import type { Reference } from "../../cluster/references/index.ts";
+import { type Provided, resolutionOf } from "../../cluster/providers/resolution.ts";
+import { appliedLinks, type Reference } from "../../cluster/references/index.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { keyOf, nameOf, withoutHash } from "../../kube/identity.ts";
-import { objectAt } from "../../util/json.ts";
+import { nonEmptyTextAt, objectAt } from "../../util/json.ts";
 import { memoize } from "../../util/memoize.ts";
 import { type Field, fieldOf, isNullKey, type Resource } from "../../kube/resource.ts";
 import { listOf, nearestSpelling } from "../../util/wording.ts";
@@ -78,6 +78,7 @@ export const missingKey: Rule = {
       const use = mostSevere(uses);
       if (use.verdict.status !== "undecided") yield problemOf(cluster, use);
     }
+    yield* missingLinkKeys(cluster);
   },
   coverage(cluster) {
     const open = unmetKeys(cluster).filter(
@@ -110,6 +111,36 @@ function problemOf(cluster: Cluster, use: KeyUse): Problem {
     target,
     key,
   };
+}
+
+/** The keys that a custom resource reads. */
+function* missingLinkKeys(cluster: Cluster): Iterable<Problem> {
+  for (const { from, at, target, edge } of appliedLinks(cluster)) {
+    if (!edge.key) continue;
+    const path = [...at.path.slice(0, -1), edge.key.field];
+    const written = nonEmptyTextAt(from.body, ...path);
+    const [key, resolution] = [written ?? edge.key.byDefault, resolutionOf(cluster, target)];
+    if (
+      key === undefined ||
+      resolution.status !== "provided" ||
+      verdictOnKey(cluster, target, resolution, key).status !== "missing"
+    )
+      continue;
+    const { known } = keysOf(cluster, target);
+    const meant = nearestSpelling(key, known) ?? (known.length === 1 ? known[0] : undefined);
+    yield {
+      at: written === undefined ? at : fieldOf(from, ...path),
+      message: `${nameOf(from)} ${edge.verb} the key "${key}", which ${target.kind} ${target.name} does not have`,
+      details: [known.length > 0 ? `it has ${listOf(known, 8)}` : "it has no keys"],
+      caveats: known.length === 0 ? [{ kind: "doubt" }] : [],
+      help:
+        meant === undefined
+          ? `add the key to the ${target.kind}`
+          : `name the key that it has:\n${edge.key.field}: ${meant}`,
+      target,
+      key,
+    };
+  }
 }
 
 type Cause = Required<Pick<Problem, "help" | "details" | "related">> & { readonly isSure: boolean };

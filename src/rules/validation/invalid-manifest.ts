@@ -14,6 +14,7 @@ import { faultProblem } from "../../apiserver/validation/field-errors.ts";
 import { updateProblem } from "../../apiserver/update/validate-update.ts";
 import { isRefused } from "../../apiserver/validation/refused.ts";
 import { serverVersionOf } from "../../apiserver/versions/server-version.ts";
+import { projectProblems } from "./app-project.ts";
 
 function* problemsOf(cluster: Cluster, resource: Resource, minor: number): Generator<Problem> {
   const { undecodable, faults } = examine(resource);
@@ -43,6 +44,7 @@ export const invalidManifest: Rule = {
     const { minor } = serverVersionOf(cluster);
     for (const resource of cluster.applied) yield* problemsOf(cluster, resource, minor);
     yield* customVerdicts(cluster).invalid;
+    yield* projectProblems(cluster);
     for (const workload of appliedWorkloads(cluster)) {
       const conflict = classConflict(cluster, workload);
       if (!conflict || isRefused(workload.resource)) continue;

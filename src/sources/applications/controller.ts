@@ -22,7 +22,12 @@ export interface Controller {
   /** The result is undefined if the application makes no root of its own. */
   render(request: ApplicationRequest, services: SourceServices): Promise<FinishRender | undefined>;
   /** For an object that only generates applications, as an ApplicationSet does. Undefined for any other. */
-  generate?(resource: Resource, parentRepository: string | undefined, context: LoadContext): Generated | undefined;
+  generate?(
+    resource: Resource,
+    parentRepository: string | undefined,
+    scope: Scope,
+    context: LoadContext,
+  ): Generated | undefined;
   /** Tells apart applications that have the same name and file. */
   variantOf?(application: Resource): string;
   /** Whether kustomizations and charts below its directories are its alone, even if it does not include them. */

@@ -38,7 +38,7 @@ export async function followApplications(
     const children = parent.resources.flatMap((resource) => {
       const controller = controllers.of(resource);
       if (!controller) return [];
-      const generated = controller.generate?.(resource, parent.repository, context);
+      const generated = controller.generate?.(resource, parent.repository, scope, context);
       if (generated) addTo(parent, generated);
       return (generated?.applications ?? [resource]).map((application) => ({ application, controller, parent }));
     });

@@ -6,8 +6,12 @@ import type { Field, Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { GapCause } from "../../model/evidence.ts";
 import type { InputProblem } from "../../model/problem.ts";
+import { withoutCredentials } from "../../redact/urls.ts";
 import type { LoadContext } from "../context.ts";
 import { ancestorsOf, isWithin } from "../../workspace/files.ts";
+import type { GitReference } from "../remote/address.ts";
+import { REMOTE_HELP, standInsFor, type Unavailable } from "../remote/fetch.ts";
+import { fetchRepository } from "../remote/git.ts";
 import { gapProblem } from "../rendering/gaps.ts";
 
 export interface SourceReference {
@@ -22,13 +26,15 @@ export interface SourceReference {
   readonly isPinned?: boolean;
   /** It is the source that Flux was bootstrapped from, whatever its URL says by now. */
   readonly isBootstrap?: boolean;
+  /** The revision to fetch, if the source is another repository. */
+  readonly revision?: Omit<GitReference, "url">;
 }
 
 export type LocatedPath =
   | { readonly path: string; readonly top: string; readonly problem?: undefined }
-  | { readonly path?: undefined; readonly problem: InputProblem };
+  | { readonly path?: undefined; readonly problem: InputProblem; readonly unavailable?: Unavailable };
 
-const URL = /:\/\/|^[\w.-]+@/;
+const IS_URL = /:\/\/|^[\w.-]+@/;
 const stepsOf = (url: string): string[] =>
   url
     .toLowerCase()
@@ -38,7 +44,7 @@ const stepsOf = (url: string): string[] =>
 /** The names that this repository has on its remotes. A fork keeps the name and changes the owner. */
 function remoteNames(repository: string, context: LoadContext): string[] {
   const urls = context.workspace.remoteUrls(repository);
-  return urls.flatMap((url) => (URL.test(url) && !url.startsWith("file:") ? stepsOf(url).slice(-1) : []));
+  return urls.flatMap((url) => (IS_URL.test(url) && !url.startsWith("file:") ? stepsOf(url).slice(-1) : []));
 }
 
 function declaringFile({ origin }: Resource, context: LoadContext): string {
@@ -64,11 +70,50 @@ function isNamedBy(url: string, names: readonly string[]): boolean {
 function isThisRepository(reference: SourceReference, context: LoadContext): boolean | undefined {
   const { declarer, repository: url, parentRepository: parent, isBootstrap } = reference;
   if (parent !== undefined && stepsOf(parent).slice(-2).join() === stepsOf(url).slice(-2).join()) return true;
-  if (!URL.test(url) || isUnknown(url)) return undefined;
+  if (!IS_URL.test(url) || isUnknown(url)) return undefined;
   const repository = context.workspace.repositoryOf(declaringFile(declarer, context));
   const remotes = repository === undefined ? [] : remoteNames(repository, context);
   if (isNamedBy(url, remotes.length > 0 ? remotes : [basename(repository ?? context.cwd).toLowerCase()])) return true;
-  return !isBootstrap && parent !== undefined && URL.test(parent) ? false : undefined;
+  return !isBootstrap && parent !== undefined && IS_URL.test(parent) ? false : undefined;
+}
+
+/** As `locateSource`, and where the source is another repository, in its stand-in or a fetched copy. */
+export async function locateOrFetch(
+  reference: SourceReference,
+  context: LoadContext,
+  kind: "directory" | "file" = "directory",
+): Promise<LocatedPath> {
+  const { workspace, settings } = context;
+  const { declarer, at, repository: url, revision } = reference;
+  const local = locateSource(reference, context, kind);
+  const isElsewhere =
+    local.problem?.cause === "remote-source" ||
+    local.problem?.gap?.cause === "absent-file" ||
+    standInsFor(url, settings).some(({ rest }) => rest === "");
+  if (
+    !isElsewhere ||
+    isUnknown(reference.path) ||
+    (isThisRepository(reference, context) && local.problem?.rule !== "unchecked")
+  )
+    return local;
+  const { path: top, unavailable } = await fetchRepository({ url, ...revision }, context);
+  const notChecked = (why: string, help: string): InputProblem =>
+    gapProblem("remote-source", nameOf(declarer), {
+      at,
+      message: `what ${nameOf(declarer)} applies was not checked, because ${why}`,
+      help,
+      key: reference.path,
+    });
+  if (top === undefined)
+    return unavailable.hasFailed ? { problem: notChecked(unavailable.why, unavailable.help), unavailable } : local;
+  const path = workspace.canonical(join(top, posix.normalize(`/${reference.path}`)));
+  if (isWithin(top, path) && workspace.kindOf(path) === kind) return { path, top };
+  const missing = {
+    why: `${withoutCredentials(url)} has no ${reference.path}`,
+    help: "correct the path, or the revision",
+    hasFailed: true,
+  };
+  return { problem: notChecked(missing.why, missing.help), unavailable: missing };
 }
 
 export function locateSource(
@@ -85,12 +130,8 @@ export function locateSource(
     const message = `what ${nameOf(declarer)} applies was not checked, because ${why}`;
     return { problem: gapProblem(cause, nameOf(declarer), { at, message, help, key: reference.path }) };
   };
-  const shown = repository.replace(/\/\/[^/@]*@/, "//");
-  const elsewhere = notChecked(
-    "remote-source",
-    `its source, ${shown}, is not this repository`,
-    "lint that source on its own, or suppress this finding",
-  );
+  const shown = withoutCredentials(repository);
+  const elsewhere = notChecked("remote-source", `its source, ${shown}, is not this repository`, REMOTE_HELP);
   if (isUnknown(path))
     return notChecked("unknown-value", `its path, ${reference.path}, is not known`, "lint that directory on its own");
 

@@ -54,7 +54,7 @@ export function pointersIn(
     const { declarer } = written;
     const controller = controllers.of(declarer);
     if (!controller) return [];
-    const applications = controller.generate?.(declarer, undefined, context)?.applications ?? [declarer];
+    const applications = controller.generate?.(declarer, undefined, scope, context)?.applications ?? [declarer];
     const references = applications.flatMap((application) => controller.references(application, scope, context));
     return {
       ...written,

@@ -1,7 +1,8 @@
-import { getOrCreate, sharedPrefixLength } from "../../util/collections.ts";
+import { getOrCreate, sharedPrefixLength, unique } from "../../util/collections.ts";
 import type { ResourceType } from "../../kube/identity.ts";
 import type { Resource } from "../../kube/resource.ts";
 import type { Snapshot } from "../../model/snapshot.ts";
+import { apiVersionsShownBy } from "../helm/capabilities.ts";
 
 /** The objects that a controller could look up when it reads an application: sources, variables and values. */
 export class Scope {
@@ -24,6 +25,15 @@ export class Scope {
   find(type: ResourceType, name: string, near: Resource, namespace = near.namespace): Resource | undefined {
     const written = this.all(type, near, name).find((it) => it.namespace === namespace);
     return written ?? this.snapshot?.objects.get(type, namespace, name);
+  }
+
+  /** The APIs that the cluster has, going by the CRDs and custom resources that were applied so far. */
+  apiVersions(): string[] {
+    return unique(
+      [...this.byType].flatMap(([type, all]) =>
+        (type === "CustomResourceDefinition" ? all : all.slice(0, 1)).flatMap(apiVersionsShownBy),
+      ),
+    );
   }
 
   /** Whether the snapshot shows that there is no such object beyond those that `find` gives. */

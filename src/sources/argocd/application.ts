@@ -1,202 +1,256 @@
-// What an Argo CD Application applies.
-import { dirname, relative } from "node:path";
-import picomatch from "picomatch";
+// What an Argo CD Application applies: GenerateManifests in Argo CD's reposerver/repository/repository.go.
+import { Scope } from "../applications/scope.ts";
+import type { Amendment } from "../kustomize/amend.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { listAt, objectAt, type Path, textAt, textsAt, valueAt } from "../../util/json.ts";
-import { childOf, type Field, fieldOf, type Resource } from "../../kube/resource.ts";
-import type { GapCause } from "../../model/evidence.ts";
+import type { Origin } from "../../kube/origin.ts";
+import { childOf, createResource, type Field, type Resource } from "../../kube/resource.ts";
 import type { InputProblem } from "../../model/problem.ts";
-import type { LoadContext } from "../context.ts";
-import { locateSource, type SourceReference } from "../applications/locate.ts";
-import { withForwardSlashes } from "../../workspace/files.ts";
+import {
+  isObject,
+  type JsonObject,
+  listAt,
+  nonEmptyTextAt,
+  objectAt,
+  textAt,
+  textsAt,
+  valueAt,
+} from "../../util/json.ts";
+import { listOf } from "../../util/wording.ts";
+import { locateOrFetch } from "../applications/locate.ts";
+import { LoadContext } from "../context.ts";
+import type { Capabilities } from "../helm/capabilities.ts";
 import { isChart } from "../helm/chart.ts";
-import { type Release, remoteRelease, renderRelease } from "../helm/release.ts";
-import { amend, type Amendment, amendmentsAt } from "../kustomize/amend.ts";
+import {
+  type Release,
+  type ReleaseRequest,
+  renderRelease,
+  renderRemoteRelease,
+  unfetchedRelease,
+} from "../helm/release.ts";
+import type { Values } from "../helm/values.ts";
+import { amend, amendmentsAt } from "../kustomize/amend.ts";
 import { renderKustomization } from "../kustomize/build.ts";
 import { readKustomization } from "../kustomize/file.ts";
 import { layerOf } from "../kustomize/layers.ts";
-import { joinContents, NO_CONTENTS, readManifestFile } from "../manifests/read.ts";
-import { joinRendered, type Rendered, unseen } from "../rendering/rendered.ts";
-import { unlistedResourcesIn } from "../rendering/unlisted.ts";
-import { filesIn, hasManifestExtension } from "../../workspace/walk.ts";
-import { valuesOf } from "./values.ts";
+import { NO_CONTENTS } from "../manifests/read.ts";
+import { chartAt, type ChartReference } from "../remote/charts.ts";
+import { atUsersFiles } from "../remote/origins.ts";
 import { gapProblem } from "../rendering/gaps.ts";
+import { RENDERER_HELP } from "../rendering/programs.ts";
+import { joinRendered, type Rendered, unseen } from "../rendering/rendered.ts";
+import { readDirectory } from "./directory.ts";
+import { type ApplicationSource, explicitTypesOf, isDirectorySource, sourcesOf, withOverrides } from "./sources.ts";
+import { lendersAmong, valuesOf } from "./values.ts";
 
 /** The plugin that Argo CD's manual gives for `kustomize build --enable-helm`. */
 const KUSTOMIZE_WITH_HELM = /^kustomize-(build-)?(with-|enable-)?helm$/;
 
-/** One entry of `sources`, or the one `source`. */
-export interface ApplicationSource {
-  readonly spec: unknown;
-  readonly at: Field;
-  readonly reference: SourceReference;
-}
-
-export function sourcesOf(declarer: Resource, parentRepository?: string): ApplicationSource[] {
-  const several = listAt(declarer.body, "spec", "sources").map((_, i): Path => ["spec", "sources", i]);
-  const paths =
-    several.length > 0
-      ? several
-      : [
-          ["spec", "source"],
-          ["spec", "sourceHydrator", "drySource"],
-        ];
-  return paths.flatMap((path) => {
-    const spec = valueAt(declarer.body, ...path);
-    if (spec === undefined) return [];
-    const at = fieldOf(declarer, ...path);
-    const reference = {
-      declarer,
-      parentRepository,
-      path: textAt(spec, "path") ?? "",
-      at: childOf(at, "path"),
-      repository: textAt(spec, "repoURL") ?? "",
-      isPinned: !/^(HEAD|main|master|)$/.test(textAt(spec, "targetRevision") ?? ""),
-    };
-    return { spec, at, reference };
-  });
-}
-
-/** Whether it names a directory to render, rather than a remote chart or files that it only lends to another source. */
-export function isDirectorySource({ spec }: ApplicationSource): boolean {
-  return !textAt(spec, "chart") && (!!textAt(spec, "path") || textAt(spec, "ref") === undefined);
-}
-
-export function destinationOf({ body }: Resource): string {
-  const written = textAt(body, "spec", "destination", "name") ?? textAt(body, "spec", "destination", "server") ?? "";
-  return /^(https:\/\/kubernetes\.default\.svc.*)?$/.test(written) ? "in-cluster" : written;
-}
-
 export async function renderApplication(
   application: Resource,
   parentRepository: string | undefined,
+  scope: Scope,
   context: LoadContext,
 ): Promise<Rendered & { targets: string[]; repository?: string }> {
   const sources = sourcesOf(application, parentRepository);
-  const written = textAt(application.body, "spec", "destination", "namespace");
-  const destination = written === "" ? undefined : written;
+  const destination = nonEmptyTextAt(application.body, "spec", "destination", "namespace");
   const namespace = destination ?? context.settings.namespace;
+  const createNamespace = textsAt(application.body, "spec", "syncPolicy", "syncOptions").includes(
+    "CreateNamespace=true",
+  );
+  const lenders = await lendersAmong(sources, context);
   const targets: string[] = [];
-  let repository: string | undefined;
+  let repository = parentRepository;
 
   const releaseOf = ({ spec }: ApplicationSource, chart: string): Release => ({
     resource: application,
     chart,
-    version: textAt(spec, "targetRevision"),
-    releaseName: textAt(spec, "helm", "releaseName") ?? application.name,
-    namespace: textAt(spec, "helm", "namespace") ?? namespace,
-    createNamespace: textsAt(application.body, "spec", "syncPolicy", "syncOptions").includes("CreateNamespace=true"),
+    version: nonEmptyTextAt(spec, "targetRevision"),
+    releaseName: nonEmptyTextAt(spec, "helm", "releaseName") ?? application.name,
+    namespace: nonEmptyTextAt(spec, "helm", "namespace") ?? namespace,
+    createNamespace,
   });
+  const capabilitiesIn = (options: unknown): Capabilities => {
+    const listed = textsAt(options, "apiVersions");
+    return {
+      kubeVersion: nonEmptyTextAt(options, "kubeVersion"),
+      apiVersions: listed.length > 0 ? listed : scope.apiVersions(),
+    };
+  };
+  const requestOf = ({ spec }: ApplicationSource, at: Field): ReleaseRequest => {
+    const helm = objectAt(spec, "helm");
+    return {
+      wait: false,
+      skipCrds: helm.skipCrds === true,
+      skipSchema: helm.skipSchemaValidation === true,
+      capabilities: capabilitiesIn(helm),
+      at,
+    };
+  };
 
-  function remoteChart(source: ApplicationSource, chart: string): Rendered {
-    const values = valuesOf(source, sources, undefined, context);
-    const releases = [remoteRelease(releaseOf(source, chart), values)];
-    return { ...NO_CONTENTS, problems: values.problems, uses: values.uses, releases };
+  function remoteChart(
+    source: ApplicationSource,
+    { repository: url, name }: Pick<ChartReference, "repository" | "name">,
+  ): Promise<Rendered> {
+    const release = releaseOf(source, name);
+    // An address with no scheme is that of an OCI registry.
+    const reference = { repository: url.includes("://") ? url : `oci://${url}`, name, version: release.version };
+    const valuesFor = (path: string | undefined): Values =>
+      valuesOf(source, lenders, path === undefined ? undefined : { path, top: path }, context);
+    return renderRemoteRelease(release, reference, valuesFor, requestOf(source, childOf(source.at, "chart")), context);
   }
 
   async function render(source: ApplicationSource): Promise<Rendered> {
-    const { spec, at, reference } = source;
+    const { spec, reference } = source;
     const chart = textAt(spec, "chart");
-    if (!isDirectorySource(source)) return chart ? remoteChart(source, chart) : NO_CONTENTS;
-    const found = locateSource(reference, context);
+    if (!isDirectorySource(source))
+      return chart ? remoteChart(source, { repository: reference.repository, name: chart }) : NO_CONTENTS;
+    if (reference.repository.startsWith("oci:") && /^\.?$/.test(reference.path))
+      return remoteChart(source, chartAt(reference.repository));
+    if (reference.path.startsWith("/"))
+      return unseen(destination, refusal(source, `its path ${reference.path} is absolute`, "remove the leading slash"));
+    const found = await locateOrFetch(reference, context);
     if (found.problem) {
-      const isChartElsewhere =
-        found.problem.rule === "unchecked" &&
-        (valueAt(spec, "helm") !== undefined || reference.repository.startsWith("oci:"));
+      if (found.problem.rule !== "unchecked" || valueAt(spec, "helm") === undefined)
+        return unseen(destination, found.problem);
       const name = `${reference.repository}/${reference.path}`.split("/").findLast((step) => /\w/.test(step)) ?? "";
-      return isChartElsewhere ? remoteChart(source, name) : unseen(destination, found.problem);
+      return unfetchedRelease(
+        releaseOf(source, name),
+        valuesOf(source, lenders, undefined, context),
+        found.unavailable,
+      );
     }
-    const directory = found.path;
-    targets.push(directory);
+    const merged = withOverrides(source, found.path, context);
+    const rendered = joinRendered([await renderDirectory(merged, found), { ...NO_CONTENTS, uses: merged.uses }]);
+    if (context.workspace.mountOf(found.path) !== undefined) return atUsersFiles(rendered, () => reference.at, context);
+    targets.push(found.path);
     repository = reference.repository;
+    return rendered;
+  }
+
+  async function renderDirectory(source: ApplicationSource, found: { path: string; top: string }): Promise<Rendered> {
+    const { spec, at, reference } = source;
+    const directory = found.path;
+    const unrendered = (problem: InputProblem): Rendered => ({ ...unseen(destination, problem), uses: [directory] });
     const kustomization = readKustomization(directory, context);
+    const [explicit, ...others] = explicitTypesOf(source);
+    if (explicit && others.length > 0)
+      return unrendered(refusal(source, `it has both ${listOf([explicit, ...others])}`, "keep one of them"));
     const isOnlyKustomize = !!kustomization && KUSTOMIZE_WITH_HELM.test(textAt(spec, "plugin", "name") ?? "");
-    if (valueAt(spec, "plugin") !== undefined && !isOnlyKustomize) {
-      return {
-        ...unseen(
-          destination,
-          notRendered("not-run", application, "it is rendered by a plugin", childOf(at, "plugin")),
+    const type =
+      (isOnlyKustomize ? undefined : explicit) ??
+      (kustomization ? "kustomize" : isChart(directory, context) ? "helm" : "directory");
+    if (type === "plugin") {
+      const message = `what ${nameOf(application)} applies was not checked, because it is rendered by a plugin`;
+      return unrendered(
+        gapProblem("not-run", nameOf(application), {
+          at: childOf(at, "plugin"),
+          message,
+          help: RENDERER_HELP,
+          key: "plugin",
+        }),
+      );
+    }
+    if (type === "directory") return readDirectory(source, found, namespace, context);
+    if (type === "helm") {
+      if (!isChart(directory, context))
+        return unrendered(
+          refusal(
+            source,
+            `it has a helm block, and ${reference.path} has no Chart.yaml`,
+            "remove the block, or correct the path",
+          ),
+        );
+      const request = { ...requestOf(source, reference.at), directory };
+      return renderRelease(
+        releaseOf(source, reference.path),
+        valuesOf(source, lenders, found, context),
+        request,
+        context,
+      );
+    }
+    if (!kustomization)
+      return unrendered(
+        refusal(
+          source,
+          `it has a kustomize block, and ${reference.path} has no kustomization`,
+          "remove the block, or correct the path",
         ),
-        uses: [directory],
-      };
-    }
-    if (kustomization && valueAt(spec, "helm") === undefined) {
-      const amended = amend(kustomization, amendmentsOf(source));
-      // Whether files outside a kustomization may be loaded is the server's setting.
-      return renderKustomization(layerOf(amended, context, [directory]), { namespace, unrestricted: true }, context);
-    }
-    if (!isChart(directory, context)) return readDirectory(source, directory, namespace, context);
-    const request = { directory, wait: false, skipCrds: valueAt(spec, "helm", "skipCrds") === true, at: reference.at };
-    return renderRelease(
-      releaseOf(source, reference.path),
-      valuesOf(source, sources, found, context),
-      request,
+      );
+    const layer = layerOf(amend(kustomization, amendmentsOf(source, directory, context)), context, [directory]);
+    // Whether files outside a kustomization may be loaded is the server's setting.
+    return renderKustomization(
+      layer,
+      { namespace, unrestricted: true, capabilities: capabilitiesIn(valueAt(spec, "kustomize")) },
       context,
     );
   }
 
-  return { ...joinRendered(await Promise.all(sources.map(render))), targets, repository };
+  const rendered = joinRendered(await Promise.all(sources.map(render)));
+  const resources = [
+    ...(createNamespace && destination ? managedNamespace(application, destination, rendered) : []),
+    ...rendered.resources,
+  ];
+  return { ...rendered, resources, targets, repository };
 }
 
-function notRendered(cause: GapCause, application: Resource, why: string, at: Field): InputProblem {
-  const message = `what ${nameOf(application)} applies was not checked, because ${why}`;
-  return gapProblem(cause, nameOf(application), {
+function refusal({ reference: { declarer, at } }: ApplicationSource, why: string, help: string): InputProblem {
+  return {
+    rule: "parse-error",
+    cause: "invalid-source",
     at,
-    message,
-    help: "render it yourself and pipe the output in with -",
+    message: `Argo CD cannot sync ${nameOf(declarer)}: ${why}`,
+    help,
     key: why,
-  });
+  };
 }
 
-function amendmentsOf({ spec, at }: ApplicationSource): Amendment[] {
+/** controller/sync_namespace.go. A Namespace among the manifests takes its place. */
+function managedNamespace(application: Resource, name: string, { resources }: Rendered): Resource[] {
+  const path = ["spec", "syncPolicy", "managedNamespaceMetadata"];
+  const metadata = valueAt(application.body, ...path);
+  if (!isObject(metadata) || resources.some((it) => it.type === "Namespace" && it.name === name)) return [];
+  const { origin: written } = application;
+  const origin: Origin = {
+    file: written.file,
+    syntax: written.syntax,
+    locate: (inner, part) => written.locate([...path, ...inner.slice(1)], part),
+  };
+  const body = { apiVersion: "v1", kind: "Namespace", metadata: { ...structuredClone(metadata), name } };
+  return [createResource(body, { origin, source: "manifest", namespace: name })];
+}
+
+function amendmentsOf({ spec, at }: ApplicationSource, directory: string, { workspace }: LoadContext): Amendment[] {
   const options = objectAt(spec, "kustomize");
   const field = childOf(at, "kustomize");
-  const labels = [{ pairs: options.commonLabels, includeSelectors: options.labelWithoutSelector !== true }];
+  const labels = [
+    {
+      pairs: options.commonLabels,
+      includeSelectors: options.labelWithoutSelector !== true,
+      includeTemplates: options.labelIncludeTemplates === true,
+    },
+  ];
   const replicas = listAt(options, "replicas").map((it) => ({
     name: textAt(it, "name"),
     count: Number(textAt(it, "count")),
   }));
+  const components = textsAt(options, "components").filter(
+    (path) =>
+      options.ignoreMissingComponents !== true || workspace.kindOf(workspace.resolve(directory, path)) !== "missing",
+  );
+  const values = {
+    components,
+    images: textsAt(options, "images").map(imageOverride),
+    replicas: replicas.filter(({ count }) => Number.isInteger(count)),
+  };
   return [
-    ...amendmentsAt(options, field, ["namePrefix", "nameSuffix", "namespace", "patches", "components"]),
-    { key: "replicas", value: replicas.filter(({ count }) => Number.isInteger(count)), at: childOf(field, "replicas") },
+    ...amendmentsAt(options, field, ["namePrefix", "nameSuffix", "namespace", "patches", "commonAnnotations"]),
+    ...amendmentsAt(values, field, Object.keys(values)),
     { key: "labels", value: options.commonLabels ? labels : [], at: childOf(field, "commonLabels") },
   ];
 }
 
-function readDirectory(
-  { spec, reference }: ApplicationSource,
-  directory: string,
-  namespace: string,
-  context: LoadContext,
-): Rendered {
-  const { snapshot, configFile } = context.settings;
-  const tree = context.workspace.walk(directory);
-  const recurses = valueAt(spec, "directory", "recurse") === true;
-  const all = recurses ? filesIn(tree) : tree.entries.filter((it) => typeof it === "string");
-  // In these globs * also matches /.
-  const [include, exclude] = ["include", "exclude"].map((key) => {
-    const glob = textAt(spec, "directory", key);
-    return glob ? picomatch(glob, { bash: true, dot: true }) : undefined;
-  });
-  const files = all.filter((path) => {
-    const name = withForwardSlashes(relative(directory, path));
-    return (include?.(name) ?? true) && !exclude?.(name) && path !== configFile && !snapshot.includes(path);
-  });
-  const isSkipped = (path: string): boolean =>
-    !!context.workspace.tryRead(path)?.text.includes("+argocd:skip-file-rendering");
-  const manifests = files.filter((path) => hasManifestExtension(path) && !isSkipped(path));
-  const contents = joinContents(manifests.map((path) => readManifestFile(path, context, { namespace })));
-  const hasJsonnet = files.some((path) => path.endsWith(".jsonnet"));
-  const below = recurses ? [] : filesIn(tree).filter((path) => dirname(path) !== directory);
-  const advice = {
-    reason: `${nameOf(reference.declarer)} does not read subdirectories`,
-    help: `add this to the source of ${nameOf(reference.declarer)}:\ndirectory:\n  recurse: true`,
-  };
-  const unlisted = unlistedResourcesIn(below, () => advice, context);
-  return joinRendered([
-    { ...contents, unlisted, uses: manifests.map((path) => context.workspace.canonical(path)) },
-    ...(hasJsonnet
-      ? [unseen(namespace, notRendered("unknown-format", reference.declarer, "it is written in Jsonnet", reference.at))]
-      : []),
-  ]);
+/** The argument of `kustomize edit set image`: `[OLD=]NAME[:TAG][@DIGEST]`. */
+function imageOverride(written: string): JsonObject {
+  const [, old, newName, newTag, digest] = /^(?:([^=]+)=)?(.*?)(?::([^:/@]+))?(?:@(.+))?$/.exec(written) ?? [];
+  return { name: old ?? newName, newName, newTag, digest };
 }

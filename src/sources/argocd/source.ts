@@ -6,7 +6,8 @@ export const argocd: Source = {
   name: "argocd",
   applications: {
     types: [APPLICATION, APPLICATION_SET],
-    mayBeIn: (text) => text.includes("argoproj.io/v") && text.includes("Application"),
+    mayBeIn: (text) =>
+      (text.includes("argoproj.io/v") && text.includes("Application")) || text.includes("argoproj.io/secret-type"),
     load: async () => (await import("./controller.ts")).argoController,
   },
   impliedApplier: (resources) => (resources.some(hasHookOrWave) ? "argocd" : undefined),

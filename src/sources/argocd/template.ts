@@ -1,67 +1,50 @@
 // Fills in an ApplicationSet's template. What is not understood becomes a placeholder.
-import { posix } from "node:path";
-import { asText, isList, isObject, type JsonObject, own, valueAt } from "../../util/json.ts";
 import { unknownValue } from "../../kube/unknown.ts";
+import { asText, isList, isObject, type JsonObject, valueAt } from "../../util/json.ts";
+import { execute, TemplateError } from "./go-template.ts";
 
-export type Parameters = Readonly<JsonObject>;
-
-export function normalized(name: string): string {
-  return name
-    .toLowerCase()
-    .replace(/[^a-z0-9.-]/g, "-")
-    .replace(/^[-.]+|[-.]+$/g, "");
+/** What a generator gives for one Application. */
+export interface Row {
+  readonly parameters: Readonly<JsonObject>;
+  /** It stands for clusters or pull requests that are not in the input, so it may have more parameters. */
+  readonly isOpen?: boolean;
 }
 
-/** A piped value is the last argument. */
-const FUNCTIONS: Readonly<Record<string, (...args: string[]) => string>> = {
-  lower: (text) => text.toLowerCase(),
-  upper: (text) => text.toUpperCase(),
-  toString: (text: string) => text,
-  normalize: normalized,
-  base: (path) => posix.basename(path),
-  dir: (path) => posix.dirname(path),
-  replace: (from, to, text) => text.replaceAll(from, () => to),
-  trimPrefix: (prefix, text) => (text.startsWith(prefix) ? text.slice(prefix.length) : text),
-  trimSuffix: (suffix, text) => (suffix !== "" && text.endsWith(suffix) ? text.slice(0, -suffix.length) : text),
-  trunc: (length, text) => text.slice(0, Number(length)),
-};
+export function fill(template: unknown, row: Row): unknown {
+  if (isList(template)) return template.map((item) => fill(item, row));
+  if (isObject(template))
+    return Object.fromEntries(Object.entries(template).map(([key, value]) => [fill(key, row), fill(value, row)]));
+  if (typeof template !== "string" || !template.includes("{{")) return template;
+  try {
+    return fillText(template, row);
+  } catch (error) {
+    if (error instanceof TemplateError) return unknownValue("template");
+    throw error;
+  }
+}
 
-export function fill(template: unknown, parameters: Parameters): unknown {
-  if (isList(template)) return template.map((item) => fill(item, parameters));
-  if (isObject(template)) {
-    return Object.fromEntries(
-      Object.entries(template).map(([key, value]) => [fill(key, parameters), fill(value, parameters)]),
+/** Without goTemplate an action is a parameter's name: {{cluster.name}}, {{path}} or {{path[1]}}. */
+const PLAIN_ACTION = /\{\{\s*(?!(?:end|else)\s*\})(\w[\w./[\]-]*)\s*\}\}/g;
+
+/** Throws TemplateError. */
+export function fillText(template: string, { parameters, isOpen = false }: Row): string {
+  const filled = template.replace(PLAIN_ACTION, (_, name: string) => {
+    const path = name.replace(/(^|\.)path$/, "$1path.path").replace(/\bpath\[(\d+)\]$/, "path.segments.$1");
+    return (
+      asText(parameterOf(parameters, name) ?? parameterOf(parameters, path)) ??
+      asText(parameterOf(parameters, path)) ??
+      unknownValue(name)
     );
-  }
-  if (typeof template !== "string") return template;
-  return template.replace(
-    /\{\{-?(.*?)-?\}\}/g,
-    (_, action: string) => asText(evaluate(action.trim(), parameters)) ?? unknownValue(action.trim()),
-  );
+  });
+  return filled.includes("{{") ? execute(filled, parameters, isOpen) : filled;
 }
 
-function evaluate(action: string, parameters: Parameters): unknown {
-  // Without goTemplate: {{cluster.name}}, {{path}} and {{path[1]}}.
-  if (/^\w[\w./[\]-]*$/.test(action)) {
-    const steps = action.replace(/^path\[(\d+)\]$/, "path.segments.$1").split(".");
-    return asText(own(parameters, action)) ?? valueAt(parameters, ...steps, ...(action === "path" ? ["path"] : []));
-  }
-  const term = (word: string): unknown => {
-    if (word.startsWith('"')) return word.slice(1, -1);
-    return /^\d+$/.test(word)
-      ? word
-      : word.startsWith(".")
-        ? valueAt(parameters, ...word.split(".").filter(Boolean))
-        : undefined;
-  };
-  if (/[()]/.test(action)) return undefined;
-  return action.split("|").reduce<unknown>((piped, stage, i) => {
-    const [head = "", ...words] = stage.match(/"[^"]*"|\S+/g) ?? [];
-    const args = [...words.map(term), ...(i > 0 ? [piped] : [])];
-    if (args.length === 0) return term(head);
-    if (head === "default") return args[1] === undefined || args[1] === "" ? args[0] : args[1];
-    if (head === "index") return valueAt(args[0], ...args.slice(1).map(String));
-    const [apply, texts] = [own(FUNCTIONS, head), args.flatMap((it) => asText(it) ?? [])];
-    return apply?.length === texts.length && texts.length === args.length ? apply(...texts) : undefined;
-  }, undefined);
+/** A dot may separate two keys or be part of one, as in `metadata.labels.example.com/stage`. */
+export function parameterOf(holder: unknown, name: string): unknown {
+  const steps = name.split(".");
+  const candidates = steps.map((_, i) => {
+    const value = valueAt(holder, steps.slice(0, i + 1).join("."));
+    return i === steps.length - 1 || value === undefined ? value : parameterOf(value, steps.slice(i + 1).join("."));
+  });
+  return candidates.findLast((value) => value !== undefined);
 }

@@ -1,6 +1,7 @@
 // The files of one path argument, as sources are shown them.
-import { basename } from "node:path";
+import { basename, sep } from "node:path";
 import type { InputProblem } from "../../model/problem.ts";
+import { isWithin } from "../../workspace/files.ts";
 import { directoriesIn, filesIn } from "../../workspace/walk.ts";
 import type { Apply } from "../arguments.ts";
 import type { LoadContext } from "../context.ts";
@@ -29,13 +30,19 @@ export function inventoriesOf(
   context: LoadContext,
 ): FileInventory[] {
   const seen = new Set([...context.settings.snapshot, context.settings.configFile]);
+  // A stand-in for a remote source is never linted on its own, and neither is a cache that was put in the tree.
+  const { sources: standIns, cacheDirectory, paths } = context.settings;
+  const apart = [...standIns.map(({ path }) => path), ...(cacheDirectory === undefined ? [] : [cacheDirectory])]
+    .filter((directory) => !paths.some((path) => isWithin(directory, path)))
+    .map((directory) => directory + sep);
+  const isKeptApart = (path: string): boolean => apart.some((directory) => path.startsWith(directory));
   const stdin = applies.find(({ kind }) => kind === "stdin");
   return applies.flatMap((apply, sequence): FileInventory | [] => {
     // Standard input can be read only once, however many times "-" is given.
     if (apply.kind === "stdin" && apply !== stdin) return [];
     const tree = apply.kind === "directory" ? context.workspace.walk(apply.path) : undefined;
     const reached = tree ? filesIn(tree) : apply.kind === "files" ? apply.paths : [];
-    const all = reached.filter((path) => seen.size < seen.add(path).size);
+    const all = reached.filter((path) => !isKeptApart(path) && seen.size < seen.add(path).size);
     const concealed = new Set(sources.flatMap((source) => source.conceals?.(all) ?? []));
     const files = all.filter((path) => !concealed.has(path));
     return {

@@ -116,7 +116,7 @@ class Worklist {
     const withApplications = async (tops: readonly RootBuilder[] | Promise<RootBuilder[]>): Promise<RootBuilder[]> => {
       const families = (await tops).map(async (top) => [
         top,
-        ...(top.skipsApplications ? [] : await followApplications(top, this.controllers, this.services)),
+        ...(await followApplications(top, this.controllers, this.services, this.written.known)),
       ]);
       return (await Promise.all(families)).flat();
     };

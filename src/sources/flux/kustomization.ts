@@ -1,12 +1,14 @@
 // What a Flux Kustomization applies.
-import { relative } from "node:path";
+import { basename, relative } from "node:path";
+import { CRD, definedType } from "../../cluster/providers/definitions.ts";
 import { nameOf } from "../../kube/identity.ts";
-import { listAt, objectAt, textAt, textsAt, valueAt } from "../../util/json.ts";
-import { fieldOf, type Resource } from "../../kube/resource.ts";
+import { listAt, objectAt, own, textAt, textsAt, valueAt } from "../../util/json.ts";
+import { annotationOf, fieldOf, is, labelsOf, type Resource } from "../../kube/resource.ts";
 import { preferredKind } from "../../kube/schema.ts";
 import { count, listOf } from "../../util/wording.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
+import { linksIn } from "../kustomize/problems.ts";
 import { readPlainFile } from "../plain/roots.ts";
 import type { Scope } from "../applications/scope.ts";
 import type { SourceReference } from "../applications/locate.ts";
@@ -14,11 +16,13 @@ import { withForwardSlashes } from "../../workspace/files.ts";
 import { amend, type Amendment, amendmentsAt, generatedKustomization } from "../kustomize/amend.ts";
 import { type Build, buildKustomization } from "../kustomize/build.ts";
 import { readKustomization } from "../kustomize/file.ts";
-import { layerOf } from "../kustomize/layers.ts";
+import { type Layer, layerOf, usedBy } from "../kustomize/layers.ts";
 import { joinContents } from "../manifests/read.ts";
-import type { Rendered } from "../rendering/rendered.ts";
+import { type Rendered, unseen } from "../rendering/rendered.ts";
 import { renderersOf } from "../../workspace/renderers.ts";
+import { withCommonMetadata } from "./common-metadata.ts";
 import { entriesBelow } from "./generate.ts";
+import { sourceIgnoreOf } from "./source-ignore.ts";
 import { fluxSource, sourceObject } from "./source-ref.ts";
 import { substitute, variablesOf } from "./substitute.ts";
 
@@ -35,8 +39,8 @@ export async function buildFluxKustomization(
 ): Promise<Build> {
   const spec = objectAt(declarer.body, "spec");
   const own = readKustomization(directory, context);
-  const sourceIgnore = textAt(sourceObject(declarer, spec.sourceRef, scope)?.body, "spec", "ignore") ?? "";
-  const entries = own ? [] : entriesBelow(directory, top, sourceIgnore, context);
+  const ignoredBy = sourceIgnoreOf(top, valueAt(sourceObject(declarer, spec.sourceRef, scope)?.body, "spec"), context);
+  const entries = own ? [] : entriesBelow(directory, (file) => ignoredBy(file) !== undefined, context);
   const listed = entries.map((entry) => `./${withForwardSlashes(relative(directory, entry))}`);
   const unamended = own ?? generatedKustomization(directory, listed, fieldOf(declarer, "spec", "path"));
   const kustomization = amend(unamended, amendmentsOf(declarer, directory, context));
@@ -51,8 +55,33 @@ export async function buildFluxKustomization(
     const contents = joinContents(entries.map((entry) => readPlainFile(entry, false, context)));
     return { text: "", read: () => ({ ...contents, uses: [directory, ...entries] }) };
   }
-  const options = { namespace: context.settings.namespace, unrestricted: true };
-  return buildKustomization(layerOf(kustomization, context, [directory]), options, context);
+  const layer = layerOf(kustomization, context, [directory]);
+  const ignored = ignoredFile(layer, ignoredBy, declarer);
+  if (ignored)
+    return { text: "", read: () => ({ ...unseen(textAt(spec, "targetNamespace"), ignored), uses: usedBy(layer) }) };
+  return buildKustomization(layer, { namespace: context.settings.namespace, unrestricted: true }, context);
+}
+
+function ignoredFile(
+  layer: Layer,
+  ignoredBy: (file: string) => string | undefined,
+  declarer: Resource,
+): InputProblem | undefined {
+  for (const link of linksIn(layer)) {
+    const file = link.kind === "file" ? link.target : link.kind === "layer" ? link.layer.kustomization.file : undefined;
+    const pattern = file === undefined ? undefined : ignoredBy(file);
+    if (pattern === undefined) continue;
+    return {
+      rule: "parse-error",
+      cause: "ignored-file",
+      at: link.at,
+      message: `${nameOf(declarer)} cannot be built: Flux leaves ${link.written} out of its source`,
+      label: `it matches ${pattern}`,
+      help: `let it back in, in a .sourceignore at the top of the repository:\n!${basename(link.written)}`,
+      key: link.written,
+    };
+  }
+  return undefined;
 }
 
 function amendmentsOf(declarer: Resource, directory: string, context: LoadContext): Amendment[] {
@@ -63,12 +92,11 @@ function amendmentsOf(declarer: Resource, directory: string, context: LoadContex
   const components = textsAt(spec, "components").filter(
     (path) => spec.ignoreMissingComponents !== true || exists(path),
   );
-  const pairs = valueAt(spec, "commonMetadata", "labels");
+
   return [
-    ...amendmentsAt(spec, fieldOf(declarer, "spec"), ["namePrefix", "nameSuffix", "patches"]),
+    ...amendmentsAt(spec, fieldOf(declarer, "spec"), ["namePrefix", "nameSuffix", "patches", "images"]),
     { key: "namespace", value: spec.targetNamespace, at: at("targetNamespace") },
     { key: "components", value: components, at: at("components") },
-    { key: "labels", value: pairs === undefined ? [] : [{ pairs }], at: at("commonMetadata") },
   ];
 }
 
@@ -79,10 +107,50 @@ export function variableSourcesOf({ body }: Resource): string[] {
 
 export function readFluxBuild(declarer: Resource, build: Build, scope: Scope): Rendered {
   const variables = variablesOf(declarer, scope);
-  const { text, missing } = variables ? substitute(build.text, variables) : { text: build.text, missing: [] };
+  const { text, missing, invalid } = variables
+    ? substitute(build.text, variables)
+    : { text: build.text, missing: [], invalid: [] };
   const rendered = build.read(text);
-  const problems = [...undefinedVariables(declarer, missing), ...missingNamespaces(declarer, rendered.resources)];
-  return { ...rendered, problems: [...rendered.problems, ...problems] };
+  const all = rendered.resources.map((resource) => withCommonMetadata(resource, declarer));
+  const resources = all.filter((resource) => !isIgnored(resource));
+  const problems = [
+    ...invalidExpressions(declarer, invalid, all),
+    ...undefinedVariables(declarer, missing),
+    ...missingNamespaces(declarer, resources, scope),
+  ];
+  // Flux leaves these alone, so whether they exist is for a snapshot to say.
+  const expected = all.filter(isIgnored).map((it) => ({ identity: it, at: fieldOf(it, "metadata"), addsKeys: [] }));
+  return { ...rendered, resources, expected, problems: [...rendered.problems, ...problems] };
+}
+
+/** The ExclusionSelector of kustomize-controller, which looks at both labels and annotations. */
+function isIgnored(resource: Resource): boolean {
+  const marked = (key: string): string | undefined => {
+    const name = `kustomize.toolkit.fluxcd.io/${key}`;
+    return (annotationOf(resource, name) ?? own(labelsOf(resource), name))?.toLowerCase();
+  };
+  return marked("ssa") === "ignore" || marked("reconcile") === "disabled";
+}
+
+function invalidExpressions(
+  declarer: Resource,
+  expressions: readonly string[],
+  resources: readonly Resource[],
+): InputProblem[] {
+  return expressions.slice(0, 1).map((expression) => {
+    const holder = resources.find(({ body }) => JSON.stringify(body).includes(expression));
+    // In a Secret, the expression is part of a value.
+    const shown = holder?.type === "Secret" ? "a ${…}" : `${expression}…`;
+    return {
+      rule: "parse-error",
+      cause: "invalid-expression",
+      at: holder ? fieldOf(holder, "metadata", "name") : fieldOf(declarer, "spec", "postBuild"),
+      message: `${nameOf(declarer)} applies nothing: ${shown}${holder ? ` in ${nameOf(holder)}` : ""} is not a variable that Flux can substitute`,
+      related: holder ? [{ at: fieldOf(declarer, "spec", "postBuild"), message: "this turns substitution on" }] : [],
+      help: "write $${ for a literal ${, or annotate the object:\nkustomize.toolkit.fluxcd.io/substitute: disabled",
+      key: "expression",
+    };
+  });
 }
 
 function undefinedVariables(declarer: Resource, names: readonly string[]): InputProblem[] {
@@ -103,10 +171,19 @@ function undefinedVariables(declarer: Resource, names: readonly string[]): Input
   ];
 }
 
+/** Custom kinds that are namespaced wherever they are installed. */
+const NAMESPACED =
+  /\.(toolkit\.fluxcd\.io|monitoring\.coreos\.com)$|^(Certificate|Issuer)\.cert-manager\.io$|^(ExternalSecret|SecretStore|PushSecret)\.external-secrets\.io$|^(Gateway|\w+Route|ReferenceGrant)\.gateway\.networking\.k8s\.io$|^SealedSecret\.bitnami\.com$/;
+
 /** Unlike kubectl, Flux has no default namespace. */
-function missingNamespaces(declarer: Resource, resources: readonly Resource[]): InputProblem[] {
+function missingNamespaces(declarer: Resource, resources: readonly Resource[], scope: Scope): InputProblem[] {
+  const definitions = (): Resource[] => [...resources.filter(({ type }) => type === CRD), ...scope.all(CRD, declarer)];
+  const isDefinedAsNamespaced = (type: string): boolean =>
+    definitions().some((it) => is(it, CRD) && definedType(it) === type && it.body.spec?.scope === "Namespaced");
   const [first, ...others] = resources.filter(
-    ({ type, body }) => preferredKind(type)?.namespaced && !body.metadata?.namespace,
+    ({ type, body }) =>
+      !body.metadata?.namespace &&
+      (preferredKind(type)?.namespaced ?? (NAMESPACED.test(type) || isDefinedAsNamespaced(type))),
   );
   if (!first) return [];
   return [

@@ -1,12 +1,24 @@
 // What a Flux HelmRelease installs.
-import { listAt, objectAt, textAt, textsAt, valueAt } from "../../util/json.ts";
-import { childOf, fieldOf, type Resource } from "../../kube/resource.ts";
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { annotationOf, childOf, fieldOf, type Resource } from "../../kube/resource.ts";
+import { isUnknown, unknownValue } from "../../kube/unknown.ts";
 import { HELM_HOOK } from "../../model/applications.ts";
-import type { RemoteRelease } from "../../model/root.ts";
-import type { LoadContext } from "../context.ts";
-import type { Scope } from "../applications/scope.ts";
-import { locateSource, type SourceReference } from "../applications/locate.ts";
-import { type Release, remoteRelease, renderRelease } from "../helm/release.ts";
+import {
+  type JsonObject,
+  listAt,
+  nonEmptyTextAt,
+  objectAt,
+  type Path,
+  textAt,
+  textsAt,
+  valueAt,
+} from "../../util/json.ts";
+import { locateOrFetch, type SourceReference } from "../applications/locate.ts";
+import { Scope } from "../applications/scope.ts";
+import { LoadContext } from "../context.ts";
+import { isChart } from "../helm/chart.ts";
+import { type Release, renderRelease, renderRemoteRelease, unfetchedRelease } from "../helm/release.ts";
 import {
   embeddedValues,
   inlineValues,
@@ -21,38 +33,62 @@ import {
 import { amend, amendmentsAt, generatedKustomization } from "../kustomize/amend.ts";
 import { renderKustomization } from "../kustomize/build.ts";
 import { layerOf } from "../kustomize/layers.ts";
+import { chartAt, type ChartReference } from "../remote/charts.ts";
+import { atUsersFiles } from "../remote/origins.ts";
 import { joinRendered, type Rendered } from "../rendering/rendered.ts";
+import { withCommonMetadata } from "./common-metadata.ts";
 import { fluxSource, sourceObject } from "./source-ref.ts";
 
-const CHART = ["spec", "chart", "spec"];
+/** The chart template of the release, or the HelmChart that its `chartRef` names. They have the same fields. */
+function chartSpecOf(release: Resource, scope: Scope): { holder: Resource; path: Path; spec: Readonly<JsonObject> } {
+  const ref = valueAt(release.body, "spec", "chartRef");
+  const chart = textAt(ref, "kind") === "HelmChart" ? sourceObject(release, ref, scope) : undefined;
+  const [holder, path] = chart ? [chart, ["spec"]] : [release, ["spec", "chart", "spec"]];
+  return { holder, path, spec: objectAt(holder.body, ...path) };
+}
 
 /** The result is undefined for a chart that comes from a chart repository. */
 export function sourceOfRelease(declarer: Resource, scope: Scope): SourceReference | undefined {
-  const chart = objectAt(declarer.body, ...CHART);
-  if (!/^(GitRepository|Bucket)$/.test(textAt(chart, "sourceRef", "kind") ?? "")) return undefined;
-  return fluxSource(
+  const { holder, path, spec } = chartSpecOf(declarer, scope);
+  if (!/^(GitRepository|Bucket)$/.test(textAt(spec, "sourceRef", "kind") ?? "")) return undefined;
+  return {
+    ...fluxSource(holder, spec.sourceRef, textAt(spec, "chart") ?? "", fieldOf(holder, ...path, "chart"), scope),
     declarer,
-    chart.sourceRef,
-    textAt(chart, "chart") ?? "",
-    fieldOf(declarer, ...CHART, "chart"),
-    scope,
-  );
+  };
+}
+
+/** The result is undefined if the source object is not in the input. */
+function chartReferenceOf(release: Resource, scope: Scope): ChartReference | undefined {
+  const ref = valueAt(release.body, "spec", "chartRef");
+  const { holder, spec } = chartSpecOf(release, scope);
+  const isArtifact = textAt(ref, "kind") === "OCIRepository";
+  const source = valueAt(sourceObject(holder, isArtifact ? ref : spec.sourceRef, scope)?.body, "spec");
+  const [url, isInsecure] = [textAt(source, "url"), valueAt(source, "insecure") === true];
+  if (url === undefined) return undefined;
+  if (!isArtifact)
+    return { repository: url, name: textAt(spec, "chart") ?? "", version: textAt(spec, "version"), isInsecure };
+  const [digest, semver, tag] = ["digest", "semver", "tag"].map((key) => textAt(source, "ref", key));
+  return { ...chartAt(url), version: semver ?? tag, digest, isInsecure };
+}
+
+const LONGEST_RELEASE_NAME = 53;
+
+/** helm-controller's internal/release/name.go. */
+function shortName(name: string): string {
+  if (name.length <= LONGEST_RELEASE_NAME || isUnknown(name)) return name;
+  return `${name.slice(0, 40)}-${createHash("sha256").update(name).digest("hex").slice(0, 12)}`;
 }
 
 function releaseOf(resource: Resource, scope: Scope): Release {
   const spec = objectAt(resource.body, "spec");
-  const target = textAt(spec, "targetNamespace");
-  const source = objectAt(sourceObject(resource, spec.chartRef, scope)?.body, "spec");
-  const artifact = textAt(source, "url")?.split("/").at(-1) ?? textAt(source, "chart");
+  const [target, name] = ["targetNamespace", "releaseName"].map((key) => nonEmptyTextAt(spec, key));
+  const written = chartSpecOf(resource, scope).spec;
+  const reference = spec.chartRef ? chartReferenceOf(resource, scope) : undefined;
   return {
     resource,
-    chart: textAt(resource.body, ...CHART, "chart") ?? artifact ?? textAt(spec, "chartRef", "name") ?? resource.name,
-    version:
-      textAt(resource.body, ...CHART, "version") ??
-      textAt(source, "ref", "semver") ??
-      textAt(source, "ref", "tag") ??
-      textAt(source, "version"),
-    releaseName: textAt(spec, "releaseName") ?? (target === undefined ? resource.name : `${target}-${resource.name}`),
+    chart: textAt(written, "chart") ?? reference?.name ?? textAt(spec, "chartRef", "name") ?? resource.name,
+    version: textAt(written, "version") ?? reference?.version ?? reference?.digest,
+    releaseName: shortName(name ?? (target === undefined ? resource.name : `${target}-${resource.name}`)),
     namespace: target ?? resource.namespace ?? "",
     createNamespace: valueAt(spec, "install", "createNamespace") === true,
   };
@@ -63,64 +99,93 @@ function valuesOf(declarer: Resource, scope: Scope, context: LoadContext): Value
   let values = NO_VALUES;
   const targeted: ((under: Values) => Values)[] = [];
   for (const ref of listAt(declarer.body, "spec", "valuesFrom")) {
-    const [kind = "", key = "values.yaml", target] = ["kind", "valuesKey", "targetPath"].map((it) => textAt(ref, it));
+    const [kind = "", key = "values.yaml", target] = ["kind", "valuesKey", "targetPath"].map((it) =>
+      nonEmptyTextAt(ref, it),
+    );
     const holder = scope.find(kind, textAt(ref, "name") ?? "", declarer);
     const text = kind === "ConfigMap" ? textAt(holder?.body, "data", key) : undefined;
     const at = holder && text ? fieldOf(holder, "data", key) : fieldOf(declarer, "spec", "valuesFrom");
-    if (!holder && valueAt(ref, "optional") === true && scope.knowsAll(kind)) continue;
-    if (target !== undefined)
-      targeted.push((under) => withValue(under, target, text ? typedValue(text) : `\${${key}}`, at));
-    else values = joinValues([values, text ? embeddedValues(text, at, context) : UNSEEN_VALUES]);
+    const isAbsent = holder ? kind === "ConfigMap" && text === undefined : scope.knowsAll(kind);
+    if (isAbsent && valueAt(ref, "optional") === true) continue;
+    const value = text ? (valueAt(ref, "literal") === true ? text : typedValue(text)) : unknownValue(key);
+    const isRead = !!text || (text === "" && holder?.source === "manifest");
+    if (target !== undefined) targeted.push((under) => withValue(under, target, value, at));
+    else values = joinValues([values, isRead ? embeddedValues(text, at, context) : UNSEEN_VALUES]);
   }
   const inline = inlineValues(objectAt(declarer.body, "spec", "values"), fieldOf(declarer, "spec", "values"));
   return targeted.reduce((under, set) => set(under), joinValues([values, inline]));
 }
 
-export function remoteHelmRelease(declarer: Resource, scope: Scope, context: LoadContext): RemoteRelease {
-  return remoteRelease(releaseOf(declarer, scope), valuesOf(declarer, scope, context));
-}
-
+/** `directory` is set if the chart is in this repository. */
 export async function renderHelmRelease(
-  source: SourceReference,
-  directory: string,
+  declarer: Resource,
+  parentRepository: string | undefined,
   scope: Scope,
   context: LoadContext,
-): Promise<Rendered> {
-  const { declarer } = source;
-  const files = textsAt(declarer.body, ...CHART, "valuesFiles").map((path, i) => {
-    const at = fieldOf(declarer, ...CHART, "valuesFiles", i);
-    const found = locateSource({ ...source, path, at }, context, "file");
-    if (found.path !== undefined) return readValues(found.path, at, context);
-    const isExcused = valueAt(declarer.body, ...CHART, "ignoreMissingValuesFiles") === true;
-    return isExcused ? NO_VALUES : { ...UNSEEN_VALUES, problems: [found.problem] };
-  });
-  const values = joinValues([...files, valuesOf(declarer, scope, context)]);
+): Promise<Rendered & { readonly directory?: string; readonly repository?: string }> {
   const release = releaseOf(declarer, scope);
-  const wait = valueAt(declarer.body, "spec", "install", "disableWait") !== true;
-  const skipCrds = textAt(declarer.body, "spec", "install", "crds") === "Skip";
-  const rendered = await renderRelease(release, values, { directory, wait, skipCrds, at: source.at }, context);
-  return withPatches(rendered, release, directory, context);
+  const { holder, path, spec } = chartSpecOf(declarer, scope);
+  const install = objectAt(declarer.body, "spec", "install");
+  const request = {
+    wait: install.disableWait !== true,
+    skipCrds: install.crds === "Skip" || install.skipCRDs === true,
+    skipSchema: install.disableSchemaValidation === true,
+    capabilities: { apiVersions: scope.apiVersions(), canLookUp: true },
+    at: fieldOf(
+      declarer,
+      "spec",
+      ...(valueAt(declarer.body, "spec", "chartRef") ? ["chartRef", "name"] : ["chart", "spec", "chart"]),
+    ),
+  };
+  /** `valuesFiles` start at the top of the source, which for a packaged chart is the chart. */
+  const valuesFor = (top: string | undefined): Values => {
+    const files = textsAt(spec, "valuesFiles").map((written, i) => {
+      const file = top === undefined ? undefined : context.workspace.resolve(top, join(".", written));
+      const isExcused =
+        spec.ignoreMissingValuesFiles === true && file !== undefined && context.workspace.kindOf(file) === "missing";
+      return isExcused ? NO_VALUES : readValues(file, fieldOf(holder, ...path, "valuesFiles", i), context);
+    });
+    return joinValues([...files, valuesOf(declarer, scope, context)]);
+  };
+  const finished = (rendered: Rendered): Promise<Rendered> => postRendered(rendered, release, context);
+
+  const written = sourceOfRelease(declarer, scope);
+  if (!written)
+    return finished(await renderRemoteRelease(release, chartReferenceOf(declarer, scope), valuesFor, request, context));
+  const source = await locateOrFetch({ ...written, parentRepository }, context);
+  if (source.path === undefined || !isChart(source.path, context)) {
+    const unrendered = unfetchedRelease(release, valuesFor(undefined), source.problem && source.unavailable);
+    return source.problem?.rule === "parse-error" ? { ...unrendered, problems: [source.problem] } : unrendered;
+  }
+  const rendered = await renderRelease(release, valuesFor(source.top), { ...request, directory: source.path }, context);
+  if (context.workspace.mountOf(source.path) !== undefined)
+    return finished(atUsersFiles(rendered, () => request.at, context));
+  return { ...(await finished(rendered)), directory: source.path, repository: written.repository };
 }
 
-/** Flux's post-renderers are kustomize patches, not programs. Hooks and crds/ do not pass through them. */
-async function withPatches(
+/** Flux's post-renderers are kustomize patches, not programs. crds/ never passes through them. */
+async function postRendered(
   rendered: Rendered,
   { resource, namespace }: Release,
-  directory: string,
   context: LoadContext,
 ): Promise<Rendered> {
+  const spec = objectAt(resource.body, "spec");
   const at = fieldOf(resource, "spec", "postRenderers");
-  const amendments = listAt(resource.body, "spec", "postRenderers").flatMap((entry, i) =>
-    amendmentsAt(valueAt(entry, "kustomize"), childOf(at, i, "kustomize"), ["patches"]),
+  const amendments = listAt(spec, "postRenderers").flatMap((entry, i) =>
+    amendmentsAt(valueAt(entry, "kustomize"), childOf(at, i, "kustomize"), ["patches", "images"]),
   );
+  const isHook = (it: Resource): boolean => annotationOf(it, HELM_HOOK) !== undefined;
   const isApart = (it: Resource): boolean =>
-    !!rendered.chart?.crds.has(it) || it.body.metadata?.annotations?.[HELM_HOOK] !== undefined;
-  const objects = rendered.resources.filter((it) => !isApart(it));
-  if (amendments.length === 0 || objects.length === 0) return rendered;
-  const layer = layerOf(amend(generatedKustomization(directory, [], at), amendments), context);
+    !!rendered.chart?.crds.has(it) || (spec.postRenderStrategy === "nohooks" && isHook(it));
+  const resources = rendered.resources
+    .filter((it) => valueAt(spec, "install", "disableHooks") !== true || !isHook(it))
+    .map((it) => (isApart(it) ? it : withCommonMetadata(it, resource)));
+  const objects = resources.filter((it) => !isApart(it));
+  if (amendments.length === 0 || objects.length === 0) return { ...rendered, resources };
+  const layer = layerOf(amend(generatedKustomization(context.cwd, [], at), amendments), context);
   const patched = await renderKustomization(layer, { namespace, objects }, context);
   return joinRendered([
-    { ...rendered, resources: rendered.resources.filter(isApart) },
-    { ...patched, bases: [] },
+    { ...rendered, resources: resources.filter(isApart) },
+    { ...patched, bases: [], uses: [] },
   ]);
 }

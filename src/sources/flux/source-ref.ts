@@ -27,6 +27,12 @@ export function fluxSource(declarer: Resource, ref: unknown, path: string, at: F
     repository: textAt(spec, "url") ?? `${kind} ${name}`,
     isPinned,
     isBootstrap: name === "flux-system",
+    // The order in which source-controller lets one beat another.
+    revision: {
+      ref: ["commit", "name", "tag", "branch"].map((key) => textAt(spec, "ref", key)).find(Boolean),
+      semver:
+        (textAt(spec, "ref", "commit") ?? textAt(spec, "ref", "name")) ? undefined : textAt(spec, "ref", "semver"),
+    },
   };
 }
 

@@ -11,6 +11,8 @@ export interface Variables {
   readonly values: ReadonlyMap<string, string>;
   /** False if a ConfigMap or Secret that could define more was not found. */
   readonly complete: boolean;
+  /** Some variable is sure to be defined, so substitution does happen. */
+  readonly isCertain?: boolean;
 }
 
 /** The result is undefined if Flux would substitute nothing, not even defaults. */
@@ -31,22 +33,39 @@ export function variablesOf(kustomization: Resource, scope: Scope): Variables | 
   }
   for (const [name, value] of Object.entries(textMapAt(postBuild, "substitute"))) values.set(name, value);
   const isIdle = complete && values.size === 0 && textAt(postBuild, "substituteStrategy") !== "Always";
-  return isIdle ? undefined : { values, complete };
+  return isIdle
+    ? undefined
+    : {
+        values,
+        complete,
+        isCertain:
+          values.size > 0 || listAt(postBuild, "substituteFrom").some((ref) => valueAt(ref, "optional") !== true),
+      };
 }
+
+/** fluxcd/pkg envsubst/parse/parse.go, parseFunc: a name must follow, and then "}" or an operator. */
+const INVALID = /\$\{(?:[\p{L}\d_]+[^\p{L}\d_}:=,^/#%]|[^\p{L}\d_#])/gu;
 
 const OPTED_OUT = /^ {4}kustomize\.toolkit\.fluxcd\.io\/substitute: disabled$/m;
 
-/** `missing` are the variables that nothing defines and that have no default. They stay as placeholders. */
-export function substitute(built: string, variables: Variables): { text: string; missing: string[] } {
+/** `missing` are the variables that nothing defines and that have no default. They stay as placeholders. `invalid` are the starts of expressions that envsubst cannot parse. */
+export function substitute(
+  built: string,
+  variables: Variables,
+): { text: string; missing: string[]; invalid: string[] } {
+  const invalid: string[] = [];
   const missing = new Set<string>();
   const documents = built.split(/^(?=---$)/m).map((text) => {
-    const expanded = OPTED_OUT.test(text) ? text : expand(text, variables, missing, 0);
+    if (OPTED_OUT.test(text)) return text;
+    // With no variable at all, Flux does not substitute.
+    if (variables.isCertain) invalid.push(...(text.replaceAll("$$", "").match(INVALID) ?? []));
+    const expanded = expand(text, variables, missing, 0);
     if (variables.complete || expanded === text || parses(expanded)) return expanded;
     // A placeholder is no YAML syntax, where the default that it hides may be: a quote, or a bracket.
     const withDefaults = expand(text, { ...variables, complete: true }, new Set(), 0);
     return parses(withDefaults) ? withDefaults : text;
   });
-  return { text: documents.join(""), missing: [...missing] };
+  return { text: documents.join(""), missing: [...missing], invalid };
 }
 
 const parses = (text: string): boolean => parseText(new SourceText("", text)).faults.length === 0;

@@ -1,8 +1,8 @@
 // Which roots cannot share a cluster.
-import { getOrCreate } from "../../util/collections.ts";
+import { getOrCreate, groupBy } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
-import { isUnknown } from "../../kube/unknown.ts";
-import { isEnvironment, withUsualSpelling, workloadKeys } from "../../model/applications.ts";
+import { isUnknown, unknownValue } from "../../kube/unknown.ts";
+import { IN_CLUSTER, isEnvironment, withUsualSpelling, workloadKeys } from "../../model/applications.ts";
 import { lineageOf, type Root } from "../../model/root.ts";
 
 const topOf = (root: Root): Root => lineageOf(root).at(-1) ?? root;
@@ -40,12 +40,22 @@ export function alternativesOf(roots: readonly Root[], isOneCluster: boolean): M
   for (const [a, b] of pairsOf(roots.filter((root) => labels.get(root)?.length))) {
     if (areRivals(labels.get(a) ?? [], labels.get(b) ?? []) && !areDeployedTogether(a, b)) part(a, b);
   }
-  for (const [a, b] of pairsOf(
-    roots.filter(({ destination }) => destination !== undefined && !isUnknown(destination)),
-  )) {
-    if (a.destination !== b.destination) part(a, b);
+  const sent = rootsByDestination(roots);
+  for (const [i, here] of sent.entries()) {
+    for (const b of sent.slice(i + 1).flat()) for (const a of here) part(a, b);
   }
   return alternatives;
+}
+
+/** A root that declares applications for another cluster belongs with those too, so it is in no set. */
+function rootsByDestination(roots: readonly Root[]): Root[][] {
+  const destinationOf = ({ destination, declaredBy }: Root): string | undefined =>
+    destination ?? (declaredBy && IN_CLUSTER);
+  const carriers = new Set(
+    roots.flatMap((root) => lineageOf(root).filter((it) => destinationOf(it) !== destinationOf(root))),
+  );
+  const sent = roots.filter((root) => !carriers.has(root) && !isUnknown(destinationOf(root) ?? unknownValue("any")));
+  return [...groupBy(sent, destinationOf).values()];
 }
 
 /** Applications that one Flux tree or one app of apps declares are in one cluster, whatever bases they share. */

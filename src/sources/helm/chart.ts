@@ -5,6 +5,8 @@ import { isObject, listAt, type Path, textAt, textsAt } from "../../util/json.ts
 import { fixedOrigin, type Origin } from "../../kube/origin.ts";
 import type { Field } from "../../kube/resource.ts";
 import type { LoadContext } from "../context.ts";
+import type { Unavailable } from "../remote/fetch.ts";
+import { isInRange } from "../remote/versions.ts";
 import { CHART_FILE } from "./source.ts";
 import { entriesIn, readBinary } from "../../workspace/files.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -32,6 +34,10 @@ export interface Dependency {
   readonly state: "vendored" | "linked" | "unfetched";
   /** Absent for an archive. */
   readonly chart?: Chart;
+  /** An archive of another version that git ignores. It is left from an earlier build, and is not this dependency. */
+  readonly staleArchives?: readonly string[];
+  /** Why it could not be fetched, once that has been tried. */
+  readonly unavailable?: Unavailable | undefined;
 }
 
 export function isChart(directory: string, context: LoadContext): boolean {
@@ -43,6 +49,9 @@ export function readChart(directory: string, context: LoadContext, above: readon
   const file = join(directory, CHART_FILE);
   const manifest = workspace.parse(file).documents[0]?.document;
   const requirements = workspace.parse(join(directory, "requirements.yaml")).documents[0]?.document ?? manifest;
+  const lock = ["Chart.lock", "requirements.lock"].flatMap((name) =>
+    listAt(workspace.parse(join(directory, name)).documents[0]?.document.value, "dependencies"),
+  );
   const below = [...above, directory];
   const vendored = entriesOf(join(directory, "charts"));
   const subcharts = vendored
@@ -57,7 +66,7 @@ export function readChart(directory: string, context: LoadContext, above: readon
       name,
       alias: textAt(entry, "alias") ?? name,
       at,
-      version: textAt(entry, "version"),
+      version: lockedVersion(entry, lock) ?? textAt(entry, "version"),
       repository: textAt(entry, "repository"),
       conditions: textAt(entry, "condition")
         ?.split(",")
@@ -65,15 +74,19 @@ export function readChart(directory: string, context: LoadContext, above: readon
       tags: textsAt(entry, "tags"),
     };
     const chart = subcharts.find((it) => it.name === name);
-    const isArchived = vendored.some((path) => basename(path).replace(/(-v?\d.*)?\.tgz$/, "/") === `${name}/`);
-    if (chart || isArchived) return { ...declared, state: "vendored", chart };
+    const archives = vendored.filter((path) => basename(path).replace(/(-v?\d.*)?\.tgz$/, "/") === `${name}/`);
+    const isStale = (path: string): boolean =>
+      workspace.isGitIgnored(path) && !isInRange(basename(path, ".tgz").slice(name.length + 1), declared.version);
+    const staleArchives = archives.filter(isStale);
+    if (chart || archives.length > staleArchives.length)
+      return { ...declared, state: "vendored", chart, staleArchives };
     const way = /^file:\/\/(.*)/.exec(textAt(entry, "repository") ?? "")?.[1];
     const beside = way === undefined ? undefined : workspace.resolve(directory, way);
     const isLinked =
       beside !== undefined && isChart(beside, context) && !below.includes(beside) && workspace.admit(beside, directory);
     return isLinked
       ? { ...declared, state: "linked", chart: readChart(beside, context, below) }
-      : { ...declared, state: "unfetched" };
+      : { ...declared, state: "unfetched", staleArchives };
   });
   const undeclared = subcharts
     .filter((chart) => !dependencies.some(({ name }) => name === chart.name))
@@ -92,6 +105,14 @@ export function readChart(directory: string, context: LoadContext, above: readon
     origin: manifest ?? topOf(file, context),
     dependencies: [...dependencies, ...undeclared],
   };
+}
+
+/** A lock that no longer fits the range is out of date, and the deployer resolves the range again or fails. */
+function lockedVersion(entry: unknown, lock: readonly unknown[]): string | undefined {
+  return lock
+    .filter((locked) => textAt(locked, "name") === textAt(entry, "name"))
+    .flatMap((locked) => textAt(locked, "version") ?? [])
+    .find((version) => isInRange(version, textAt(entry, "version")));
 }
 
 function topOf(file: string, context: LoadContext): Origin {

@@ -1,20 +1,69 @@
-// The dependencies of a chart that are not at hand. The chart is rendered without them, and their values are read.
-import { createResource } from "../../kube/resource.ts";
+// The dependencies of a chart that are not in it. Where one cannot be fetched, the chart is rendered without it.
+import { join } from "node:path";
+import { createResource, type Field } from "../../kube/resource.ts";
 import type { Gap } from "../../model/evidence.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { ChartInstall } from "../../model/root.ts";
-import { valueAt } from "../../util/json.ts";
+import { type JsonObject, objectAt, valueAt } from "../../util/json.ts";
 import { listOf } from "../../util/wording.ts";
+import { LoadContext } from "../context.ts";
 import { NO_CONTENTS } from "../manifests/read.ts";
+import { fetchChart } from "../remote/charts.ts";
+import { REMOTE_HELP } from "../remote/fetch.ts";
 import type { Rendered } from "../rendering/rendered.ts";
-import type { Chart, Dependency } from "./chart.ts";
+import { type Chart, chartsIn, type Dependency, readChart } from "./chart.ts";
 import { remoteRelease } from "./release.ts";
-import { NO_VALUES, scoped, type ValuesLayer } from "./values.ts";
+import { inlineValues, mergeValues, NO_VALUES, scoped, type ValuesLayer } from "./values.ts";
 
 interface Unfetched {
   readonly dependency: Dependency;
   /** Where its values lie in those of the top chart. */
   readonly scope: readonly string[];
+}
+
+const DEEPEST = 8;
+
+/** The chart with each dependency that is switched on and can be had. */
+export async function withFetchedDependencies(
+  chart: Chart,
+  values: unknown,
+  context: LoadContext,
+  above: readonly string[] = [],
+): Promise<Chart> {
+  const dependencies = chart.dependencies.map(async (dependency): Promise<Dependency> => {
+    const { name, version, repository = "", state, alias } = dependency;
+    if (!isEnabled(dependency, values, above) || above.length > DEEPEST) return dependency;
+    const completed = (below: Chart): Promise<Chart> => {
+      const defaults = above
+        .concat(alias)
+        .reduceRight<JsonObject>((inner, key) => ({ [key]: inner }), mergeValues(defaultsOf(below, context)));
+      return withFetchedDependencies(
+        below,
+        mergeValues([{ values: defaults }, { values: objectAt(values) }]),
+        context,
+        [...above, alias],
+      );
+    };
+    if (state !== "unfetched") return { ...dependency, chart: dependency.chart && (await completed(dependency.chart)) };
+    const { path, unavailable } = await fetchChart({ repository, name, version }, context);
+    return path === undefined
+      ? { ...dependency, unavailable }
+      : { ...dependency, state: "linked", chart: await completed(readChart(path, context)) };
+  });
+  return { ...chart, dependencies: await Promise.all(dependencies) };
+}
+
+/** The values that the chart gives itself, under those of its subcharts. */
+export function defaultsOf({ directory }: Chart, context: LoadContext): ValuesLayer[] {
+  return context.workspace
+    .parse(join(directory, "values.yaml"))
+    .documents.flatMap(({ document }) => inlineValues(objectAt(document.value), { origin: document, path: [] }).layers);
+}
+
+/** The line of the top chart that names the dependency from which a remote file comes. */
+export function dependencyAt(top: Chart, file: string, context: LoadContext): Field | undefined {
+  const holds = ({ directory }: Chart): boolean => file.startsWith(`${context.display(directory)}/`);
+  return top.dependencies.find(({ chart }) => chart && chartsIn(chart).some(holds))?.at;
 }
 
 /** Those that the values do not switch off. */
@@ -42,7 +91,7 @@ export function withoutDependencies(
   { releaseName, namespace }: Pick<ChartInstall, "releaseName" | "namespace">,
   layers: readonly ValuesLayer[],
 ): Rendered {
-  const parts = unfetched.map(({ dependency: { name: chart, alias, version, at }, scope }) => {
+  const parts = unfetched.map(({ dependency: { name: chart, alias, version, at, unavailable }, scope }) => {
     const body = { apiVersion: "helm.sh/v2", kind: "Dependency", metadata: { name: alias } };
     const origin = { ...at.origin, file: at.origin.file, locate: () => at.origin.locate(at.path) };
     const resource = createResource(body, { origin, source: "manifest", namespace });
@@ -54,8 +103,8 @@ export function withoutDependencies(
       cause: gap.cause,
       gap,
       at,
-      message: `the dependency ${chart} of ${subject} was not checked, because it is not fetched`,
-      help: `pass --allow-remote, or fetch first:\nhelm dependency build ${subject}`,
+      message: `the dependency ${chart} of ${subject} was not checked, because ${unavailable?.hasFailed ? unavailable.why : "it is not fetched"}`,
+      help: unavailable?.help ?? REMOTE_HELP,
       key: alias,
     };
     const values = { ...NO_VALUES, layers: layers.map((layer) => scoped(layer, scope)) };

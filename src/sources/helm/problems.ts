@@ -1,11 +1,12 @@
 // What helm said, as findings at the template line.
-import { sep } from "node:path";
+import { posix, resolve, sep } from "node:path";
 import { unique } from "../../util/collections.ts";
 import type { Location } from "../../kube/origin.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import { servedKind } from "../../kube/schema.ts";
 import type { InputProblem } from "../../model/problem.ts";
+import { listOf } from "../../util/wording.ts";
 import type { LoadContext } from "../context.ts";
 import { HELM_HOOKS, hookAdvice } from "../rendering/hooks.ts";
 import { fieldAt } from "../manifests/read.ts";
@@ -13,6 +14,7 @@ import { safeToQuote, scalarsBelow, withoutExcerpt } from "../../redact/quoting.
 import type { SourceText } from "../../yaml/source-text.ts";
 import { mayHoldSecret } from "../../redact/mask.ts";
 import { type Chart, templateOf } from "./chart.ts";
+import type { ChartRequest } from "./render.ts";
 import type { ValuesLayer } from "./values.ts";
 import { gapProblem } from "../rendering/gaps.ts";
 
@@ -62,6 +64,47 @@ export function explainFailure({ stderr, chart, values, at }: Failure, context: 
   if (/\bparse error (at|in) \(/.test(said)) return { ...failure, cause: "invalid-template" };
   // This is how helm reports a template's call of `required` or `fail`.
   return /(^|: )execution error at \(/.test(said) ? { ...failure, cause: "required-value" } : failure;
+}
+
+/** A reason why a render that fails here may work where it is deployed. */
+export function whyUnsure(
+  stderr: string,
+  { cause, at }: InputProblem,
+  placeholders: readonly string[],
+  { capabilities, directory }: ChartRequest,
+  context: LoadContext,
+): { why: string; help: string } | undefined {
+  const { settings, snapshot, workspace } = context;
+  if (cause === "invalid-template") return undefined;
+  if (
+    stderr.includes("requires kubeVersion") &&
+    !(capabilities?.kubeVersion ?? settings.kubernetesVersion ?? snapshot?.serverVersion)
+  )
+    return { why: "it needs another Kubernetes version than the one assumed", help: "pass --kubernetes-version" };
+  const template =
+    workspace.tryRead(resolve(directory, posix.relative(context.display(directory), at.origin.file)))?.text ?? "";
+  if (capabilities?.canLookUp && /\blookup\s+["$.(]/.test(template))
+    return {
+      why: "a template calls lookup, which needs the cluster",
+      help: "give the template a default for when lookup finds nothing",
+    };
+  if (
+    capabilities &&
+    cause === "required-value" &&
+    template.includes("APIVersions.Has") &&
+    !snapshot?.listed.has("CustomResourceDefinition")
+  )
+    return {
+      why: "it asks for an API that the cluster may have",
+      help: "pass a --snapshot, which lists the cluster's APIs",
+    };
+  // A value that is required and missing is missing whatever the placeholders become.
+  if (placeholders.length > 0 && !/nil pointer|is required/.test(stderr))
+    return {
+      why: `it does not render while ${listOf(unique(placeholders), 3)} is not known`,
+      help: "lint it with values that stand in for those",
+    };
+  return undefined;
 }
 
 function lineOf(source: SourceText, line: number, column: number, length = Infinity): Location {

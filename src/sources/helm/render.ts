@@ -1,14 +1,21 @@
 // Renders a chart that is in the repository, with the user's helm.
 import { join } from "node:path";
-import { objectAt } from "../../util/json.ts";
-import type { Field } from "../../kube/resource.ts";
-import { isUnknown } from "../../kube/unknown.ts";
+import type { Field, Resource } from "../../kube/resource.ts";
 import type { Gap, GapCause } from "../../model/evidence.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { ChartInstall, Contents } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
+import { atUsersFiles } from "../remote/origins.ts";
 import { isTestHook } from "../rendering/hooks.ts";
-import { unfetchedDependencies, withoutDependencies } from "./dependencies.ts";
+import type { Capabilities } from "./capabilities.ts";
+import {
+  defaultsOf,
+  dependencyAt,
+  unfetchedDependencies,
+  withFetchedDependencies,
+  withoutDependencies,
+} from "./dependencies.ts";
+import { unknownKeys, withRealNames, withStandInNames } from "./placeholders.ts";
 import { CHART_FILE } from "./source.ts";
 import { fieldAt, joinContents } from "../manifests/read.ts";
 import { joinRendered, missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
@@ -17,9 +24,9 @@ import { type Chart, chartsIn, filesOfChart, mayReferOutside, readChart, templat
 import { helmTemplate } from "./command.ts";
 import type { Template } from "./origin.ts";
 import { readSection, sectionsOf } from "./output.ts";
-import { droppedHooks, explainFailure, guessedVersion, renderFailure } from "./problems.ts";
-import { inlineValues, mergeValues, scoped, type ValuesLayer } from "./values.ts";
-import { gapProblem, hiding, withGap } from "../rendering/gaps.ts";
+import { droppedHooks, explainFailure, guessedVersion, renderFailure, whyUnsure } from "./problems.ts";
+import { mergeValues, scoped, type ValuesLayer } from "./values.ts";
+import { gapProblem } from "../rendering/gaps.ts";
 
 /** The name that `helm template` uses when it is given none. */
 export const DEFAULT_RELEASE_NAME = "release-name";
@@ -31,40 +38,50 @@ export interface ChartRequest extends Omit<ChartInstall, "crds"> {
   /** The user's own `--set` expressions. */
   readonly set?: readonly string[];
   readonly skipCrds?: boolean;
+  readonly skipSchema?: boolean;
+  readonly capabilities?: Capabilities;
   /** Where a failure is reported if helm names no template. */
   readonly at: Field;
 }
 
 /** Never rejects: a failure is among the problems. */
-export async function renderChart(
+export async function renderChart(request: ChartRequest, context: LoadContext): Promise<Rendered> {
+  const written = readChart(context.workspace.canonical(request.directory), context);
+  const layers = [...defaultsOf(written, context), ...request.values];
+  const chart = await withFetchedDependencies(written, mergeValues(layers), context);
+  const rendered = await renderComplete(chart, layers, request, context);
+  const isRemote = ({ directory }: Chart): boolean => context.workspace.mountOf(directory) !== undefined;
+  if (isRemote(chart) || !chartsIn(chart).some(isRemote)) return rendered;
+  return atUsersFiles(rendered, (file) => dependencyAt(chart, file, context) ?? request.at, context);
+}
+
+async function renderComplete(
+  chart: Chart,
+  layers: readonly ValuesLayer[],
   request: ChartRequest,
   context: LoadContext,
-): Promise<Rendered & { chart: ChartInstall }> {
+): Promise<Rendered> {
   const { releaseName, namespace, wait, createNamespace, at } = request;
   const { workspace } = context;
-  const chart = readChart(workspace.canonical(request.directory), context);
   const subject = context.display(chart.directory);
   const uses = chartsIn(chart).map(({ directory }) => directory);
   const install = { releaseName, namespace, wait, createNamespace };
-  const layers = [...defaultsOf(chart, context), ...request.values];
-  const unfetched = context.settings.allowRemote ? [] : unfetchedDependencies(chart, mergeValues(layers));
+  const unfetched = unfetchedDependencies(chart, mergeValues(layers));
   const leftOut = withoutDependencies(unfetched, subject, install, layers);
-  const unrendered = (problem: InputProblem): Rendered & { chart: ChartInstall } => {
-    // A template may need a helper or a default value of the dependency.
-    const isExcused = unfetched.length > 0 && (problem.cause === "failed-render" || problem.cause === "required-value");
-    const details = [`the templates of ${subject} do not render without it`];
-    const excused = leftOut.problems.map((it) => ({ ...it, details }));
-    const templates: Gap = {
-      cause: "unfetched-dependency",
-      name: `the templates of ${subject}`,
-      at,
-      namespaces: [namespace],
+  const unrendered = (problem: InputProblem): Rendered => {
+    const gap: Gap = {
+      cause: problem.gap?.cause ?? "failed-render",
+      name: `chart ${subject}`,
+      at: problem.at,
       reads: uses,
     };
-    const rendered = isExcused
-      ? { ...leftOut, problems: excused, gaps: [templates] }
-      : joinRendered([unseen(namespace, withGap(hiding([], problem), { name: `chart ${subject}` })), leftOut]);
-    return { ...rendered, uses, chart: { ...install, crds: new Set() } };
+    const rest = { uses, chart: { ...install, crds: new Set<Resource>() } };
+    if (unfetched.length === 0 || (problem.cause !== "failed-render" && problem.cause !== "required-value"))
+      return { ...joinRendered([unseen(namespace, { ...problem, gap }), leftOut]), ...rest };
+    // A template may need a helper or a default value of the dependency.
+    const details = [`the templates of ${subject} do not render without it`];
+    const templates: Gap = { ...gap, cause: "unfetched-dependency", at, namespaces: [namespace] };
+    return { ...leftOut, problems: leftOut.problems.map((it) => ({ ...it, details })), gaps: [templates], ...rest };
   };
 
   const files = chartsIn(chart).flatMap((it) => filesOfChart(it, context));
@@ -76,7 +93,13 @@ export async function renderChart(
   const schemas = files.filter((file) => mayReferOutside(file, context));
   for (const schema of schemas)
     context.skip(schema, "values are not validated, because a schema may refer to a URL or another file");
-  const command = { ...request, skipSchema: schemas.length > 0 };
+  const placeholders = request.values.flatMap(({ values }) => unknownKeys(values));
+  // A placeholder is no value that a schema would take.
+  const skipSchema =
+    schemas.length > 0 ||
+    request.skipSchema === true ||
+    (placeholders.length > 0 && files.some((it) => it.endsWith(".schema.json")));
+  const command = { ...request, ...withStandInNames(request), skipSchema };
   const result = await helmTemplate(helm, chart, command, context);
   if (result.stopped !== undefined) {
     return unrendered(renderFailure(subject, result.stopped, at, `see what holds it up: helm template ${subject}`));
@@ -94,6 +117,12 @@ export async function renderChart(
   }
   if (!result.ok) {
     const failure = explainFailure({ stderr: result.stderr, chart, values: layers, at }, context);
+    const excuse = whyUnsure(result.stderr, failure, placeholders, request, context);
+    if (excuse !== undefined)
+      return unrendered({
+        ...notRendered("unknown-value", subject, excuse.why, at, excuse.help),
+        details: [failure.message],
+      });
     const source = /YAML parse error on (\S+):/.exec(result.stderr)?.[1];
     if (source === undefined) return unrendered(failure);
     // Helm counts the lines of what it made, and shows that only with --debug.
@@ -109,7 +138,11 @@ export async function renderChart(
   const sections = sectionsOf(result.stdout.toString()).map(({ source = "", text }) => {
     const template = templateFor(source, chart, request.values, context);
     context.examined.add(template.file);
-    return { isCrd: /^[^/]+(\/charts\/[^/]+)*\/crds\//.test(source), contents: readSection(text, template, namespace) };
+    const read = readSection(text, template, namespace);
+    return {
+      isCrd: /^[^/]+(\/charts\/[^/]+)*\/crds\//.test(source),
+      contents: { ...read, resources: read.resources.map((it) => withRealNames(it, request)) },
+    };
   });
   if (sections.length === 0 && unfetched.length === 0)
     context.skip(join(chart.directory, CHART_FILE), "a chart that renders nothing with these values");
@@ -154,28 +187,14 @@ function obstacleTo(
     );
   }
   // Only what is plainly a name goes on helm's command line.
-  const odd = [request.releaseName, request.namespace].find((name) => !/^[a-z0-9][a-z0-9.-]*$/.test(name));
+  const odd = Object.values(withStandInNames(request)).find((name) => !/^[a-z0-9][a-z0-9.-]*$/.test(name));
   if (odd === undefined) return undefined;
-  if (isUnknown(odd))
-    return notRendered(
-      "unknown-value",
-      subject,
-      `its release name or namespace, ${odd}, is not known`,
-      request.at,
-      "write the name out",
-    );
   return renderFailure(
     subject,
     `"${odd}" is not a valid release name or namespace`,
     request.at,
     'use lower-case letters, digits and "-"',
   );
-}
-
-function defaultsOf({ directory }: Chart, context: LoadContext): ValuesLayer[] {
-  return context.workspace
-    .parse(join(directory, "values.yaml"))
-    .documents.flatMap(({ document }) => inlineValues(objectAt(document.value), { origin: document, path: [] }).layers);
 }
 
 function templateFor(source: string, top: Chart, given: readonly ValuesLayer[], context: LoadContext): Template {

@@ -1,10 +1,19 @@
 // Flux and Argo CD edit a kustomization before they build it. This makes the same edits to a copy.
-import { isList, type JsonObject, listAt, type Path, startsWithPath, valueAt } from "../../util/json.ts";
+import {
+  isList,
+  isObject,
+  type JsonObject,
+  listAt,
+  objectAt,
+  type Path,
+  startsWithPath,
+  valueAt,
+} from "../../util/json.ts";
 import type { Origin } from "../../kube/origin.ts";
 import { childOf, type Field } from "../../kube/resource.ts";
 import type { Kustomization } from "./file.ts";
 
-/** A list is added to the kustomization's own; any other value replaces it. */
+/** A list or a map is added to the kustomization's own; any other value replaces it. */
 export interface Amendment {
   readonly key: string;
   readonly value: unknown;
@@ -25,7 +34,7 @@ export function amend(kustomization: Kustomization, amendments: readonly Amendme
       if (added.length > 0) value[key] = [...own, ...added];
       moved.push(...added.map((_, i) => ({ from: [key, own.length + i], to: childOf(at, i) })));
     } else if (added !== undefined && added !== "") {
-      value[key] = added;
+      value[key] = isObject(added) ? { ...objectAt(value, key), ...added } : added;
       moved.push({ from: [key], to: at });
     }
   }

@@ -6,8 +6,10 @@ import type { Resource } from "../../kube/resource.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { UnlistedResource } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
+import type { Capabilities } from "../helm/capabilities.ts";
 import { NO_CONTENTS, readManifests } from "../manifests/read.ts";
 import { type RunResult, withTemporaryDirectory } from "../../workspace/process.ts";
+import { atUsersFiles } from "../remote/origins.ts";
 import { hiding, withGap } from "../rendering/gaps.ts";
 import { joinRendered, missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
 import { renderersOf, runRenderer } from "../../workspace/renderers.ts";
@@ -22,6 +24,7 @@ import { type Layer, layerAt, layersIn, usedBy } from "./layers.ts";
 import { builtOrigin, type Source } from "./origin.ts";
 import { tolerant, unmergedGenerator, withOpenKeys } from "./partial.ts";
 import { brokenKustomization, buildFailure, refusals } from "./problems.ts";
+import { entryOf, withRemoteBases } from "./remote.ts";
 import { stage, type Staged } from "./stage.ts";
 
 export interface BuildOptions {
@@ -31,6 +34,8 @@ export interface BuildOptions {
   readonly unrestricted?: boolean;
   /** Objects to build as if the top kustomization listed them. */
   readonly objects?: readonly Resource[];
+  /** What the charts under `helmCharts` are told of the cluster. */
+  readonly capabilities?: Capabilities;
 }
 
 /** Kustomize's output, still as text, because Flux substitutes variables in it. */
@@ -55,7 +60,17 @@ export async function renderKustomization(top: Layer, options: BuildOptions, con
   return build.read(build.text);
 }
 
-export async function buildKustomization(top: Layer, options: BuildOptions, context: LoadContext): Promise<Build> {
+export async function buildKustomization(written: Layer, options: BuildOptions, context: LoadContext): Promise<Build> {
+  const top = await withRemoteBases(written, context);
+  const build = await buildLocal(top, options, context);
+  if (top === written) return build;
+  return {
+    text: build.text,
+    read: (text) => atUsersFiles(build.read(text), (file) => entryOf(top, file, context), context),
+  };
+}
+
+async function buildLocal(top: Layer, options: BuildOptions, context: LoadContext): Promise<Build> {
   const { kustomization } = top;
   const layers = layersIn(top);
   const subject = context.display(kustomization.directory);
@@ -65,7 +80,9 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
     uses: usedBy(top),
     unlisted: unlistedIn(top, context),
     bases: layers
-      .filter((it) => !isComponent(it.kustomization))
+      .filter(
+        (it) => !isComponent(it.kustomization) && context.workspace.mountOf(it.kustomization.directory) === undefined,
+      )
       .map((it) => context.display(it.kustomization.directory)),
   };
   const unbuilt = (...problems: InputProblem[]): Build => ({
@@ -79,7 +96,7 @@ export async function buildKustomization(top: Layer, options: BuildOptions, cont
   if (!kustomize) return unbuilt(missingRenderer("kustomize", subject, fieldIn(kustomization)));
   const builder = kustomize;
 
-  const charts = await Promise.all(layers.map((layer) => chartsOf(layer, forced, options.namespace, context)));
+  const charts = await Promise.all(layers.map((layer) => chartsOf(layer, forced, options, context)));
   const added = new Map(layers.map((layer, i) => [layer, charts[i]?.resources ?? []]));
   added.set(top, [...(added.get(top) ?? []), ...(options.objects ?? [])]);
   const refused = refusals(top, forced);

@@ -1,5 +1,5 @@
 // A kustomization's helmCharts. Kustomize would pull them into the linted tree and pass their fields to helm as
-// flags, so those that are there already are rendered here, and the others are read as remote releases.
+// flags, so they are fetched and rendered here.
 import { join } from "node:path";
 import type { RemoteRelease } from "../../model/root.ts";
 import { isList, isObject, objectAt, textAt, textsAt, valueAt } from "../../util/json.ts";
@@ -7,11 +7,12 @@ import { originWithin } from "../../kube/origin.ts";
 import { childOf, createResource, type Field, type Resource } from "../../kube/resource.ts";
 import type { LoadContext } from "../context.ts";
 import { isChart } from "../helm/chart.ts";
+import { renderRemoteRelease } from "../helm/release.ts";
 import { DEFAULT_RELEASE_NAME, renderChart } from "../helm/render.ts";
-import { remoteRelease } from "../helm/release.ts";
 import { inlineValues, joinValues, readValues, type Values } from "../helm/values.ts";
 import { NO_CONTENTS } from "../manifests/read.ts";
 import { joinRendered, type Rendered } from "../rendering/rendered.ts";
+import type { BuildOptions } from "./build.ts";
 import { fieldIn, matchesOf } from "./file.ts";
 import { chartEntriesOf, type Layer } from "./layers.ts";
 
@@ -33,7 +34,7 @@ export function localChartsOf(layer: Layer, context: LoadContext): (string | und
 export async function chartsOf(
   layer: Layer,
   forced: string | undefined,
-  fallback: string,
+  { namespace: fallback, capabilities: given }: BuildOptions,
   context: LoadContext,
 ): Promise<Rendered> {
   const { kustomization } = layer;
@@ -49,9 +50,13 @@ export async function chartsOf(
     const values = valuesOf(entry, at, kustomization.directory, context);
     const directory = directories[i];
     const read = { ...NO_CONTENTS, problems: values.problems, uses: values.uses };
+    const capabilities = {
+      kubeVersion: textAt(entry, "kubeVersion") ?? given?.kubeVersion,
+      apiVersions: [...textsAt(entry, "apiVersions"), ...(given?.apiVersions ?? [])],
+    };
+    const options = { wait: false, skipCrds: valueAt(entry, "includeCRDs") !== true, at, capabilities };
     if (directory !== undefined) {
-      const skipCrds = valueAt(entry, "includeCRDs") !== true;
-      const request = { ...install, directory, values: values.layers, wait: false, skipCrds, at };
+      const request = { ...install, ...options, directory, values: values.layers };
       return joinRendered([read, await renderChart(request, context)]);
     }
     const chart = textAt(entry, "name") ?? textAt(entry, "chartName") ?? "";
@@ -59,10 +64,15 @@ export async function chartsOf(
     const origin = originWithin(at.origin, ...at.path);
     const body = { apiVersion: "kustomize.config.k8s.io/v1beta1", kind: "HelmChart", metadata: { name: chart } };
     const resource = createResource(body, { origin, source: "manifest", namespace });
-    return {
-      ...read,
-      releases: [remoteRelease({ ...install, namespace, resource, chart, version: textAt(entry, "version") }, values)],
-    };
+    const [repository, version] = [textAt(entry, "repo"), textAt(entry, "version")];
+    const reference = repository === undefined ? undefined : { repository, name: chart, version };
+    return renderRemoteRelease(
+      { ...install, namespace, resource, chart, version },
+      reference,
+      () => values,
+      options,
+      context,
+    );
   });
   return joinRendered(await Promise.all(charts));
 }

@@ -1,4 +1,5 @@
 // Everything that a build would read, worked out before kustomize runs: it would fetch a URL or open any file.
+import type { Resource } from "../../kube/resource.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import { textAt } from "../../util/json.ts";
 import { memoize } from "../../util/memoize.ts";
@@ -10,6 +11,7 @@ import { parseText } from "../../yaml/parse.ts";
 import { opacityOf } from "../manifests/opaque.ts";
 import { whyExpected } from "../surroundings/scripts.ts";
 import {
+  fieldIn,
   type Kustomization,
   KUSTOMIZATION_REFERENCES,
   kustomizationFileIn,
@@ -19,6 +21,7 @@ import {
   type Reference,
   referencesIn,
 } from "./file.ts";
+import { isKsops, ksopsObjects } from "./ksops.ts";
 
 /** A kustomization with each of its references followed. */
 export interface Layer {
@@ -29,11 +32,13 @@ export interface Layer {
 export type Link = Reference & Destination;
 
 type Destination =
-  /** Kustomize may be left to find it: an inline patch, or a URL under `--allow-remote`. */
+  /** Kustomize may be left to find it: an inline patch. */
   | { readonly kind: "verbatim" }
   | { readonly kind: "file" | "missing"; readonly target: string }
   | { readonly kind: "layer"; readonly target: string; readonly layer: Layer }
   | { readonly kind: "plugins"; readonly configs: readonly PluginConfig[]; readonly uses: readonly string[] }
+  /** A generator whose objects are known without running it. */
+  | { readonly kind: "objects"; readonly resources: readonly Resource[]; readonly uses: readonly string[] }
   /** It is left out of the build. */
   | {
       readonly kind: "refused";
@@ -83,9 +88,7 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
     const isRepository = role !== "file" && (REPOSITORY.test(written) || (found === "missing" && HOST.test(written)));
     if (URL.test(written) || isRepository) {
       if (/file:\/\//i.test(written)) return { kind: "refused", cause: "unreadable-file", why: OUTSIDE };
-      return context.settings.allowRemote
-        ? { kind: "verbatim" }
-        : { kind: "refused", cause: "remote-base", why: "it is remote" };
+      return { kind: "refused", cause: "remote-base", why: "it is remote" };
     }
     if (found === "missing") {
       const why = whyExpected(target, context);
@@ -118,6 +121,11 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
   }
 
   function plugins(values: readonly unknown[], files: readonly string[]): Destination {
+    const decrypted =
+      values.length > 0 && values.every(isKsops)
+        ? ksopsObjects(values, directory, fieldIn(kustomization, "generators"), context)
+        : undefined;
+    if (decrypted) return { kind: "objects", resources: decrypted.resources, uses: [...files, ...decrypted.uses] };
     const configs = values.map((value) => ({ value, links: referencesIn(value, PLUGIN_REFERENCES).map(link) }));
     const uses = [...files, ...configs.flatMap((config) => config.links.flatMap(targetsOf))];
     const foreign = values.find(

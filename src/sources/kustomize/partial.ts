@@ -3,9 +3,10 @@ import { isNamedAfter } from "../../cluster/providers/doubts.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { type JsonObject, listAt, numberAt, objectAt, textAt } from "../../util/json.ts";
 import { LoadContext } from "../context.ts";
+import { replacesBase } from "./ksops.ts";
 import { type Layer, layersIn } from "./layers.ts";
 import { patchesOf } from "./patches.ts";
-import { isOfGenerator } from "./problems.ts";
+import { isOfGenerator, linksIn } from "./problems.ts";
 
 const PATCH_FIELDS = /^(patches|patchesStrategicMerge|patchesJson6902|replicas)$/i;
 
@@ -47,7 +48,8 @@ export function withOpenKeys(resources: readonly Resource[], top: Layer, unmerge
       .filter((link) => link.kind === "refused" && isOfGenerator(link))
       .map(({ path }) => textAt(kustomization.value, ...path.slice(0, 2), "name") ?? ""),
   );
-  const names = [...incomplete, ...unmerged];
+  const replaced = linksIn(top).flatMap((link) => (link.kind === "objects" ? link.resources.filter(replacesBase) : []));
+  const names = [...incomplete, ...unmerged, ...replaced.map(({ name }) => name)];
   const isOpen = ({ type, name }: Resource): boolean =>
     (type === "Secret" || type === "ConfigMap") && names.some((it) => isNamedAfter(name, it));
   return resources.map((it) => (isOpen(it) ? { ...it, unknown: [...it.unknown, ["data"]] } : it));

@@ -3,7 +3,9 @@ import type { Field } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { GapCause } from "../../model/evidence.ts";
 import type { InputProblem } from "../../model/problem.ts";
+import { withoutCredentials } from "../../redact/urls.ts";
 import { typesHiddenBy } from "../manifests/opaque.ts";
+import { REMOTE_HELP } from "../remote/fetch.ts";
 import { fieldIn } from "./file.ts";
 import { type Layer, layersIn, type Link } from "./layers.ts";
 import { gapProblem, withGap } from "../rendering/gaps.ts";
@@ -17,7 +19,7 @@ export function linksIn(top: Layer): PlacedLink[] {
 }
 
 const ADVICE: Partial<Record<GapCause, string>> = {
-  "remote-base": "pass --allow-remote to fetch it, or copy it into the repository",
+  "remote-base": REMOTE_HELP,
   "absent-file": "to check it too, put it in place before the lint",
 };
 
@@ -25,9 +27,7 @@ const ADVICE: Partial<Record<GapCause, string>> = {
 export function refusals(top: Layer, namespace: string | undefined): InputProblem[] {
   return linksIn(top).flatMap((link) => {
     if (link.kind !== "refused") return [];
-    const name = /\s/.test(link.written)
-      ? `this entry of ${String(link.path[0])}`
-      : link.written.replace(/\/\/[^/@]*@/, "//");
+    const name = /\s/.test(link.written) ? `this entry of ${String(link.path[0])}` : withoutCredentials(link.written);
     const problem = gapProblem(link.cause, name, {
       at: link.at,
       message: `${name} was not checked, because ${link.why}`,

@@ -6,6 +6,7 @@ import type { Resource } from "../../kube/resource.ts";
 import { realPath, withForwardSlashes } from "../../workspace/files.ts";
 import { makeDirectory, writeFile } from "../../workspace/write.ts";
 import { isComponent } from "./file.ts";
+import { replacesBase } from "./ksops.ts";
 import { chartEntriesOf, type Layer, layersIn, type Link } from "./layers.ts";
 
 export interface Staged {
@@ -40,7 +41,7 @@ export function stage(
       (it) =>
         it.kustomization.amended === true ||
         chartEntriesOf(it).length > 0 ||
-        it.links.some(({ kind }) => kind === "refused"),
+        it.links.some(({ kind }) => kind === "refused" || kind === "objects"),
     );
 
   function placeOf(layer: Layer): string {
@@ -52,7 +53,8 @@ export function stage(
     copies.set(directory, layer);
     makeDirectory(directory);
     const value = rewriteCopy(relocated(layer.kustomization.value, layer.links, directory) as JsonObject, layer);
-    const files = (added.get(layer) ?? []).map((resource, i) => {
+    const generated = layer.links.flatMap((link) => (link.kind === "objects" ? link.resources : []));
+    const files = [...(added.get(layer) ?? []), ...generated.filter((it) => !replacesBase(it))].map((resource, i) => {
       objects.set(join(directory, `${i}.json`), resource);
       writeFile(join(directory, `${i}.json`), JSON.stringify(resource.body));
       return `${i}.json`;
@@ -73,6 +75,7 @@ export function stage(
       case "verbatim":
         return link.prefix + link.written;
       case "refused":
+      case "objects":
         return REMOVED;
       case "plugins":
         return link.configs

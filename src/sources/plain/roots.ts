@@ -14,6 +14,8 @@ import { joinContents, leaveOut, NO_CONTENTS, readManifestFile } from "../manife
 import { hasManifestExtension } from "../../workspace/walk.ts";
 import type { RenderedRoot } from "../root-builder.ts";
 import type { FileInventory } from "../discovery/inventory.ts";
+import { objectsOfTemplate } from "../templates/openshift.ts";
+import { templateRoot } from "../templates/source.ts";
 
 interface PlainFile {
   readonly path: string;
@@ -71,6 +73,10 @@ export function plainRoots(
       ...rootOf(apply.name, home, [...shared, { ...NO_CONTENTS, problems }]),
       guesses: oneApplyGuess(apply, together, context),
     },
+    ...files.flatMap(({ path, contents }) => {
+      const resources = contents.resources.flatMap(objectsOfTemplate);
+      return resources.length > 0 ? templateRoot(context.display(path), { ...NO_CONTENTS, resources }) : [];
+    }),
     ...[...groups].flatMap(([directory, group]) => {
       if (directory === undefined) return [];
       return rootOf(

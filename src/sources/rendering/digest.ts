@@ -32,12 +32,12 @@ export function gapsOfRoot(root: RenderedRoot, { workspace }: LoadContext): Gap[
     let digest: string | undefined;
     return {
       ...gap,
-      digest: () => (digest ??= digestOf([gap.digest?.(), valueAt(declarer?.body, "spec")], reads, workspace)),
+      digest: () => (digest ??= digestOfPart([gap.digest?.(), valueAt(declarer?.body, "spec")], reads, workspace)),
     };
   });
 }
 
-function digestOf(settings: unknown, reads: readonly string[], workspace: Workspace): string {
+function digestOfPart(settings: unknown, reads: readonly string[], workspace: Workspace): string {
   const hash = createHash("sha256").update(JSON.stringify(settings));
   for (const path of unique(reads.flatMap((it) => filesAt(it, workspace))).sort()) {
     // A checkout may have other line ends than the commit.

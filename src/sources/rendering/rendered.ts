@@ -8,7 +8,7 @@ import { gapProblem, gapsOf, hiding } from "./gaps.ts";
 
 /** The objects, gaps and guesses of one render: a kustomization, a chart or a directory. */
 export interface Rendered
-  extends Contents, Pick<Root, "chart" | "releases" | "gaps" | "guesses" | "bases" | "unlisted"> {
+  extends Contents, Pick<Root, "chart" | "releases" | "gaps" | "guesses" | "bases" | "unlisted" | "expected"> {
   /** The files and directories that it is made from, which are not to be linted on their own. */
   readonly uses?: readonly string[];
 }
@@ -20,6 +20,7 @@ export function joinRendered(parts: readonly Rendered[]): Rendered {
     releases: parts.flatMap((part) => part.releases ?? []),
     gaps: parts.flatMap((part) => part.gaps ?? []),
     guesses: parts.flatMap((part) => part.guesses ?? []),
+    expected: parts.flatMap((part) => part.expected ?? []),
     bases: unique(parts.flatMap((part) => part.bases ?? [])),
     unlisted: () => parts.flatMap((part) => part.unlisted?.() ?? []),
     uses: parts.flatMap((part) => part.uses ?? []),

@@ -10,7 +10,7 @@ import { Budget, BudgetExceeded, type Scope } from "./eval/scope.ts";
 import { failure, weightOf } from "./eval/value.ts";
 import { RootFiles } from "./files.ts";
 import type { Block } from "./hcl/syntax.ts";
-import { chartRenderer } from "./local-chart.ts";
+import { chartRenderer } from "./charts.ts";
 import { Module } from "./module.ts";
 import { type AppliedBlock, LINT_A_PLAN } from "./objects/block.ts";
 import type { Applied } from "./root.ts";

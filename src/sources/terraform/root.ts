@@ -1,6 +1,7 @@
 // Blocks to a root: objects, declarations, releases and the graph.
 import { keyOf } from "../../kube/identity.ts";
 import type { Resource } from "../../kube/resource.ts";
+import { IN_CLUSTER } from "../../model/applications.ts";
 import type { InputProblem } from "../../model/problem.ts";
 import type { GraphNode, Root } from "../../model/root.ts";
 import { groupBy, unique } from "../../util/collections.ts";
@@ -33,12 +34,12 @@ export async function rootsOf(applied: Applied, sequence: number): Promise<Root[
 
 /** Aliases of a provider may be one cluster under two logins. If two of them make the same object, they are not. */
 function byCluster(root: Root, providerAliases: ReadonlyMap<Resource, string>): Root[] {
-  const aliasOf = (resource: Resource): string => providerAliases.get(resource) ?? "default";
+  const aliasOf = (resource: Resource): string => providerAliases.get(resource) ?? IN_CLUSTER;
   const clash = (same: readonly Resource[]): boolean => unique(same.map(aliasOf)).length > 1;
   if (![...groupBy(root.resources, keyOf).values()].some(clash)) return [root];
   return [...groupBy(root.resources, aliasOf)].map(([alias, resources]) => ({
     ...root,
-    name: `${root.name} (provider ${alias})`,
+    name: alias === IN_CLUSTER ? root.name : `${root.name} (provider ${alias})`,
     destination: alias,
     resources,
     graph: root.graph?.map((node) => ({ ...node, resources: node.resources.filter((it) => aliasOf(it) === alias) })),

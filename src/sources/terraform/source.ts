@@ -18,8 +18,7 @@ export const terraform: Source<Evaluated> = {
     const { roots, consumed } = await loadTerraform({ files, plans, sequence }, context);
     return [{ roots, claims: [...files, ...plans, ...consumed] }];
   },
-  render: ({ roots }) =>
-    Promise.resolve(roots.map((root) => ({ ...root, isSelfApplied: true, skipsApplications: true }))),
+  render: ({ roots }) => Promise.resolve(roots.map((root) => ({ ...root, isSelfApplied: true }))),
 };
 
 function isPlan(path: string, { workspace }: LoadContext): boolean {

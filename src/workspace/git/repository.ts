@@ -1,7 +1,7 @@
 // Reads a git repository with plumbing commands alone, which run no hook or filter and write nothing.
 import { join } from "node:path";
 import { BaseError } from "../../model/base-error.ts";
-import { findProgram, run, type RunOptions, type RunResult } from "../process.ts";
+import { findProgram, run, type ProcessOptions, type RunResult } from "../process.ts";
 
 export interface TreeEntry {
   readonly kind: "file" | "link" | "submodule";
@@ -107,7 +107,7 @@ export class Repository {
     const inherited = Object.entries(process.env).filter(([name]) => !this.dropped.includes(name));
     const offline = this.allowRemote ? {} : { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
     const env = { ...Object.fromEntries(inherited), ...offline, GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
-    const options: RunOptions = { cwd: this.path, env, input, mostBytes: MOST_BYTES };
+    const options: ProcessOptions = { cwd: this.path, env, input, mostBytes: MOST_BYTES };
     return run(program, ["-c", "core.fsmonitor=false", ...args], options);
   }
 }

@@ -5,7 +5,15 @@ import { anyKind, type EdgeTable, oneOf } from "../edge.ts";
 const CONFIG = oneOf(["ConfigMap", "Secret"]);
 
 export const flux: EdgeTable = {
-  [HELM_RELEASE]: [{ field: "spec.valuesFrom.*.name", to: CONFIG, blocks: "install", verb: "takes values from" }],
+  [HELM_RELEASE]: [
+    {
+      field: "spec.valuesFrom.*.name",
+      to: CONFIG,
+      blocks: "install",
+      verb: "takes values from",
+      key: { field: "valuesKey", byDefault: "values.yaml" },
+    },
+  ],
   [FLUX_KUSTOMIZATION]: [
     { field: "spec.postBuild.substituteFrom.*.name", to: CONFIG, blocks: "install", verb: "takes variables from" },
     {

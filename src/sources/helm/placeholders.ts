@@ -1,0 +1,38 @@
+// Helm takes only a valid release name and namespace, so a word stands in for a placeholder while it renders.
+import type { Resource } from "../../kube/resource.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import type { ChartInstall } from "../../model/root.ts";
+import { isList, isObject } from "../../util/json.ts";
+
+const STAND_INS = { releaseName: "unknownrelease", namespace: "unknownnamespace" };
+
+type Names = Pick<ChartInstall, "releaseName" | "namespace">;
+
+export function withStandInNames({ releaseName, namespace }: Names): Names {
+  return {
+    releaseName: isUnknown(releaseName) ? STAND_INS.releaseName : releaseName,
+    namespace: isUnknown(namespace) ? STAND_INS.namespace : namespace,
+  };
+}
+
+export function withRealNames(resource: Resource, { releaseName, namespace }: Names): Resource {
+  if (!isUnknown(releaseName) && !isUnknown(namespace)) return resource;
+  const restore = (text: string): string =>
+    text.replaceAll(STAND_INS.releaseName, () => releaseName).replaceAll(STAND_INS.namespace, () => namespace);
+  const body = JSON.parse(JSON.stringify(resource.body), (_, value: unknown) =>
+    typeof value === "string" ? restore(value) : value,
+  ) as Resource["body"];
+  return {
+    ...resource,
+    body,
+    name: restore(resource.name),
+    namespace: resource.namespace && restore(resource.namespace),
+  };
+}
+
+/** The last key of each value that is filled in later. A template action is the chart's own to fill in. */
+export function unknownKeys(value: unknown, key = ""): string[] {
+  if (typeof value === "string") return /\$\{|^ENC\[/.test(value) ? [key] : [];
+  if (isList(value)) return value.flatMap((item) => unknownKeys(item, key));
+  return isObject(value) ? Object.entries(value).flatMap(([name, child]) => unknownKeys(child, name)) : [];
+}

@@ -1,0 +1,47 @@
+import { dirname } from "node:path";
+import type { Field } from "../../kube/resource.ts";
+import type { Contents } from "../../model/root.ts";
+import { unique } from "../../util/collections.ts";
+import { isList, isObject, textAt } from "../../util/json.ts";
+import { parseText } from "../../yaml/parse.ts";
+import { SourceText } from "../../yaml/source-text.ts";
+import { LoadContext } from "../context.ts";
+import { fieldAt } from "../manifests/problems.ts";
+import { readOutput, runProgram } from "../rendering/programs.ts";
+import { joinRendered, type Rendered, unseen } from "../rendering/rendered.ts";
+
+export interface JsonnetRequest {
+  readonly name: string;
+  readonly at: Field;
+  readonly programs: readonly string[];
+  readonly libraries: readonly string[];
+  readonly flags: readonly string[];
+  /** For objects that name none. Absent if it is not known. */
+  readonly namespace: string | undefined;
+}
+
+export async function renderJsonnet(
+  { name, at, programs, libraries, flags, namespace }: JsonnetRequest,
+  context: LoadContext,
+): Promise<Rendered> {
+  const reads = unique(programs.map((file) => dirname(file)));
+  const parts: Rendered[] = [];
+  for (const file of programs) {
+    const args = [...libraries.flatMap((it) => ["--jpath", it]), ...flags, file];
+    const output = await runProgram({ program: "jsonnet", args, name, at, reads, cwd: dirname(file) }, context);
+    if (typeof output !== "string") return { ...unseen(namespace, output), uses: programs };
+    context.examined.add(context.display(file));
+    parts.push(readObjects(output, fieldAt(context.display(file)), namespace ?? context.settings.namespace));
+  }
+  return { ...joinRendered(parts), uses: programs };
+}
+
+/** Tanka and kubecfg take the objects at any depth of what a program evaluates to. */
+function readObjects(json: string, at: Field, namespace: string): Contents {
+  const objectsIn = (value: unknown): unknown[] => {
+    if (textAt(value, "apiVersion") !== undefined && textAt(value, "kind") !== undefined) return [value];
+    return isList(value) || isObject(value) ? Object.values(value).flatMap(objectsIn) : [];
+  };
+  const objects = parseText(new SourceText("", json)).documents.flatMap(({ document }) => objectsIn(document.value));
+  return readOutput(objects.map((object) => JSON.stringify(object)).join("\n---\n"), at, namespace);
+}

@@ -1,0 +1,149 @@
+// Charts from a chart repository or an OCI registry.
+import { createHash } from "node:crypto";
+import { basename, dirname, join } from "node:path";
+import { isUnknown } from "../../kube/unknown.ts";
+import { formatBytes, LIMITS } from "../../model/limits.ts";
+import { getOrCreate } from "../../util/collections.ts";
+import { numberAt, textAt } from "../../util/json.ts";
+import { memoize } from "../../util/memoize.ts";
+import { listOf } from "../../util/wording.ts";
+import { type CachedSource, SourceCache } from "../../workspace/cache.ts";
+import { causeOf, entriesIn, isWithin, kindOfPath, readBinary, readText } from "../../workspace/files.ts";
+import { withTemporaryDirectory } from "../../workspace/process.ts";
+import { makeDirectory } from "../../workspace/write.ts";
+import { LoadContext } from "../context.ts";
+import { CHART_FILE } from "../helm/source.ts";
+import { addressOf } from "./address.ts";
+import { flagsForIndexedChart } from "./chart-index.ts";
+import { download, failed, type Fetched, FetchError, fetchSource, notFetched, standInsFor } from "./fetch.ts";
+import { bestMatch, isExactVersion } from "./versions.ts";
+
+export interface ChartReference {
+  /** An `http(s)://` chart repository, or the `oci://` path above the chart. */
+  readonly repository: string;
+  readonly name: string;
+  /** A version or a range. Left out, the newest. */
+  readonly version?: string | undefined;
+  readonly digest?: string | undefined;
+  /** The registry speaks plain HTTP. */
+  readonly isInsecure?: boolean;
+}
+
+/** For an address that ends in the chart's name. */
+export function chartAt(url: string): Pick<ChartReference, "repository" | "name"> {
+  const [, repository = "", name = ""] = /^(.*)\/([^/]+)\/*$/.exec(url) ?? [];
+  return { repository, name };
+}
+
+export async function fetchChart(reference: ChartReference, context: LoadContext): Promise<Fetched> {
+  const { name, digest } = reference;
+  const version = reference.version === "" ? undefined : reference.version;
+  const repository = reference.repository.replace(/\/+$/, "");
+  if (!/^\w[\w.-]*(\/\w[\w.-]*)*$/.test(name) || isUnknown(version))
+    return notFetched("its name or version is not known");
+  const standIns = standInsFor(`${repository}/${name}`, context.settings).flatMap(({ path, rest }) =>
+    versionsIn(path, rest, context),
+  );
+  const best = bestMatch(standIns, (it) => it.version, version);
+  if (best) return fromStandIn(best, `${name}@${best.version}`, context);
+  const fetched = await fetchSource(
+    {
+      url: repository,
+      key: ["chart", name, version, digest],
+      label: (resolved) => `${name}@${resolved}`,
+      isImmutable: digest !== undefined || isExactVersion(version),
+      download: (directory) =>
+        withTemporaryDirectory(async (scratch) =>
+          unpack(await pull({ ...reference, repository, version }, scratch, context), directory),
+        ),
+    },
+    context,
+  );
+  if (!fetched.unavailable || fetched.unavailable.hasFailed || standIns.length === 0) return fetched;
+  const versions = listOf(standIns.map((it) => it.version));
+  return failed(
+    `its stand-in has only version ${versions}`,
+    `put version ${version ?? ""} there, or pass --allow-remote`,
+  );
+}
+
+interface StandIn {
+  readonly path: string;
+  readonly version: string;
+}
+
+/** `NAME/`, `NAME-VERSION/` and `NAME-VERSION.tgz`. With no name, the stand-in is the chart itself. */
+function versionsIn(home: string, name: string, { workspace }: LoadContext): StandIn[] {
+  const directory = join(home, dirname(name));
+  const entries = name === "" ? ["."] : entriesIn(directory).map((entry) => entry.name);
+  return entries.flatMap((entry) => {
+    const path = join(directory, entry);
+    const suffix = entry.startsWith(`${basename(name)}-`)
+      ? /^(v?\d.*?)(\.tgz)?$/.exec(entry.slice(basename(name).length + 1))
+      : null;
+    // A committed link must not bring in a directory from elsewhere on the machine.
+    if (!isWithin(workspace.canonical(home), workspace.canonical(path))) return [];
+    if (suffix?.[2]) return { path, version: suffix[1] ?? "" };
+    const version = name === "" || entry === basename(name) || suffix ? versionOfChart(path) : undefined;
+    return version === undefined ? [] : { path, version };
+  });
+}
+
+function versionOfChart(directory: string): string | undefined {
+  const file = join(directory, CHART_FILE);
+  return kindOfPath(file) === "file" ? /^["']?version["']?: *["']?([\w.+-]+)/m.exec(readText(file))?.[1] : undefined;
+}
+
+const unpackedOf = memoize<LoadContext, Map<string, Promise<CachedSource>>>(() => new Map());
+
+async function fromStandIn({ path }: StandIn, label: string, context: LoadContext): Promise<Fetched> {
+  const { workspace, settings } = context;
+  if (!path.endsWith(".tgz")) return { path: workspace.mount(path, label) };
+  try {
+    const { directory } = await getOrCreate(unpackedOf(context), path, async () => {
+      const cache = new SourceCache(settings.cacheDirectory);
+      const key = ["archive", createHash("sha256").update(readBinary(path)).digest("hex")];
+      return cache.find(key) ?? cache.store(key, (target) => unpack(path, target));
+    });
+    return { path: workspace.mount(directory, label) };
+  } catch (error) {
+    return failed(
+      `${context.display(path)} cannot be read: ${causeOf(error)}`,
+      "replace it with a chart that helm package made",
+    );
+  }
+}
+
+/** Returns the chart's version. Links are left out, as Helm leaves them out. */
+async function unpack(archive: string, directory: string): Promise<string> {
+  const { extract } = await import("tar");
+  let bytes = 0;
+  const filter = (_: string, entry: unknown): boolean =>
+    textAt(entry, "type") === "File" && (bytes += numberAt(entry, "size") ?? 0) <= LIMITS.fetchBytes;
+  await extract({ file: archive, cwd: directory, strip: 1, filter, preserveOwner: false });
+  if (bytes > LIMITS.fetchBytes) throw new FetchError(`it unpacks to more than ${formatBytes(LIMITS.fetchBytes)}`);
+  const version = versionOfChart(directory);
+  if (version === undefined) throw new FetchError("it is not a chart");
+  return version;
+}
+
+/** Returns the archive's path. */
+async function pull(reference: ChartReference, scratch: string, context: LoadContext): Promise<string> {
+  const { repository, name, version, digest, isInsecure } = reference;
+  const destination = join(scratch, "archive");
+  makeDirectory(destination);
+  const isOci = !/^https?:/.test(repository);
+  const isLoopback = /^(localhost|127\.[\d.]+|\[::1\])$/.test(addressOf(repository)?.host ?? "");
+  const attempt = (flags: readonly string[]): Promise<string> =>
+    download("helm", ["pull", `--destination=${destination}`, ...flags], { cwd: scratch, downloadsTo: scratch });
+  if (isOci) {
+    const chart = `oci://${repository.replace(/^oci:\/\//, "")}/${name}${digest === undefined ? "" : `@${digest}`}`;
+    const flags = [...(version === undefined || digest !== undefined ? [] : [`--version=${version}`]), "--", chart];
+    // A registry on this machine is seldom behind TLS, and only Flux has a field to say so.
+    await attempt(isInsecure ? ["--plain-http", ...flags] : flags).catch((error: unknown) => {
+      if (isInsecure || !isLoopback) throw error;
+      return attempt(["--plain-http", ...flags]);
+    });
+  } else await attempt(await flagsForIndexedChart(reference, context));
+  return join(destination, entriesIn(destination)[0]?.name ?? "none");
+}

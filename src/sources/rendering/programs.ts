@@ -1,0 +1,86 @@
+// Programs other than git, kustomize, kubectl and helm. A pull request decides what they do, so a flag must allow them.
+import { sep } from "node:path";
+import type { Origin } from "../../kube/origin.ts";
+import type { Field } from "../../kube/resource.ts";
+import type { Gap, GapCause } from "../../model/evidence.ts";
+import type { InputProblem } from "../../model/problem.ts";
+import type { Contents } from "../../model/root.ts";
+import { safeToQuote } from "../../redact/quoting.ts";
+import { findProgram, type ProcessOptions } from "../../workspace/process.ts";
+import { runRenderer } from "../../workspace/renderers.ts";
+import { SourceText } from "../../yaml/source-text.ts";
+import { LoadContext } from "../context.ts";
+import { readManifests } from "../manifests/read.ts";
+import { gapProblem, withGap } from "./gaps.ts";
+
+export const RENDERER_HELP =
+  "list the command that prints its manifests under renderers in the config file, and pass --allow-exec";
+
+export interface ProgramRun extends Pick<ProcessOptions, "cwd" | "env"> {
+  readonly program: string;
+  readonly args: readonly string[];
+  /** The part of the deployment that it renders, and where that is named. */
+  readonly name: string;
+  readonly at: Field;
+  /** What the part is made from. */
+  readonly reads: readonly string[];
+}
+
+/** What the program printed, or the gap or failure that stands for it. */
+export async function runProgram(
+  { program, args, name, at, reads, ...options }: ProgramRun,
+  context: LoadContext,
+): Promise<string | InputProblem> {
+  const notRun = (cause: GapCause, why: string, help: string): InputProblem =>
+    withGap(gapProblem(cause, name, { at, message: `${name} was not checked, because ${why}`, help, key: program }), {
+      reads,
+    });
+  if (!context.settings.allowExec)
+    return notRun(
+      "not-run",
+      `it needs ${program}, which runs only with --allow-exec`,
+      "pass --allow-exec, if you trust what is being linted",
+    );
+  const path = findProgram(program);
+  if (path === undefined)
+    return notRun("missing-renderer", `${program} is not installed`, `install ${program}, and put it on PATH`);
+  const { ok, stdout, stderr, stopped } = await runRenderer(
+    { program: path, command: [] },
+    args,
+    { ...options, subject: name },
+    context.workspace,
+  );
+  if (ok) return stdout.toString();
+  // The rest may quote the input, which may be a Secret.
+  const said =
+    stopped ??
+    safeToQuote(
+      stderr
+        .trim()
+        .split("\n")
+        .find((line) => /error|fail/i.test(line)) ??
+        stderr.trim().split("\n").at(-1) ??
+        "",
+      [],
+    ).replaceAll(context.cwd + sep, "");
+  const gap: Gap = { cause: "failed-render", name, at, reads };
+  return {
+    rule: "parse-error",
+    cause: "failed-render",
+    gap,
+    at,
+    message: `${name} cannot be rendered: ${said}`,
+    help: `run ${program} yourself to see all that it says`,
+    key: "render",
+  };
+}
+
+/** A program's output has no lines in the repository, so each finding is at the line that names the program. */
+export function readOutput(text: string, at: Field, namespace: string): Contents {
+  const origin: Origin = { file: at.origin.file, syntax: "yaml", locate: () => at.origin.locate(at.path) };
+  const contents = readManifests(new SourceText(at.origin.file, text), { namespace, originOf: () => origin });
+  return {
+    ...contents,
+    problems: contents.problems.map((problem) => ({ ...problem, at: { ...problem.at, origin }, related: undefined })),
+  };
+}

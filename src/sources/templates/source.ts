@@ -1,0 +1,56 @@
+// Manifests whose parameters something fills in before the apply: `.tmpl` files and the like.
+import { relative } from "node:path";
+import type { Contents } from "../../model/root.ts";
+import { withForwardSlashes } from "../../workspace/files.ts";
+import { isFixture } from "../manifests/classify.ts";
+import { fieldAt } from "../manifests/problems.ts";
+import { NO_CONTENTS, readManifestFile } from "../manifests/read.ts";
+import { gapProblem, withGap } from "../rendering/gaps.ts";
+import { RENDERER_HELP } from "../rendering/programs.ts";
+import type { RenderedRoot } from "../root-builder.ts";
+import type { Source, SourceCandidate } from "../source.ts";
+
+interface TemplateFile extends SourceCandidate {
+  readonly path: string;
+}
+
+const TEMPLATE_FILE = /\.(tmpl|tpl|template|envsubst|j2|jinja2?|erb|ejs|ya?ml\.in)$/;
+
+export const templates: Source<TemplateFile> = {
+  name: "templates",
+
+  find: ({ files, apply }, { context: { workspace } }) =>
+    files
+      .filter(
+        (path) =>
+          apply.kind === "directory" &&
+          TEMPLATE_FILE.test(path) &&
+          !isFixture(withForwardSlashes(relative(apply.path, path))),
+      )
+      .filter(
+        (path) =>
+          /^kind: *\w/m.test(workspace.tryRead(path)?.text ?? "") &&
+          /^metadata:/m.test(workspace.tryRead(path)?.text ?? ""),
+      )
+      .map((path) => ({ path: workspace.canonical(path), file: path })),
+
+  render({ path }, { context }) {
+    const name = context.display(path);
+    const read = readManifestFile(path, context, { namespace: context.settings.namespace });
+    const message = `${name} is a template that has not been rendered, so it was not checked`;
+    const unread = withGap(
+      gapProblem("unrendered-template", name, { at: fieldAt(name), message, help: RENDERER_HELP }),
+      { reads: [path] },
+    );
+    // Its own syntax decides what it comes to, so a fault in it as YAML is no fault.
+    const contents = read.problems.some(({ rule }) => rule !== "duplicate-key")
+      ? { ...NO_CONTENTS, problems: [unread] }
+      : read;
+    return Promise.resolve([templateRoot(name, contents)]);
+  },
+};
+
+export function templateRoot(name: string, contents: Contents): RenderedRoot {
+  const guesses = [{ subject: "template-parameters", value: name, setting: "renderers" } as const];
+  return { ...contents, name, directory: name, applier: "kubectl", isFileSet: true, guesses };
+}
