@@ -26,7 +26,7 @@ test.each([
   ["rules: {apply-ordre: off}", '1:9: unknown rule "apply-ordre"; did you mean "apply-order"?'],
   ["rules: {apply-order: warn}", "use error, warning, note or off"],
   ["snapshot: prod.yaml", "1:11: snapshot must be a list; write [prod.yaml]"],
-  ["allowRemote: true", 'unknown key "allowRemote"'],
+  ["allowRemote: true", "allowRemote cannot be set here"],
   ["clusters:\n  prod:\n    pahts: []", '3:5: unknown key "pahts"; did you mean "paths"?'],
   ["paths: [a\nignore: []", `${CONFIG_FILE}:2:`],
   ["- a", "the config must be a mapping"],

@@ -1,5 +1,5 @@
 // Each deployer's own way of reading a repository. Every case ends in one missing ConfigMap, or in none.
-import { existsSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { toolFolder } from "../../scripts/tools.ts";
@@ -260,6 +260,21 @@ describe("other formats", () => {
   ])("%s", check);
 });
 
+/** conda-forge has Jsonnet as a Python module only, so this gives it the flags of the command. */
+function jsonnetCommand() {
+  const script = `#!${join(toolFolder("generators"), "python")}
+import argparse, _jsonnet
+parser = argparse.ArgumentParser()
+for flag in ["--jpath", "--tla-str"]: parser.add_argument(flag, action="append", default=[])
+parser.add_argument("file")
+given = parser.parse_args()
+print(_jsonnet.evaluate_file(given.file, jpathdir=given.jpath, tla_vars=dict(it.split("=", 1) for it in given.tla_str)))
+`;
+  const folder = project({ jsonnet: script });
+  chmodSync(join(folder, "jsonnet"), 0o755);
+  return folder;
+}
+
 describe("a program runs only with --allow-exec", () => {
   const PROGRAM = `function(name="gone") ${JSON.stringify(needing("web", "NAME")).replace('"NAME"', "name")}`;
 
@@ -300,7 +315,7 @@ describe("a program runs only with --allow-exec", () => {
       },
     ],
   ])("%s", async (_, files) => {
-    usePath(process.env.PATH, toolFolder("generators"));
+    usePath(process.env.PATH, toolFolder("generators"), jsonnetCommand());
     expect((await lintFiles(files)).findings).toMatchObject([
       { rule: "unchecked", help: expect.stringContaining("--allow-exec") },
     ]);

@@ -172,7 +172,7 @@ describe("an ApplicationSet", () => {
     ["{{ .constructor }}", "${.constructor}"],
     ["{{ sha1sum .path.path }}", "${sha1sum .path.path}"],
   ])("fills in %s", (template, text) => {
-    expect(fill(template, { path: { path: "apps/web_1", segments: ["apps", "web_1"] } })).toBe(text);
+    expect(fill(template, { parameters: { path: { path: "apps/web_1", segments: ["apps", "web_1"] } } })).toBe(text);
   });
 });
 
@@ -213,7 +213,7 @@ describe("Flux", () => {
     ["${B:=x} ${A}", false, "${B} web"],
   ])("substitutes %s", (text, complete, result) => {
     const values = new Map(Object.entries({ A: "web", EMPTY: "" }));
-    expect(substitute(text, { values, complete })).toEqual({ text: result, missing: [] });
+    expect(substitute(text, { values, complete })).toEqual({ text: result, missing: [], invalid: [] });
   });
 
   it("leaves an object that opts out", () => {

@@ -18,7 +18,10 @@ export function updateProblem(cluster: Cluster, resource: Resource): Problem | u
     const found = frozen.find(resource.body, old.body);
     const at = found && fieldOf(resource, ...found.path);
     if (!at || isUnknownAt(at) || isUnknownAt(fieldOf(old, ...at.path))) continue;
-    const mayBeGone = !resource.live || valueAt(old.body, "spec", "ttlSecondsAfterFinished") !== undefined;
+    // What the base revision had a controller or Helm install is there to be upgraded.
+    const root = cluster.before?.rootOf(old);
+    const isInstalled = !!resource.live || !!(root?.declaredBy ?? root?.chart);
+    const mayBeGone = !isInstalled || valueAt(old.body, "spec", "ttlSecondsAfterFinished") !== undefined;
     // The old value of a variable or an argument is in no file of the change, and may be a credential.
     const isPrivate = found.path.some((step) => step === "env" || step === "args" || step === "command");
     const was = isPrivate ? undefined : shownValue(at, found.theirs);

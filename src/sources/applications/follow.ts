@@ -123,13 +123,34 @@ function addTo(root: RootBuilder, { problems, gaps, releases }: Addition): void 
   if (releases) root.releases = [...(root.releases ?? []), ...releases];
 }
 
+/** An application that applies itself may patch itself, and from then on the patched one counts. */
+async function asAppliedByItself(
+  application: Resource,
+  known: readonly Resource[],
+  controllers: Controllers,
+  services: SourceServices,
+): Promise<Resource> {
+  const controller = controllers.of(application);
+  if (!controller?.ownsTargets?.(application)) return application;
+  const scope = new Scope(services.context.snapshot);
+  scope.add(known);
+  const finish = await controller.render(
+    { application, siblings: [], parentRepository: undefined, scope, addToParent: () => undefined },
+    services,
+  );
+  const isItself = (it: Resource): boolean =>
+    keyOf(it) === keyOf(application) && it.origin.file === application.origin.file;
+  return finish?.().resources.find(isItself) ?? application;
+}
+
 /** Follows an application that no root includes, as if kubectl had applied it alone. */
 export async function followFrom(
-  { declarer, sequence }: Pointer,
+  { declarer: written, sequence }: Pointer,
   known: readonly Resource[],
   controllers: Controllers,
   services: SourceServices,
 ): Promise<RootBuilder[]> {
+  const declarer = await asAppliedByItself(written, known, controllers, services);
   const { file } = declarer.origin;
   const holder: RootBuilder = {
     ...NO_CONTENTS,

@@ -58,7 +58,9 @@ export function substitute(
   const documents = built.split(/^(?=---$)/m).map((text) => {
     if (OPTED_OUT.test(text)) return text;
     // With no variable at all, Flux does not substitute.
-    if (variables.isCertain) invalid.push(...(text.replaceAll("$$", "").match(INVALID) ?? []));
+    const unparsed = text.replaceAll("$$", "").match(INVALID) ?? [];
+    if (variables.isCertain) invalid.push(...unparsed);
+    if (unparsed.length > 0) return text;
     const expanded = expand(text, variables, missing, 0);
     if (variables.complete || expanded === text || parses(expanded)) return expanded;
     // A placeholder is no YAML syntax, where the default that it hides may be: a quote, or a bracket.

@@ -125,7 +125,8 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
       values.length > 0 && values.every(isKsops)
         ? ksopsObjects(values, directory, fieldIn(kustomization, "generators"), context)
         : undefined;
-    if (decrypted) return { kind: "objects", resources: decrypted.resources, uses: [...files, ...decrypted.uses] };
+    if (decrypted?.resources.length)
+      return { kind: "objects", resources: decrypted.resources, uses: [...files, ...decrypted.uses] };
     const configs = values.map((value) => ({ value, links: referencesIn(value, PLUGIN_REFERENCES).map(link) }));
     const uses = [...files, ...configs.flatMap((config) => config.links.flatMap(targetsOf))];
     const foreign = values.find(

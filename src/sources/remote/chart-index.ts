@@ -14,7 +14,7 @@ import { parseText } from "../../yaml/parse.ts";
 import { SourceText } from "../../yaml/source-text.ts";
 import { LoadContext } from "../context.ts";
 import type { ChartReference } from "./charts.ts";
-import { download, FetchError, requireAllowed, requireAllowedRedirects } from "./fetch.ts";
+import { download, FetchError, requireAllowed, requireAllowedRedirects, UPDATE_FAILURE } from "./fetch.ts";
 import { bestMatch } from "./versions.ts";
 
 interface Index {
@@ -52,8 +52,7 @@ async function readIndex(url: string, settings: Settings): Promise<Index> {
   const said = await download("helm", ["repo", "update", ...flags], { cwd: directory, downloadsTo: directory });
   const file = join(directory, `${REPOSITORY}-index.yaml`);
   // Helm 3 ends with status 0 even so.
-  if (!exists(file))
-    throw new FetchError(safeToQuote(/Unable to get an update.*\s+(.*)/.exec(said)?.[1] ?? "it has no index", []));
+  if (!exists(file)) throw new FetchError(safeToQuote(UPDATE_FAILURE.exec(said)?.[1] ?? "it has no index", []));
   try {
     return {
       entries: valueAt(load(readText(file, LIMITS.fetchBytes), { schema: FAILSAFE_SCHEMA, json: true }), "entries"),

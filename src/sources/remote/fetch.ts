@@ -124,13 +124,17 @@ export async function requireAllowedRedirects(url: string, settings: Settings): 
   }
 }
 
+/** How `helm repo update` gives the cause. */
+export const UPDATE_FAILURE = /Unable to get an update.*\s+(.*)/;
+
 /** Runs one of the user's programs, so that their logins and proxies work. Throws FetchError. */
 export async function download(name: string, args: readonly string[], options: ProcessOptions): Promise<string> {
   const program = findProgram(name);
   if (program === undefined) throw new FetchError(`${name} is not installed`);
   const { ok, stdout, stderr, stopped } = await run(program, args, { seconds: LIMITS.fetchSeconds, ...options });
   if (ok) return stdout.toString();
-  const said = /^(?:Error|fatal): (.*)/im.exec(stderr)?.[1] ?? stderr;
+  const said =
+    (UPDATE_FAILURE.exec(stdout.toString() + stderr) ?? /^(?:Error|fatal): (.*)/im.exec(stderr))?.[1] ?? stderr;
   throw new FetchError(stopped ?? safeToQuote(said, []));
 }
 
