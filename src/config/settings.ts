@@ -14,6 +14,7 @@ import {
   exists,
   isWithin,
   kindOfPath,
+  linksOutOfRepository,
   ReadError,
   readText,
   realPath,
@@ -154,6 +155,10 @@ function withSection(
 function withOptions(base: Settings, options: InputOptions, cwd: string): Settings {
   const files = (given: readonly string[] | undefined): string[] | undefined =>
     given?.length ? given.map((path) => (path === "-" ? path : resolve(cwd, path))) : undefined;
+  const named = [options.snapshot, options.values, options.varFile].flatMap((given) => files(given) ?? []);
+  const link = named.find(linksOutOfRepository);
+  if (link !== undefined)
+    throw new UsageError(`${displayPath(cwd, link)} links outside the repository; name the file that it leads to`);
   const { applier = base.applier, namespace = base.namespace, kubernetesVersion = base.kubernetesVersion } = options;
   if (!APPLIERS.includes(applier))
     throw new UsageError(`unknown applier "${applier}"; use ${listOf(APPLIERS, 10, "or")}`);

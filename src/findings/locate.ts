@@ -1,5 +1,6 @@
 // The locate stage: turns problems into findings, with lines, fingerprints and a stable order.
 import { createHash } from "node:crypto";
+import { Redactor } from "../redact/finding.ts";
 import { compareText, unique } from "../util/collections.ts";
 import { type Identity, keyOf, withoutHash } from "../kube/identity.ts";
 import { memoize } from "../util/memoize.ts";
@@ -36,6 +37,10 @@ function identityOfFault({ rule, problem: { at, target, key }, cluster }: Weighe
 /** `hasAlternatives` adds to each finding the roots that it affects, unless that is just the working directory. */
 export function locate(groups: readonly ProblemGroup[], hasAlternatives = false): LocatedProblem[] {
   const seen = new Map<string, number>();
+  const clusters = unique(groups.map(([{ cluster }]) => cluster)).flatMap((cluster) =>
+    [cluster, cluster.before ?? []].flat(),
+  );
+  const redactor = new Redactor(() => clusters.flatMap(({ applied }) => applied));
   return groups
     .toSorted(([a], [b]) => compare(a, b))
     .map((group) => {
@@ -45,7 +50,10 @@ export function locate(groups: readonly ProblemGroup[], hasAlternatives = false)
       const fingerprint = createHash("sha256").update(`${fault}\n${occurrence}`).digest("hex").slice(0, 32);
       const roots = unique(group.flatMap((weighed) => rootNameOf(weighed) ?? []));
       const namesRoots = (hasAlternatives && roots[0] !== ".") || roots.length > 1;
-      return { ...group[0], finding: findingOf(group[0], namesRoots ? roots : [], fingerprint) };
+      const finding = findingOf(group[0], namesRoots ? roots : [], fingerprint);
+      const { resource } = group[0].problem.at;
+      const isTyped = !resource || (!resource.type.includes(".") && !resource.origin.isTemplated);
+      return { ...group[0], finding: redactor.finding(finding, isTyped) };
     });
 }
 

@@ -1,6 +1,7 @@
 // A value that something else fills in later is held as its placeholder text: `${var.name}`, `<<NAME>>`, `{{ .x }}`.
 
-const PLACEHOLDER = /\$\{[^}]{0,200}\}|\$\([A-Za-z_][\w.-]*\)|\$[A-Z_][A-Z0-9_]+|\{\{|<<[\w -]+>>|^ENC\[/;
+const PLACEHOLDER =
+  /\$\{[^}]{0,200}\}|\$\([A-Za-z_][\w.-]*\)|\$[A-Z_][A-Z0-9_]+|\{\{|<<[\w -]+>>|(?<![\w])__[A-Z][A-Z0-9_]*__(?!\w)|^ENC\[/;
 
 export function isUnknown(text: string | undefined): boolean {
   return text !== undefined && PLACEHOLDER.test(text);
@@ -25,7 +26,7 @@ export function mayEqual(a: string, b: string): boolean {
 function knownEnds(text: string): [start: string, end: string] {
   const first = text.search(PLACEHOLDER);
   if (first < 0) return [text, text];
-  return [text.slice(0, first), /[})>]([^$})>]*)$/.exec(text.slice(-300))?.[1] ?? ""];
+  return [text.slice(0, first), /(?:[})>]|__)([^$})>_]*)$/.exec(text.slice(-300))?.[1] ?? ""];
 }
 
 /** Three-valued logic: unknown leads to a warning or a skip, never to an error or a silent pass. */

@@ -18,6 +18,8 @@ export const LIMITS = {
   /** One chart or checkout, downloaded or unpacked. */
   fetchBytes: 256 * MIB,
   fetchSeconds: 60,
+  /** The webhook has one thread, so every other request waits for a review. */
+  reviewMilliseconds: 300,
 } as const;
 
 export function formatBytes(bytes: number): string {

@@ -1,10 +1,24 @@
 // How fields and values are named in a finding, with a Secret's values kept out.
 import { formatPath, type Path } from "../util/json.ts";
 import { type Field, isSensitive, keyAt } from "../kube/resource.ts";
+import { nearestSpelling } from "../util/wording.ts";
+
+/** Its own, and those that people put at its top by mistake. */
+const SECRET_FIELDS =
+  "apiVersion kind metadata data stringData type immutable spec name namespace labels annotations binaryData sops".split(
+    " ",
+  );
 
 /** `{password:hunter2}` and `password=hunter2:` are keys, so a Secret's key is shown only as far as it is one. */
 export function shownKey(field: Field): string {
   const key = String(field.path.at(-1) ?? "");
+  // A pasted value that lost its indentation gives the Secret fields that it does not have.
+  const isStray =
+    isSensitive(field) &&
+    field.path.length === 1 &&
+    !SECRET_FIELDS.includes(key) &&
+    !nearestSpelling(key, SECRET_FIELDS);
+  if (isStray && field.resource?.type === "Secret") return "…";
   const [start = ""] = /^[\w./-]*/.exec(key) ?? [];
   return isSensitive(field) && start !== key ? `${start}…` : key;
 }

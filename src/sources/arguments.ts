@@ -2,13 +2,14 @@
 import { resolve } from "node:path";
 import { count } from "../util/wording.ts";
 import { UsageError } from "../model/options.ts";
+import type { Directory } from "../workspace/walk.ts";
 import type { LoadContext } from "./context.ts";
-import { causeOf, exists, isDirectory, withForwardSlashes } from "../workspace/files.ts";
+import { causeOf, exists, isDirectory, linksOutOfRepository, withForwardSlashes } from "../workspace/files.ts";
 
 /** One run of the applier. Paths are absolute. */
 export type Apply = { readonly name: string } & (
   | { readonly kind: "directory"; readonly path: string }
-  | { readonly kind: "files"; readonly paths: readonly string[] }
+  | { readonly kind: "files"; readonly paths: readonly string[]; readonly refused: Directory["unreadable"] }
   | { readonly kind: "stdin" }
 );
 
@@ -21,7 +22,10 @@ export async function appliesOf(context: LoadContext): Promise<Apply[]> {
     const [first] = files;
     if (first === undefined) return;
     const name = context.display(first) + (files.length > 1 ? ` and ${count(files.length - 1, "more file")}` : "");
-    applies.push({ kind: "files", name, paths: files });
+    const refused = files
+      .filter(linksOutOfRepository)
+      .map((path) => ({ path, cause: "it links outside the repository" }));
+    applies.push({ kind: "files", name, paths: files.filter((path) => !linksOutOfRepository(path)), refused });
     files = [];
   };
   for (const argument of context.settings.paths) {
@@ -32,7 +36,7 @@ export async function appliesOf(context: LoadContext): Promise<Apply[]> {
     }
     for (const path of await expand(argument, context)) {
       if (isIgnored(path)) context.skip(path, "matches ignore in the config");
-      else if (!namesDirectory(path, context)) files.push(path);
+      else if (!namesDirectory(path, context) || linksOutOfRepository(path)) files.push(path);
       else {
         endFiles();
         applies.push({ kind: "directory", name: context.display(path), path });
@@ -56,16 +60,17 @@ async function expand(argument: string, context: LoadContext): Promise<string[]>
   if (!/[*?[{]/.test(pattern) || exists(argument)) return [argument];
   const { globby } = await import("globby");
   const options = { cwd: context.cwd, onlyFiles: false, expandDirectories: false, followSymbolicLinks: false };
-  const matches = await globby(withForwardSlashes(pattern), {
-    ...options,
-    gitignore: true,
-    ignore: ["**/node_modules"],
-  });
+  const found = await globby(withForwardSlashes(pattern), { ...options, ignore: ["**/node_modules"] });
+  const matches = found.filter((match) => !context.workspace.isGitIgnored(resolve(context.cwd, match)));
   if (matches.length === 0) throw new UsageError(`nothing matches ${pattern}`);
   // Segment by segment, which is the order in which kubectl would walk them.
   const sortKey = (match: string): string => match.replaceAll("/", "\0");
   const paths = matches.sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1)).map((match) => resolve(context.cwd, match));
   return paths.filter((path) => {
+    const kind = context.workspace.kindOf(path);
+    // Opening a pipe or a device could wait for ever.
+    if (kind === "other") context.skip(path, "it is not a regular file");
+    if (kind === "other") return false;
     const mayRead = context.workspace.contains(path);
     if (!mayRead) context.skip(path, "it links outside the repository");
     return mayRead;

@@ -1,4 +1,5 @@
 // Reviews one admission request: runs the rules on its object, and decides which problems deny it.
+import { LIMITS } from "../model/limits.ts";
 import { POOL_KINDS } from "../snapshot/keep/pools.ts";
 import { Cluster } from "../cluster/cluster.ts";
 import { appliedWorkloads } from "../cluster/workloads.ts";
@@ -6,6 +7,7 @@ import { checkCluster } from "../findings/check.ts";
 import { weigh, type WeighedProblem } from "../findings/evidence/index.ts";
 import { unsuppressed } from "../findings/suppress/index.ts";
 import { typeOf } from "../kube/identity.ts";
+import { DeadlinePassed, withDeadline } from "../util/deadline.ts";
 import { type JsonObject, textAt } from "../util/json.ts";
 import { fixedOrigin } from "../kube/origin.ts";
 import { createResource, type Resource } from "../kube/resource.ts";
@@ -15,6 +17,7 @@ import type { Settings } from "../model/settings.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { ruleById, RULES } from "../rules/index.ts";
 import { isPermanentlyUnschedulable } from "../scheduler/index.ts";
+import { listOf } from "../util/wording.ts";
 import type { Review, Verdict } from "./review.ts";
 import { denialOf, warningOf, warningsOf } from "./wording.ts";
 
@@ -23,6 +26,8 @@ export interface Policy {
   readonly settings: Settings;
   /** Where the webhook itself runs: it must never stand in the way of its own repair. */
   readonly ownNamespace?: string;
+  /** How long one review may simulate the scheduler. */
+  readonly milliseconds?: number;
 }
 
 export interface AdmissionResult extends Verdict {
@@ -37,6 +42,34 @@ const SKIPPED: AdmissionResult = { outcome: "skipped", warnings: [], problems: [
 
 /** `snapshot` is undefined while the view of the cluster is not synced. */
 export function reviewAdmission(review: Review, snapshot: Snapshot | undefined, policy: Policy): AdmissionResult {
+  const unfinished = new Set<RuleId>();
+  const { milliseconds = LIMITS.reviewMilliseconds } = policy;
+  const result = withDeadline(milliseconds, () => reviewWithin(review, snapshot, policy, unfinished));
+  if (unfinished.size === 0) return result;
+  // The old object may not have been checked either, so nothing shows that a fault is new.
+  const warning = warningOf(
+    `placement was not checked in ${milliseconds} ms, so these rules did not run: ${listOf([...unfinished], 3)}`,
+  );
+  return { outcome: "warned", warnings: [warning, ...warningsOf(result.problems)], problems: result.problems };
+}
+
+function reviewWithin(
+  review: Review,
+  snapshot: Snapshot | undefined,
+  policy: Policy,
+  unfinished: Set<RuleId>,
+): AdmissionResult {
+  const inTime = <T>(rule: RuleId, work: () => T[]): T[] => {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof DeadlinePassed)) throw error;
+      unfinished.add(rule);
+      return [];
+    }
+  };
+  const thatCannotHeal = (problems: readonly WeighedProblem[], test = cannotHeal): WeighedProblem[] =>
+    problems.flatMap((weighed) => inTime(weighed.rule, () => (test(weighed) ? [weighed] : [])));
   // A field that is unknown here is one of a newer API server, which has accepted it.
   const resourceOf = (object: JsonObject): Resource => ({
     ...createResource(object, { origin: ORIGIN, source: "manifest", namespace: review.namespace }),
@@ -46,9 +79,8 @@ export function reviewAdmission(review: Review, snapshot: Snapshot | undefined, 
     const root = { name: "request", applier: "none" as const, sequence: 0, declarations: [], problems: [] };
     const cluster = new Cluster({ roots: [{ ...root, resources: [resource] }], settings: policy.settings, snapshot });
     // A rule may also report the cluster's own objects, which the author of this request cannot fix.
-    return unsuppressed(weigh(checkCluster(cluster, ADMISSION_RULES))).filter(
-      ({ problem }) => problem.at.resource?.source === "manifest",
-    );
+    const found = ADMISSION_RULES.flatMap((rule) => inTime(rule.id, () => checkCluster(cluster, [rule])));
+    return unsuppressed(weigh(found)).filter(({ problem }) => problem.at.resource?.source === "manifest");
   };
 
   const resource = review.object && resourceOf(review.object);
@@ -58,9 +90,9 @@ export function reviewAdmission(review: Review, snapshot: Snapshot | undefined, 
     return { outcome: "unsynced", warnings, problems: [] };
   }
   const problems = check(resource);
-  let denied = mayDeny(resource, policy) ? problems.filter(cannotHeal) : [];
+  let denied = mayDeny(resource, policy) ? thatCannotHeal(problems) : [];
   if (denied.length > 0 && review.oldObject) {
-    const before = check(resourceOf(review.oldObject)).filter((old) => cannotHeal(old) || fitsNowhere(old));
+    const before = thatCannotHeal(check(resourceOf(review.oldObject)), (old) => cannotHeal(old) || fitsNowhere(old));
     denied = denied.filter((weighed) => !before.some((old) => isSameFault(old, weighed)));
   }
   const warnings = warningsOf(problems.filter((weighed) => !denied.includes(weighed)));

@@ -193,3 +193,11 @@ export function* ancestorsOf(directory: string): Generator<string> {
 export function repositoryOf(path: string): string | undefined {
   return [...ancestorsOf(path)].find((directory) => existsSync(join(directory, ".git")));
 }
+
+/** A pull request can commit a link, so one inside a repository must not lead out of it, whoever names it. */
+export function linksOutOfRepository(path: string): boolean {
+  const real = realPath(path);
+  if (real === path) return false;
+  const repository = [...ancestorsOf(dirname(path))].findLast((directory) => existsSync(join(directory, ".git")));
+  return repository !== undefined && exists(path) && !isWithin(realPath(repository), real);
+}

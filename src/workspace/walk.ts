@@ -1,7 +1,16 @@
 import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { ancestorsOf, causeOf, isWithin, readText, ReadError, repositoryOf, withForwardSlashes } from "./files.ts";
+import {
+  ancestorsOf,
+  causeOf,
+  isWithin,
+  kindOfPath,
+  ReadError,
+  readText,
+  repositoryOf,
+  withForwardSlashes,
+} from "./files.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** A directory with what is ignored left out. Paths are absolute. */
@@ -36,14 +45,16 @@ export function walk(start: string, workspace: Workspace, onSkip?: (path: string
     // kubectl enters dot-directories, but nobody applies those of a repository's top, such as .archive.
     if (entry.name.startsWith(".") && entry.isDirectory() && isTop(dirname(path)))
       return "a dot-directory at the top, which is read only if it is named";
-    if (isGitIgnored(gitIgnores, path, entry.isDirectory())) return "matches .gitignore";
+    // Git ignores nothing that it tracks. Only a file that could matter is worth asking it about.
+    const isTracked = (): boolean => (entry.isDirectory() || CANDIDATE.test(entry.name)) && workspace.isTracked(path);
+    if (isGitIgnored(gitIgnores, path, entry.isDirectory()) && !isTracked()) return "matches .gitignore";
     const isLinkedDirectory = entry.isSymbolicLink() && statSync(path).isDirectory();
     return isLinkedDirectory ? "a symbolic link to a directory, which kubectl does not enter" : undefined;
   }
 
   function visit(path: string, inherited: readonly GitIgnore[]): Directory {
     const found = readdirSync(path, { withFileTypes: true }).sort((a, b) => compareBytes(a.name, b.name));
-    const gitIgnores = found.some(({ name }) => name === ".gitignore")
+    const gitIgnores = found.some((entry) => entry.name === ".gitignore" && entry.isFile())
       ? [...inherited, ...gitIgnoreIn(path)]
       : inherited;
     const entries: (string | Directory)[] = [];
@@ -117,7 +128,7 @@ function gitIgnoresOver(path: string): GitIgnore[] {
   const above = [...ancestorsOf(path)].slice(1).filter((directory) => isWithin(repository, directory));
   return above
     .reverse()
-    .filter((directory) => existsSync(join(directory, ".gitignore")))
+    .filter((directory) => kindOfPath(join(directory, ".gitignore")) === "file")
     .flatMap(gitIgnoreIn);
 }
 

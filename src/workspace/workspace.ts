@@ -1,5 +1,5 @@
 // The linted tree as loaders see it. It holds the read policy: which files the input's own content may lead to.
-import { join, posix, relative, resolve } from "node:path";
+import { dirname, join, posix, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { getOrCreate } from "../util/collections.ts";
 import { nearestSpelling } from "../util/wording.ts";
@@ -8,8 +8,10 @@ import { SourceText } from "../yaml/source-text.ts";
 import {
   ancestorsOf,
   displayPath,
+  entriesIn,
   isWithin,
   kindOfPath,
+  linksOutOfRepository,
   namesIn,
   type PathKind,
   ReadError,
@@ -18,6 +20,7 @@ import {
   repositoryOf,
   withForwardSlashes,
 } from "./files.ts";
+import { trackedThoughIgnored } from "./git/tracked.ts";
 import { type Directory, filesIn, walk, wouldBeGitIgnored } from "./walk.ts";
 
 export const OUTSIDE = "it is outside the repository";
@@ -43,6 +46,8 @@ export class Workspace {
   private readonly admitted = new Set<string>();
   /** The directories that hold remote sources, each with the name under which it is shown. */
   private readonly mounts = new Map<string, string>();
+  private readonly tracked = new Map<string, ReadonlySet<string>>();
+  private readonly submodules = new Map<string, string[]>();
   private readonly parsed = new Map<string, ParsedText>();
   private readonly remotes = new Map<string, string[]>();
 
@@ -90,7 +95,8 @@ export class Workspace {
 
   /** Whether a path lies in the repository of a linted path or, without one, below that path or the working directory. */
   contains(path: string): boolean {
-    const starts = (): string[] => [this.cwd, ...this.options.paths].map(realPath);
+    const starts = (): string[] =>
+      [this.cwd, ...this.options.paths.filter((it) => !linksOutOfRepository(it))].map(realPath);
     this.boundaries ??= [...new Set(starts().map((start) => repositoryOf(start) ?? start))];
     const real = realPath(path);
     return this.boundaries.some((boundary) => isWithin(boundary, real));
@@ -149,7 +155,29 @@ export class Workspace {
 
   /** Whether git would ignore a file at this path. */
   isGitIgnored(path: string): boolean {
-    return this.mountOf(path) === undefined && wouldBeGitIgnored(path);
+    return this.mountOf(path) === undefined && wouldBeGitIgnored(path) && !this.isTracked(path);
+  }
+
+  /** For a path that `.gitignore` matches: whether git tracks it, or something below it, all the same. */
+  isTracked(path: string): boolean {
+    const repository = repositoryOf(dirname(path));
+    return repository !== undefined && getOrCreate(this.tracked, repository, trackedThoughIgnored).has(path);
+  }
+
+  /** The submodules, of the repository that holds a path, whose files are not there. */
+  absentSubmodules(path: string): string[] {
+    const repository = repositoryOf(path);
+    if (repository === undefined) return [];
+    return getOrCreate(this.submodules, repository, () => {
+      const listed = this.tryRead(join(repository, ".gitmodules"))?.text.matchAll(/^\s*path *= *(.*\S)/gm) ?? [];
+      return [...listed]
+        .map(([, written = ""]) => join(repository, written))
+        .filter((it) => entriesIn(it).length === 0);
+    });
+  }
+
+  isInAbsentSubmodule(path: string): boolean {
+    return this.absentSubmodules(path).some((submodule) => isWithin(submodule, path));
   }
 
   /** Reads a file that the input's content names, if the policy allows it. Throws ReadError. */

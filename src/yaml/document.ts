@@ -1,9 +1,12 @@
 import { isList, type Path, textAt } from "../util/json.ts";
 import type { Location, Origin, Part } from "../kube/origin.ts";
 import { isIdentityPath } from "../kube/resource.ts";
+import { memoize } from "../util/memoize.ts";
 import type { SourceText } from "./source-text.ts";
 import { masked, mayHoldSecret } from "../redact/mask.ts";
 import { buildTree, findNode, type SyntaxNode } from "./tree.ts";
+
+export const holdsSecret = memoize(({ text }: SourceText) => mayHoldSecret(text));
 
 /** One parsed YAML or JSON document, which can say where each of its fields was written. */
 export class Document implements Origin {
@@ -57,7 +60,9 @@ export class Document implements Origin {
         this.source.text.lastIndexOf("\n", this.start) + 1,
         this.source.text.indexOf("\n", this.end - 1) + 1 || undefined,
       );
-    return (this.sensitive ??= mayHoldSecret(around()));
+    // A document with no kind may be the rest of a Secret's value, which a line of dashes in it has cut off.
+    const isFragment = (): boolean => !/^\s*["']?kind["']?\s*:/m.test(this.text) && holdsSecret(this.source);
+    return (this.sensitive ??= mayHoldSecret(around()) || isFragment());
   }
 
   private isSecretValue(path: Path): boolean {

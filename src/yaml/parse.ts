@@ -2,8 +2,9 @@
 import { load, YAMLException } from "js-yaml";
 import type { Location } from "../kube/origin.ts";
 import { LIMITS } from "../model/limits.ts";
+import { withoutExcerpt } from "../redact/quoting.ts";
 import type { SourceText } from "./source-text.ts";
-import { Document } from "./document.ts";
+import { Document, holdsSecret } from "./document.ts";
 import { causeOfParserReason, DocumentError, offsetOf, type SyntaxCause, withoutQuotedInput } from "./error.ts";
 import { quickParse } from "./quick.ts";
 import { MAYBE_REFUSED, refuseAsKubectl } from "./quirks.ts";
@@ -130,14 +131,19 @@ const PASTED = [
 
 function faultOf(error: unknown, document: Document): SyntaxFault {
   const { text } = document;
-  const at = (offset: number): Location => document.locateOffset(Math.min(offset, text.trimEnd().length));
+  // Where a file does not parse, nothing tells which of its lines are a Secret's.
+  const isSensitive = document.isSensitive() || holdsSecret(document.source);
+  const at = (offset: number): Location => {
+    const location = document.locateOffset(Math.min(offset, text.trimEnd().length));
+    return isSensitive ? withoutExcerpt(location) : location;
+  };
   if (error instanceof DocumentError)
     return { cause: error.cause, reason: error.message, location: at(error.offset), text };
   if (!(error instanceof YAMLException)) throw error;
   for (const { pattern, cause, reason } of PASTED) {
     const found = pattern.exec(text);
-    if (found) return { cause, reason, location: document.locateOffset(found.index + found[0].length - 1), text };
+    if (found) return { cause, reason, location: at(found.index + found[0].length - 1), text };
   }
-  const reason = document.isSensitive() ? withoutQuotedInput(error.reason) : error.reason;
+  const reason = isSensitive ? withoutQuotedInput(error.reason) : error.reason;
   return { cause: causeOfParserReason(reason), reason, location: at(offsetOf(error)), text };
 }

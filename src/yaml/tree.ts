@@ -26,6 +26,8 @@ export interface SyntaxNode {
 
 export interface Entry {
   readonly name: string;
+  /** Its key is `<<`, written plainly or with its tag. */
+  readonly isMerge: boolean;
   readonly key: SyntaxNode;
   readonly node: SyntaxNode | undefined;
 }
@@ -102,7 +104,8 @@ function parseTree(text: string, hasStandIns: boolean): SyntaxNode | undefined {
       COLON_FOLLOWS.lastIndex = key.end;
       const hasValue = COLON_FOLLOWS.test(text);
       if (hasValue || key.end > key.start) {
-        entries.push({ name: String(key.value), key, node: hasValue ? children[++i] : undefined });
+        const isMerge = /^(!!merge\s+["']?<<["']?|<<)$/.test(key.value === "<<" ? text.slice(key.start, key.end) : "");
+        entries.push({ name: String(key.value), isMerge, key, node: hasValue ? children[++i] : undefined });
       }
     }
     return entries;

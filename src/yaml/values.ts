@@ -24,11 +24,11 @@ export function valueOf(root: SyntaxNode | undefined, budget = aliasBudget()): u
     if (node.items) return node.items.map((item) => build(item, depth + 1, alias));
     if (!node.entries) return node.value;
     const pairs: [string, unknown][] = [];
-    for (const { name, key, node: child } of node.entries) {
+    for (const { name, isMerge, key, node: child } of node.entries) {
       if (typeof key.value === "object")
         throw new DocumentError("other", "a key must be a string, number or boolean", key.start);
       const value = build(child, depth + 1, alias);
-      const merged = name === "<<" && key.end - key.start < 4 ? [value].flat().reverse() : undefined;
+      const merged = isMerge ? [value].flat().reverse() : undefined;
       if (!merged) pairs.push([name, value]);
       for (const source of merged ?? [])
         if (isObject(source)) for (const pair of Object.entries(source)) pairs.push(pair);

@@ -43,6 +43,11 @@ test("it accepts them when asked, except one that looks like a typo", async () =
   expect(brief(await lint({ cwd }))).toEqual(["error missing-configmap Deployment/web"]);
 });
 
+test("it does not accept an object that another namespace has", async () => {
+  const files = { "a.yaml": [configMap("c", {}, { namespace: "other" }), needing("web", "c")] };
+  expect(parse((await initialized(files, { acceptExternal: true })).text)?.external).toBeUndefined();
+});
+
 test("it does not accept what a file that is left out defines", async () => {
   const source = { repoURL: "https://git.example.com/a/b.git", path: "app" };
   const files = {

@@ -48,7 +48,7 @@ describe("Argo CD", () => {
     object("argoproj.io/v1alpha1", "AppProject", "team", {
       spec: { sourceRepos: ["*"], destinations: [{ server: "*", namespace: "*" }], ...spec },
     });
-  const REFUSED = ["error invalid-manifest Application/web"];
+  const REFUSED = ["warning invalid-manifest Application/web"];
 
   it.each([
     [
@@ -113,6 +113,14 @@ describe("Argo CD", () => {
       "a project that forbids the namespace",
       { ...app({}, { project: "team" }), "p.yaml": project({ destinations: [{ server: "*", namespace: "!web" }] }) },
       REFUSED,
+    ],
+    [
+      "a project that forbids a kind",
+      {
+        ...app({}, { project: "team", destination: { server: "a", namespace: "web" } }),
+        "p.yaml": project({ namespaceResourceBlacklist: [{ group: "apps", kind: "*" }] }),
+      },
+      ["error invalid-manifest Deployment/web"],
     ],
     [
       "managedNamespaceMetadata",

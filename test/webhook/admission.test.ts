@@ -9,7 +9,10 @@ import { container, deployment, node, object, pod, secret } from "../support/obj
 
 const origin = fixedOrigin({ file: "test", line: 1, column: 1 });
 
-function verdict(reviewed, { objects = [], unlisted = [], mode = "enforce", settings, ...review } = {}) {
+function verdict(
+  reviewed,
+  { objects = [], unlisted = [], mode = "enforce", settings, milliseconds = Infinity, ...review } = {},
+) {
   const resources = [node("n1", { labels: { pool: "general" } }), ...objects].map((value) =>
     createResource(structuredClone(value), { origin, source: "snapshot", namespace: "default" }),
   );
@@ -18,7 +21,7 @@ function verdict(reviewed, { objects = [], unlisted = [], mode = "enforce", sett
     listed: new Set(["Node", "Pod", "Secret"]),
     unlisted: new Map(unlisted.map((type) => [type, "forbidden"])),
   };
-  const policy = { mode, settings: { ...DEFAULT_SETTINGS, ...settings }, ownNamespace: "tools" };
+  const policy = { mode, settings: { ...DEFAULT_SETTINGS, ...settings }, ownNamespace: "tools", milliseconds };
   return reviewAdmission(
     structuredClone({ uid: "1", namespace: "default", object: reviewed, ...review }),
     snapshot,
@@ -38,6 +41,15 @@ const AS_ROOT = { securityContext: { runAsNonRoot: true, runAsUser: 0 } };
 
 test("a healthy workload is admitted in silence", () => {
   expect(verdict(deployment("web"))).toEqual({ outcome: "admitted", warnings: [], problems: [] });
+});
+
+test("past its bound a review is allowed, says what it left, and keeps what it found", () => {
+  const { outcome, warnings } = verdict(deployment("web", { ...GPU, ...needing("gone") }), { milliseconds: -1 });
+  expect(outcome).toBe("warned");
+  expect(warnings).toEqual([
+    expect.stringMatching(/placement was not checked.*unschedulable/),
+    expect.stringContaining("gone"),
+  ]);
 });
 
 describe("enforce denies what waiting cannot heal", () => {

@@ -6,8 +6,9 @@ import { CONFIG_FILE, resolveSettings, sourceFlag } from "../../config/settings.
 import type { LoadOptions } from "../../sources/context.ts";
 import { type Environment, loadEnvironment } from "../../sources/environment.ts";
 import { ancestorsOf, exists, isDirectory, isWithin, realPath } from "../../workspace/files.ts";
+import { TRACKED_LIST } from "../../workspace/git/tracked.ts";
 import { withTemporaryDirectory } from "../../workspace/process.ts";
-import { copyFile, makeDirectory } from "../../workspace/write.ts";
+import { copyFile, makeDirectory, writeFile } from "../../workspace/write.ts";
 import { basePaths } from "./base-paths.ts";
 import { checkOut, markAsRepository } from "../../workspace/git/checkout.ts";
 import type { Revision } from "../../workspace/git/revision.ts";
@@ -62,6 +63,7 @@ async function createMirror({ repository, commit }: Revision, directory: string)
   const top = copyOf(repository.path);
   markAsRepository(top, repository);
   const files = commit === undefined ? [] : await checkOut(repository, commit, top);
+  writeFile(join(top, TRACKED_LIST), files.join("\0"));
   const gone = files.filter((file) => !exists(join(repository.path, file))).map((file) => join(top, file));
   return { top, gone, copyOf, originalOf: (copy) => join(root, relative(directory, copy)) };
 }

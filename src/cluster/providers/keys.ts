@@ -1,9 +1,10 @@
 // Whether a ConfigMap or Secret that is provided has a key.
-import { unique } from "../../util/collections.ts";
-import { type Identity, nameOf } from "../../kube/identity.ts";
+import { getOrCreate, unique } from "../../util/collections.ts";
+import { type Identity, keyOf, nameOf } from "../../kube/identity.ts";
 import { objectAt } from "../../util/json.ts";
 import { fieldOf, isUnknownAt, type Resource } from "../../kube/resource.ts";
 import { isUnknown, mayEqual } from "../../kube/unknown.ts";
+import { memoize } from "../../util/memoize.ts";
 import type { Cluster } from "../cluster.ts";
 import { keysAt, type Obstacle, type Product } from "../producers/product.ts";
 import { ROOT_CA } from "./platform.ts";
@@ -18,12 +19,19 @@ export interface Keys {
 const KEY_MAPS = ["data", "stringData", "binaryData"];
 const MOST_COPIES = 4;
 
-export function writtenKeys({ body }: Resource): string[] {
-  return KEY_MAPS.flatMap((map) => keysAt(body, map));
-}
+export const writtenKeys = memoize(({ body }: Resource): string[] => KEY_MAPS.flatMap((map) => keysAt(body, map)));
 
 /** The keys that it has once everything is applied and its producers have run. */
 export function keysOf(cluster: Cluster, target: Identity, depth = 0): Keys {
+  return depth > 0
+    ? listKeys(cluster, target, depth)
+    : getOrCreate(keysByTarget(cluster), keyOf(target), () => listKeys(cluster, target, 0));
+}
+
+const keysByTarget = memoize<Cluster, Map<string, Keys>>(() => new Map());
+const indexOf = memoize((known: readonly string[]) => ({ all: new Set(known), placeholders: known.filter(isUnknown) }));
+
+function listKeys(cluster: Cluster, target: Identity, depth: number): Keys {
   const resolution = resolutionOf(cluster, target);
   if (resolution.status !== "provided" || depth > MOST_COPIES)
     return { known: [], open: `${nameOf(target)} is not in the input` };
@@ -78,14 +86,14 @@ export function verdictOnKey(
     return { status: "present" };
   }
   const { known, open } = keysOf(cluster, target);
-  if (known.includes(key)) {
+  if (indexOf(known).all.has(key)) {
     for (const product of object && writtenKeys(object).includes(key) ? [] : products) {
       const obstacle = product.keyObstacle?.(cluster, key);
       if (obstacle) return { status: "withheld", product, obstacle };
     }
     return { status: "present" };
   }
-  const isHidden = isUnknown(key) || known.some((other) => mayEqual(other, key));
+  const isHidden = isUnknown(key) || indexOf(known).placeholders.some((other) => mayEqual(other, key));
   const why = open ?? (isHidden ? "a placeholder stands in a key's name" : undefined);
   return why === undefined ? { status: "missing" } : { status: "undecided", why };
 }

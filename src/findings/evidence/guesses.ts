@@ -37,8 +37,8 @@ function restsOn(
     case "applied-as-is":
       return true;
     case "template-parameters":
-      // Nothing says which namespace it goes into, or what is filled in and applied with it.
-      return !rule.isOfOneField;
+      // Nothing says where it goes, what is filled in and applied with it, or whether its applier refuses unknown fields.
+      return !rule.isOfOneField || id === "unknown-field";
     case "chart-values":
       if (!at.resource) return false;
       return rule.isOfOneField || guess.isPartial ? (at.origin.isTemplated?.(at.path, at.part) ?? true) : true;
@@ -57,7 +57,7 @@ function restsOn(
     }
     case "one-apply":
       // Nothing says that the loose files of a repository go to each of its clusters.
-      if (missing) return alternatives.some((other) => resolutionOf(other, missing).status === "provided");
+      if (missing) return alternatives.some((other) => resolutionOf(other, missing).status !== "missing");
       return (
         rule.dependsOnApplier === true &&
         related.some(

@@ -1,9 +1,10 @@
 // Which annotations, comments and config entries hide a problem.
 import { resolve, sep } from "node:path";
 import picomatch from "picomatch";
+import { groupBy } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
 import { fieldOf, keyAt, type Resource } from "../../kube/resource.ts";
-import type { Located, SuppressionConfig } from "../../model/settings.ts";
+import type { Located, Settings, SuppressionConfig } from "../../model/settings.ts";
 import type { Suppression, SuppressionComments } from "../../model/suppression.ts";
 import type { Cluster } from "../../cluster/cluster.ts";
 import type { WeighedProblem } from "../evidence/index.ts";
@@ -46,7 +47,13 @@ export interface EntrySuppression extends Suppression {
 export const entrySuppression = memoize((entry: Located<SuppressionConfig>): EntrySuppression => {
   const matcher = (globs: string[]): ((text: string) => boolean) =>
     picomatch(globs, { dot: true, windows: sep !== "/" });
-  const isResource = entry.resource === undefined ? undefined : matcher([entry.resource]);
+  const exact = exactNameOf(entry);
+  const isResource =
+    entry.resource === undefined
+      ? undefined
+      : exact === undefined
+        ? matcher([entry.resource])
+        : (name: string) => name === exact;
   const isFile = entry.file === undefined ? undefined : matcher([entry.file, `${entry.file}/**`]);
   return {
     form: "entry",
@@ -58,13 +65,25 @@ export const entrySuppression = memoize((entry: Located<SuppressionConfig>): Ent
   };
 });
 
+function exactNameOf({ resource }: SuppressionConfig): string | undefined {
+  return resource !== undefined && /^[\w./:-]+$/.test(resource) ? resource : undefined;
+}
+
+/** Those with a glob, or with no resource, are under undefined. */
+const entriesByName = memoize((entries: Settings["suppress"]) => groupBy(entries, exactNameOf));
+
 function patternNameOf({ kind, namespace, name }: Resource): string {
   return namespace === undefined ? `${kind}/${name}` : `${kind}/${namespace}/${name}`;
 }
 
 export function suppressionsOf({ rule, problem: { at }, cluster }: WeighedProblem, files?: Files): Suppression[] {
   const applies = (suppression: Suppression): boolean => suppression.rule === rule && suppression.reason !== "";
-  const entries = cluster.settings.suppress.map(entrySuppression).filter(applies);
+  const named = entriesByName(cluster.settings.suppress);
+  const candidates = [
+    ...((at.resource && named.get(patternNameOf(at.resource))) ?? []),
+    ...(named.get(undefined) ?? []),
+  ];
+  const entries = candidates.map(entrySuppression).filter(applies);
   const annotations = at.resource ? annotationSuppressions(at.resource).filter(applies) : [];
   if (entries.length === 0 && !files?.comments.size) return annotations;
   const location = locationOf(at);

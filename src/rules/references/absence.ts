@@ -49,7 +49,7 @@ function describeWithoutBase(cluster: Cluster, target: Identity, resolution: Abs
     };
   }
   const miss = nearMiss(cluster, target);
-  const hasNearMiss = !!miss && miss.cause !== "other-kind" && miss.cause !== "other-namespace";
+  const hasNearMiss = !!miss;
   const details = miss ? [miss.fact] : [];
   const related = miss?.at
     ? [{ at: miss.at, message: miss.cause === "unlisted-file" ? "this is not applied" : "the nearest match" }]
@@ -64,7 +64,7 @@ function describeWithoutBase(cluster: Cluster, target: Identity, resolution: Abs
       target,
       details,
       related,
-      ...(gap && !hasNearMiss && { doubt: gap.cause }),
+      ...(gap && (!miss || miss.cause === "other-namespace" || miss.cause === "other-kind") && { doubt: gap.cause }),
       hasNearMiss: obstacle ? !!obstacle.lacksSetting : hasNearMiss,
       help: obstacle?.help ?? miss?.help ?? `if that is so, ${listIt}`,
     };

@@ -1,16 +1,16 @@
 import type { Cluster } from "../../cluster/cluster.ts";
-import { keysAt } from "../../cluster/producers/product.ts";
 import { keysOf, type KeyVerdict, verdictOnKey, writtenKeys } from "../../cluster/providers/keys.ts";
 import { runTimeMaker } from "../../cluster/providers/makers.ts";
 import { namesake, ownRootDoubt, unseenInstall } from "../../cluster/providers/doubts.ts";
 import { keyResolvedBefore } from "../../cluster/providers/reference.ts";
 import { type Provided, resolutionOf } from "../../cluster/providers/resolution.ts";
 import { appliedLinks, type Reference } from "../../cluster/references/index.ts";
-import { groupBy, unique } from "../../util/collections.ts";
+import { getOrCreate, groupBy, unique } from "../../util/collections.ts";
 import { keyOf, nameOf, withoutHash } from "../../kube/identity.ts";
 import { nonEmptyTextAt, objectAt } from "../../util/json.ts";
 import { memoize } from "../../util/memoize.ts";
 import { type Field, fieldOf, isNullKey, type Resource } from "../../kube/resource.ts";
+import { SpellingIndex } from "../../util/spelling-index.ts";
 import { listOf, nearestSpelling } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
@@ -172,7 +172,8 @@ function causeOf(cluster: Cluster, use: KeyUse): Cause {
         unseenInstall(cluster, target) ??
         ownRootDoubt(cluster, use.workload.resource, target))
       : undefined);
-  const spelt = oneWordApart(key, known) ?? nearestSpelling(key, known);
+  const alike = indexOf(known).near(key);
+  const spelt = oneWordApart(key, alike) ?? nearestSpelling(key, alike);
   const holder = spelt === undefined ? otherHolder(cluster, use) : undefined;
   const owner = definedAt?.resource ?? target;
   const fix = holder
@@ -196,11 +197,22 @@ function oneWordApart(key: string, known: readonly string[]): string | undefined
   return found.length === 1 ? found[0] : undefined;
 }
 
+const indexOf = memoize((known: readonly string[]) => new SpellingIndex(known, (key) => key));
+const holdersByNamespace = memoize<Cluster, Map<string | undefined, Map<string, Resource[]>>>(() => new Map());
+
+function holdersIn(cluster: Cluster, namespace: string | undefined): Map<string, Resource[]> {
+  return getOrCreate(holdersByNamespace(cluster), namespace, () => {
+    const holders = new Map<string, Resource[]>();
+    for (const holder of ["ConfigMap", "Secret"].flatMap((type) => cluster.inNamespace(type, namespace))) {
+      for (const key of unique(writtenKeys(holder))) getOrCreate(holders, key, () => []).push(holder);
+    }
+    return holders;
+  });
+}
+
 /** Another ConfigMap or Secret in the namespace that has the key. */
 function otherHolder(cluster: Cluster, { reference: { target }, key }: KeyUse): string | undefined {
-  const holders = ["ConfigMap", "Secret"]
-    .flatMap((type) => cluster.inNamespace(type, target.namespace))
-    .filter(({ body }) => ["data", "stringData"].some((map) => keysAt(body, map).includes(key)));
+  const holders = holdersIn(cluster, target.namespace).get(key) ?? [];
   const [only] = holders;
   return only && holders.length === 1 && keyOf(only) !== keyOf(target) ? `${only.kind} ${only.name}` : undefined;
 }

@@ -4,6 +4,7 @@ import { type Identity, identityOf, nameOf, withoutHash } from "../../kube/ident
 import { memoize } from "../../util/memoize.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
+import { SpellingIndex } from "../../util/spelling-index.ts";
 import { listOf, nearestSpelling } from "../../util/wording.ts";
 import type { Cluster } from "../../cluster/cluster.ts";
 import { productsIn, productsMadeBy, productsNamed } from "../../cluster/producers/index.ts";
@@ -45,11 +46,11 @@ const REFERRED_BY = new Map([
 
 export function nearMiss(cluster: Cluster, target: Identity): NearMiss | undefined {
   if (isUnknown(target.name)) return undefined;
-  const neighbours = candidatesIn(cluster, target.type, target.namespace);
+  const neighbours = indexOf(candidatesIn(cluster, target.type, target.namespace)).near(target.name);
   return (
     hashed(cluster, target) ??
     stray(cluster, target) ??
-    namedAfterProducer(target, neighbours) ??
+    namedAfterProducer(cluster, target) ??
     otherKind(cluster, target) ??
     otherNamespace(cluster, target) ??
     otherSpelling(target, neighbours)
@@ -60,6 +61,9 @@ function candidateOf(resource: Resource): Candidate {
   const { type, kind, namespace, name, source } = resource;
   return { type, kind, namespace, name, at: source === "manifest" ? fieldOf(resource, "metadata", "name") : undefined };
 }
+
+const indexOf = memoize((candidates: readonly Candidate[]) => new SpellingIndex(candidates, writtenName));
+const byProducer = memoize((candidates: readonly Candidate[]) => groupBy(candidates, ({ by }) => by?.name));
 
 const neighbourhoods = memoize<Cluster, Map<string, Candidate[]>>(() => new Map());
 
@@ -81,10 +85,12 @@ function listCandidates(cluster: Cluster, type: string, namespace: string | unde
 
 const byStem = memoize((resources: readonly Resource[]) => groupBy(resources, ({ name }) => withoutHash(name)));
 
-/** The objects of a type with this name in any namespace, once a hash suffix is taken off. */
+const MOST_NAMESAKES = 50;
+
+/** The objects of a type with this name in any namespace, once a hash suffix is taken off. Of many, the first few. */
 function everywhere(cluster: Cluster, { type, name }: Identity): Resource[] {
   return [cluster.manifests, cluster.snapshot?.objects]
-    .flatMap((store) => (store && byStem(store.current(type)).get(withoutHash(name))) ?? [])
+    .flatMap((store) => (store && byStem(store.current(type)).get(withoutHash(name))?.slice(0, MOST_NAMESAKES)) ?? [])
     .filter((resource) => cluster.find(resource) === resource);
 }
 
@@ -132,15 +138,15 @@ function stray(cluster: Cluster, target: Identity): NearMiss | undefined {
   };
 }
 
-function namedAfterProducer({ name }: Identity, neighbours: readonly Candidate[]): NearMiss | undefined {
-  const found = neighbours.find(({ by }) => by?.name === name);
+function namedAfterProducer(cluster: Cluster, { type, namespace, name }: Identity): NearMiss | undefined {
+  const found = byProducer(candidatesIn(cluster, type, namespace)).get(name)?.[0];
   return found && rename(found);
 }
 
 function otherKind(cluster: Cluster, { type, kind, namespace, name }: Identity): NearMiss | undefined {
   const twin = TWINS.get(type) ?? "";
   const found = [namespace, undefined]
-    .flatMap((where) => candidatesIn(cluster, twin, where))
+    .flatMap((where) => indexOf(candidatesIn(cluster, twin, where)).near(name))
     .find((it) => it.name === name);
   if (!found) return undefined;
   const help =
@@ -167,7 +173,7 @@ function otherNamespace(cluster: Cluster, target: Identity): NearMiss | undefine
   const namespaces = unique(found.flatMap((it) => it.namespace ?? []));
   if (namespaces.length === 0) return undefined;
   return {
-    fact: `there is one in ${namespaces.length > 1 ? "namespaces" : "namespace"} ${listOf(namespaces)}, but a ${kind} serves only its own namespace`,
+    fact: `there is one in ${namespaces.length > 1 ? "namespaces" : "namespace"} ${namespaces.length >= MOST_NAMESAKES ? `${namespaces[0] ?? ""} and many more` : listOf(namespaces)}, but a ${kind} serves only its own namespace`,
     help: `define it in namespace ${namespace ?? ""} too, or put both objects in one namespace`,
     at: found[0]?.at,
     cause: "other-namespace",
@@ -192,7 +198,7 @@ function writtenName({ name, at }: Candidate): string {
 
 /** For a name that is like no other: the few that there are. */
 export function neighboursOf(cluster: Cluster, { type, kind, namespace }: Identity): string[] {
-  const names = unique(candidatesIn(cluster, type, namespace).map(writtenName));
+  const names = unique(candidatesIn(cluster, type, namespace).slice(0, MOST_NAMESAKES).map(writtenName));
   const isFew = namespace !== undefined && names.length > 0 && names.length <= 6;
   return isFew ? [`the namespace has ${kind} ${listOf(names, 6)}`] : [];
 }

@@ -4,11 +4,12 @@ import { Cluster } from "../../cluster/cluster.ts";
 import { itemsAt } from "../../cluster/producers/product.ts";
 import { definitionOf } from "../../cluster/providers/definitions.ts";
 import { namespaceInstallers } from "../../cluster/providers/platform.ts";
-import { nameOf } from "../../kube/identity.ts";
+import { keyOf, nameOf } from "../../kube/identity.ts";
 import { type Field, fieldOf, keyAt, type Resource } from "../../kube/resource.ts";
 import { groupOf, preferredKind } from "../../kube/schema.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { APP_PROJECT, APPLICATION } from "../../model/applications.ts";
+import type { Caveat } from "../../model/evidence.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Root } from "../../model/root.ts";
 import { withoutCredentials } from "../../redact/urls.ts";
@@ -69,6 +70,20 @@ function permitsKind(
   return (isOpen || lists(`${prefix}Whitelist`)) && !lists(`${prefix}Blacklist`);
 }
 
+/** GetAppProjectByName in util/argo/argo.go. */
+const SCOPED: Caveat = {
+  kind: "doubt",
+  detail:
+    "a repository or cluster that is scoped to the project adds to its lists, and those are Secrets that the input may not have",
+};
+
+/** Whether the base revision's project permitted the same Application, with no help from elsewhere. */
+function isNewRefusal({ before }: Cluster, application: Resource, project: Resource): boolean {
+  const root = before?.roots.find(({ declaredBy }) => declaredBy && keyOf(declaredBy) === keyOf(application));
+  const spec = valueAt(before?.find(project)?.body, "spec");
+  return !!before && !!root?.declaredBy && [...forbidden(before, root, root.declaredBy, spec)].length === 0;
+}
+
 /** The first thing that each Application's project forbids, since that stops the whole sync. */
 export function* projectProblems(cluster: Cluster): Iterable<Problem> {
   for (const root of cluster.roots) {
@@ -77,13 +92,21 @@ export function* projectProblems(cluster: Cluster): Iterable<Problem> {
     const name = textAt(application.body, "spec", "project");
     const project = cluster.all(APP_PROJECT).find((it) => it.name === name);
     const [found] = project ? forbidden(cluster, root, application, valueAt(project.body, "spec")) : [];
-    if (!project || !found) continue;
+    // Argo CD creates the default project wide open, and applying a manifest that leaves its lists out keeps them.
+    const keepsDefaults = name === "default" && valueAt(project?.body, "spec", found?.field ?? "") === undefined;
+    if (!project || !found || keepsDefaults) continue;
     yield {
       at: found.at,
       message: `Argo CD does not sync ${nameOf(application)}: its project ${project.name} does not permit ${found.what}`,
       related:
         project.source === "manifest"
           ? [{ at: keyAt(fieldOf(project, "spec", found.field)), message: "the project says what is permitted" }]
+          : [],
+      caveats:
+        !cluster.snapshot &&
+        /^(sourceRepos|destinations)$/.test(found.field) &&
+        !isNewRefusal(cluster, application, project)
+          ? [SCOPED]
           : [],
       help: `permit it under ${found.field} in the AppProject, or use another project`,
       key: `project ${found.what}`,

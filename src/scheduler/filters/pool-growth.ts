@@ -36,11 +36,7 @@ export const poolGrowth: Filter = (pod, state) => {
 /** How many more nodes the pool can add. */
 export function roomIn(pool: NodePool, state: SchedulerState): number {
   if (pool.maxNodes === Infinity) return Infinity;
-  return (
-    pool.maxNodes -
-    state.inventory.nodesOf(pool).length -
-    state.added.filter((nodeInfo) => nodeInfo.pool === pool).length
-  );
+  return pool.maxNodes - state.inventory.nodesOf(pool).length - state.addedTo(pool);
 }
 
 function hasUsedEveryName(pod: Pod, state: SchedulerState): boolean {

@@ -1,5 +1,6 @@
 // Runs the filters for one pod against the nodes and templates of a scheduler state.
 import { compareText, getOrCreate } from "../../util/collections.ts";
+import { checkDeadline } from "../../util/deadline.ts";
 import { memoize } from "../../util/memoize.ts";
 import { constraintsKey } from "./constraints-key.ts";
 import type { Check, Filter, Rejection } from "./filter.ts";
@@ -92,6 +93,7 @@ export const isIndependent = (pod: Pod): boolean => !hasRelations(pod) && pod.cl
 
 /** Prepares a quick check for the nodes that `candidatesFor` gives. It is valid until the state changes. */
 export function fitCheckFor(pod: Pod, state: SchedulerState): FitCheck {
+  checkDeadline();
   const { fixed, changing } = filtersFor(pod);
   const checks = prepare(changing, pod, state);
   const { doubtful } = eligibleFor(pod, state);
@@ -109,8 +111,12 @@ export function* candidatesFor(pod: Pod, state: SchedulerState, start = 0): Gene
   if (templates.length === 0) return;
   const kinds = new Set(templates);
   yield* state.added.reverse().filter(({ template }) => template && kinds.has(template));
+  yield* roomiestFirst(templates, pod);
+}
+
+export function roomiestFirst(templates: readonly NodeInfo[], pod: Pod): NodeInfo[] {
   const copies = new Map(templates.map((template) => [template, copiesOn(template, pod)]));
-  yield* templates.toSorted((a, b) => (copies.get(b) ?? 0) - (copies.get(a) ?? 0));
+  return templates.toSorted((a, b) => (copies.get(b) ?? 0) - (copies.get(a) ?? 0));
 }
 
 function copiesOn(nodeInfo: NodeInfo, { requests }: Pod): number {
@@ -128,6 +134,7 @@ export function firstFit(
 }
 
 export function firstOf(nodeInfos: Iterable<NodeInfo>, fits: FitCheck): Fit | undefined {
+  checkDeadline();
   let possible: Fit | undefined;
   for (const nodeInfo of nodeInfos) {
     const fit = fits(nodeInfo);

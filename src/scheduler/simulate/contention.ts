@@ -20,6 +20,7 @@ import {
   runFilters,
 } from "../filters/run-filters.ts";
 import { siblingsOf } from "../state/ownership.ts";
+import { avoidsOnlyByNode } from "./place-replicas.ts";
 import type { Placement } from "./placement.ts";
 import type { Pod } from "../state/pod.ts";
 import { withoutPreemptibleOrShortLived } from "./mitigations.ts";
@@ -113,7 +114,7 @@ function demandOf({ workload, context, replicas, outcome }: Placement, baseline:
 
 /** Whether an unbounded pool takes the pod whatever else runs, so that it need not compete for existing nodes. */
 function needsNoRoom(pod: Pod, state: SchedulerState): boolean {
-  if (!isIndependent(pod)) return false;
+  if (pod.affinity.length + pod.spreads.length > 0 || !avoidsOnlyByNode(pod)) return false;
   const boundless = eligibleFor(pod, state).templates.filter(({ pool }) => pool?.maxNodes === Infinity && !pool.limits);
   return boundless.length > 0 && firstFit(pod, state, boundless) !== undefined;
 }

@@ -3,7 +3,7 @@ import { groupBy, unique } from "../../util/collections.ts";
 import { textAt } from "../../util/json.ts";
 import { HOSTNAME } from "../../pools/labels.ts";
 import { nodeShouldRunDaemonPod } from "../state/daemon-pods.ts";
-import type { NodeInfo } from "../state/node-info.ts";
+import { isTemplate, type NodeInfo } from "../state/node-info.ts";
 import {
   assume,
   candidatesFor,
@@ -11,11 +11,12 @@ import {
   firstFit,
   firstOf,
   type Fit,
-  fitCheckFor,
   type FitCheck,
+  fitCheckFor,
+  roomiestFirst,
 } from "../filters/run-filters.ts";
 import { hasRelations, isIndependent } from "../filters/run-filters.ts";
-import { selectsPeer } from "../state/pod-terms.ts";
+import { repelsPeer, selectsPeer } from "../state/pod-terms.ts";
 import type { Pod } from "../state/pod.ts";
 import type { AssignedPod } from "../state/assigned-pods.ts";
 import { missingPods, type WorkloadContext } from "./workload-context.ts";
@@ -61,16 +62,42 @@ export function placeInTurn(pods: readonly Pod[], start: SchedulerState, carries
   let doubt: Fit | undefined;
   let first: Fit | undefined;
   let fits: FitCheck | undefined;
+  /** The node that was added for the last pod. Every older one has refused a pod of its workload, and will again. */
+  let newest: { readonly nodeInfo: NodeInfo; readonly pod: Pod } | undefined;
   for (const [i, pod] of pods.entries()) {
-    if (!fits || pod !== pods[i - 1] || !isIndependent(pod)) fits = fitCheckFor(pod, state);
-    const fit = firstOf(candidatesFor(pod, state, i), fits);
+    if (newest?.pod.workload !== pod.workload || !onlyUsesUpRoom(pod)) newest = undefined;
+    const staysValid = pod === pods[i - 1] && (isIndependent(pod) || (!!newest && avoidsOnlyByNode(pod)));
+    if (!fits || !staysValid) fits = fitCheckFor(pod, state);
+    const fit = firstOf(newest ? afterAdding(newest.nodeInfo, pod, state) : candidatesFor(pod, state, i), fits);
     if (i === 0) first = fit;
-    if (fit) assignedPods.push(assume(pod, fit.nodeInfo, state));
-    else stuck ??= pod;
+    if (fit) {
+      const assignedPod = assume(pod, fit.nodeInfo, state);
+      assignedPods.push(assignedPod);
+      const nodeInfo = isTemplate(fit.nodeInfo) && onlyUsesUpRoom(pod) ? state.nodeOf(assignedPod) : undefined;
+      if (nodeInfo) newest = { nodeInfo, pod };
+    } else stuck ??= pod;
     if (fit?.doubt) doubt ??= fit;
     if (!fit && (!carriesOn || pod === pods[i + 1])) break;
   }
   return { state, assignedPods, first, stuck, doubt };
+}
+
+/** Whether a node that refuses one replica refuses the later ones too. */
+function onlyUsesUpRoom({ affinity, spreads, claims }: Pod): boolean {
+  return (
+    affinity.length + spreads.length === 0 &&
+    claims.every(({ binding }) => binding.state === "open" && binding.volumes.length === 0)
+  );
+}
+
+/** Whether replicas on other nodes have no bearing on a new node, so that one fit check serves for every new one. */
+export function avoidsOnlyByNode({ antiAffinity, claims }: Pod): boolean {
+  return claims.length === 0 && antiAffinity.every(({ topologyKey }) => topologyKey === HOSTNAME);
+}
+
+function afterAdding(newest: NodeInfo, pod: Pod, state: SchedulerState): NodeInfo[] {
+  const avoidsItself = pod.antiAffinity.some((term) => repelsPeer(state.cluster, term, pod));
+  return [...(avoidsItself ? [] : [newest]), ...roomiestFirst(eligibleFor(pod, state).templates, pod)];
 }
 
 function placeDaemonPods({ pod: podAt, staying, state: start }: WorkloadContext): PlacementOutcome {

@@ -1,6 +1,7 @@
 // Holds the nodes with the pods on them. A state is a thin layer of changes over another, so a trial is cheap.
 import type { Cluster } from "../../cluster/cluster.ts";
 import { addAmounts, type Amounts } from "../../kube/requests.ts";
+import type { NodePool } from "../../pools/pool.ts";
 import type { NodeInventory } from "./node-inventory.ts";
 import { type NodeInfo, isTemplate } from "./node-info.ts";
 import { type PodTerm, selectsPeer } from "./pod-terms.ts";
@@ -18,6 +19,7 @@ export class SchedulerState implements AssignedPods {
   /** The total requests of each node on which this layer changes anything. */
   private readonly usages = new Map<string, Map<string, number>>();
   private readonly addedByName: Map<string, NodeInfo>;
+  private readonly addedByPool = new Map<NodePool | undefined, number>();
 
   private constructor(
     readonly inventory: NodeInventory,
@@ -26,6 +28,7 @@ export class SchedulerState implements AssignedPods {
   ) {
     this.cluster = inventory.cluster;
     this.addedByName = new Map(added);
+    for (const nodeInfo of this.addedByName.values()) this.countAdded(nodeInfo, 1);
   }
 
   /** Starts a state with the snapshot's pods on their nodes. */
@@ -53,6 +56,14 @@ export class SchedulerState implements AssignedPods {
   /** The nodes that pools have added for the pods placed so far. */
   get added(): NodeInfo[] {
     return [...this.addedByName.values()];
+  }
+
+  addedTo(pool: NodePool): number {
+    return this.addedByPool.get(pool) ?? 0;
+  }
+
+  private countAdded({ pool }: NodeInfo, change: number): void {
+    this.addedByPool.set(pool, (this.addedByPool.get(pool) ?? 0) + change);
   }
 
   /** Returns the node that a pod runs on, or undefined if that node is gone. */
@@ -139,7 +150,10 @@ export class SchedulerState implements AssignedPods {
     if (!this.has(assignedPod)) return;
     this.count(assignedPod, -1);
     if (!this.placed.delete(assignedPod)) this.evicted.add(assignedPod);
-    if (!this.usage(assignedPod.nodeName).get("pods")) this.addedByName.delete(assignedPod.nodeName);
+    const added = this.addedByName.get(assignedPod.nodeName);
+    if (!added || this.usage(added.name).get("pods")) return;
+    this.addedByName.delete(added.name);
+    this.countAdded(added, -1);
   }
 
   private addNode(template: NodeInfo): NodeInfo {
@@ -147,6 +161,7 @@ export class SchedulerState implements AssignedPods {
     while (this.addedByName.has(`${template.name} #${serial}`)) serial++;
     const nodeInfo = { ...template, template, name: `${template.name} #${serial}` };
     this.addedByName.set(nodeInfo.name, nodeInfo);
+    this.countAdded(nodeInfo, 1);
     return nodeInfo;
   }
 

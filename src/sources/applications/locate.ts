@@ -142,6 +142,12 @@ export function locateSource(
   const isOurs = isThisRepository(reference, context);
   // Every repository has a top, so finding one proves nothing.
   if (isOurs === false || (path === "" && !isOurs && !reference.isBootstrap)) return elsewhere;
+  if (tops.some((it) => workspace.isInAbsentSubmodule(join(it, path))))
+    return notChecked(
+      "submodule",
+      `${reference.path} is in a submodule that is not checked out`,
+      "run git submodule update --init",
+    );
   if (top === undefined) {
     const [meant] = tops.flatMap((it) => workspace.didYouMean(it, path) ?? []);
     const orElsewhere = meant ?? `correct the path, or lint ${shown} on its own`;

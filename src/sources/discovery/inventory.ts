@@ -1,11 +1,13 @@
 // The files of one path argument, as sources are shown them.
-import { basename, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import type { InputProblem } from "../../model/problem.ts";
 import { isWithin } from "../../workspace/files.ts";
-import { directoriesIn, filesIn } from "../../workspace/walk.ts";
+import { directoriesIn, filesIn, hasManifestExtension } from "../../workspace/walk.ts";
 import type { Apply } from "../arguments.ts";
 import type { LoadContext } from "../context.ts";
+import { fieldAt } from "../manifests/problems.ts";
 import { unreadable } from "../manifests/read.ts";
+import { gapProblem } from "../rendering/gaps.ts";
 import type { Source } from "../source.ts";
 
 /** Paths are absolute. A file that two arguments reach is in the first one's inventory only. */
@@ -43,6 +45,10 @@ export function inventoriesOf(
     const tree = apply.kind === "directory" ? context.workspace.walk(apply.path) : undefined;
     const reached = tree ? filesIn(tree) : apply.kind === "files" ? apply.paths : [];
     const all = reached.filter((path) => !isKeptApart(path) && seen.size < seen.add(path).size);
+    for (const path of tree ? all : []) {
+      if (!hasManifestExtension(path) && hasManifestExtension(path.toLowerCase()))
+        context.skip(path, "kubectl, Flux and Argo CD pass over a file whose extension is not in lower case");
+    }
     const concealed = new Set(sources.flatMap((source) => source.conceals?.(all) ?? []));
     const files = all.filter((path) => !concealed.has(path));
     return {
@@ -50,12 +56,32 @@ export function inventoriesOf(
       sequence,
       all,
       files,
-      problems: (tree ? directoriesIn(tree) : [])
-        .flatMap((directory) => directory.unreadable)
-        .map(({ path, cause }) => unreadable(context.display(path), cause)),
+      problems: [
+        ...(tree
+          ? directoriesIn(tree).flatMap((directory) => directory.unreadable)
+          : apply.kind === "files"
+            ? apply.refused
+            : []
+        ).map(({ path, cause }) => unreadable(context.display(path), cause)),
+        ...(tree ? absentSubmodulesIn(tree.path, context) : []),
+      ],
       named: (...names) => files.filter((path) => names.includes(basename(path))),
       isClaimed: () => false,
     };
+  });
+}
+
+function absentSubmodulesIn(directory: string, context: LoadContext): InputProblem[] {
+  const { workspace } = context;
+  const absent = workspace
+    .absentSubmodules(directory)
+    .filter((path) => (isWithin(directory, path) || isWithin(path, directory)) && !workspace.isIgnored(path));
+  return absent.map((path) => {
+    const name = context.display(path);
+    const at = fieldAt(context.display(join(workspace.repositoryOf(directory) ?? directory, ".gitmodules")));
+    const message = `the submodule ${name} was not checked, because it is not checked out`;
+    const help = "run git submodule update --init, or give actions/checkout submodules: true";
+    return gapProblem("submodule", `submodule ${name}`, { at, message, help, key: name });
   });
 }
 

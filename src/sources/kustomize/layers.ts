@@ -90,7 +90,7 @@ export function layerOf(kustomization: Kustomization, context: LoadContext, abov
       if (/file:\/\//i.test(written)) return { kind: "refused", cause: "unreadable-file", why: OUTSIDE };
       return { kind: "refused", cause: "remote-base", why: "it is remote" };
     }
-    if (found === "missing") {
+    if (found === "missing" || workspace.isInAbsentSubmodule(target)) {
       const why = whyExpected(target, context);
       return why === undefined ? { kind: "missing", target } : { kind: "refused", cause: "absent-file", why };
     }

@@ -39,7 +39,9 @@ export function isBareList({ documents }: ParsedText): boolean {
 
 function hasTopLevelKey(text: string, key: string): boolean {
   const firstJsonKey = /^\s*\{\s*?([ \t]*)"/.exec(text);
-  if (!firstJsonKey) return new RegExp(`^["']?${key}["']?[ \\t]*:`, "m").test(text);
+  // A manifest may be indented as a whole, as when it was pasted from a document.
+  const indent = /^( *)["']?\w/m.exec(text)?.[1] ?? "";
+  if (!firstJsonKey) return new RegExp(`^(${indent})?["']?${key}["']?[ \\t]*:`, "m").test(text);
   const lead = text.trim().includes("\n") ? `(^\\s*\\{\\s*|\\n${firstJsonKey[1] ?? ""})` : "";
   return new RegExp(`${lead}"${key}"\\s*:`).test(text);
 }

@@ -1,4 +1,5 @@
 // Manifests that are applied as they are written: standard input, and the files that no other source owns.
+import { UsageError } from "../../model/options.ts";
 import { SourceText } from "../../yaml/source-text.ts";
 import { readManifests } from "../manifests/read.ts";
 import type { Source, SourceCandidate } from "../source.ts";
@@ -13,6 +14,8 @@ export const plain: Source<StandardInput> = {
   find: ({ apply }) => (apply.kind === "stdin" ? [{ name: apply.name }] : []),
   async render({ name }, { context }) {
     const source = new SourceText(name, await context.readStdin());
+    if (source.text.trim() === "")
+      throw new UsageError("standard input is empty; if a command was piped in, it may have failed");
     context.examined.add(name);
     const isFromHelm = /^---\r?\n# Source: /m.test(source.text);
     const contents = isFromHelm

@@ -114,6 +114,7 @@ const WRITES = /\b(cp|mv|ln|curl|wget|tee|rsync|gsutil|sops|touch|clone|download
 
 /** Why a file that is not there will be when the deploy runs, worded to follow "because". */
 export function whyExpected(path: string, context: LoadContext): string | undefined {
+  if (context.workspace.isInAbsentSubmodule(path)) return "it is in a submodule that is not checked out";
   if (context.workspace.isGitIgnored(path)) return "it is git-ignored and not here";
   const [name, parent] = [basename(path), basename(dirname(path))];
   const writes = (line: string, { file }: SourceText): boolean => {

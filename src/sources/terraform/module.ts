@@ -43,6 +43,7 @@ export class Module implements Scope {
   private readonly values = new Map<string, Value | undefined>();
   private readonly instances = new Map<string, Instance[] | undefined>();
   private readonly children = new Map<string, Module[] | undefined>();
+  private readonly collections = new Map<readonly Instance[], Value>();
   private readonly exposed = new Map<Instance, Value>();
 
   constructor(
@@ -80,7 +81,13 @@ export class Module implements Scope {
       if (root === "module") return unknown(instance.address, at);
       return getOrCreate(this.exposed, instance, () => withComputed(type, instance.args, this));
     };
-    return select(block, instances, expose, rest, missing());
+    // Each instance of one block often picks one instance of another, which must not cost a look at them all.
+    const known = this.collections.get(instances);
+    if (known) return [{ ...known, at }, rest];
+    const [value, left] = select(block, instances, expose, rest, missing());
+    if (root !== "module" && instances.length > 1 && !instances.some(({ onlyIf }) => onlyIf))
+      this.collections.set(instances, value);
+    return [value, left];
   }
 
   /** Of a resource, a data source or a remote module. */
@@ -179,6 +186,7 @@ export function outputNamedBy(call: Block, [first, second]: readonly Step[]): st
 }
 
 /** A block's value: one object, or a list or map of them. */
+
 function select<T extends Repetition>(
   block: Block,
   repetitions: readonly T[],

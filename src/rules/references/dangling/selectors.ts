@@ -22,17 +22,30 @@ const ADDED_LABEL =
 
 const MAKES_NO_PODS = /Secret|Item$|Claim$|User$/;
 
-/** The pods of one namespace, by each of their labels. */
+const MOST_NEIGHBOURS = 50;
+
+/** Pods by each of their labels. */
 class Pods {
   readonly all: Workload[] = [];
   private readonly withPlaceholders: Workload[] = [];
+  private readonly byName = new Map<string, Workload[]>();
   private readonly byLabel = new Map<string, Workload[]>();
 
   add(workload: Workload): void {
     this.all.push(workload);
+    getOrCreate(this.byName, workload.resource.name, () => []).push(workload);
     if (Object.entries(workload.labels).flat().some(isUnknown)) this.withPlaceholders.push(workload);
     for (const [key, value] of Object.entries(workload.labels))
       getOrCreate(this.byLabel, `${key}=${value}`, () => []).push(workload);
+  }
+
+  /** Those that have a label of the selector or this name. The others are no nearer to it than any pod is. */
+  near(selector: LabelSelector, name: string): Workload[] {
+    if (this.all.length <= MOST_NEIGHBOURS) return this.all;
+    const labelled = Object.entries(selector.matchLabels ?? {}).map(
+      ([key, value]) => this.byLabel.get(`${key}=${value}`) ?? [],
+    );
+    return [...(this.byName.get(name) ?? []), ...labelled.flatMap((workloads) => workloads.slice(0, MOST_NEIGHBOURS))];
   }
 
   selectedBy(selector: LabelSelector): Workload[] {
@@ -57,6 +70,12 @@ const writtenPods = memoize((cluster: Cluster) => {
     if (workload.inferred === undefined) getOrCreate(byNamespace, workload.namespace, () => new Pods()).add(workload);
   }
   return byNamespace;
+});
+
+const writtenAnywhere = memoize((cluster: Cluster) => {
+  const pods = new Pods();
+  for (const workload of appliedWorkloads(cluster)) if (workload.inferred === undefined) pods.add(workload);
+  return pods;
 });
 
 /** A live pod of a workload that the manifests replace would hide a label that they have just changed. */
@@ -109,7 +128,10 @@ export const selectorProblems = memoize((cluster: Cluster) => {
     const live = liveWorkloads(cluster, resource.namespace);
     if (live.some((workload) => unmatched(selector, workload).length === 0)) continue;
     if (hasUnseenPods(cluster, resource)) undecided.push(resource);
-    else problems.push(selectsNothing(cluster, resource, selector, [...(written?.all ?? []), ...live]));
+    else
+      problems.push(
+        selectsNothing(cluster, resource, selector, [...(written?.near(selector, resource.name) ?? []), ...live]),
+      );
   }
   return { problems, undecided };
 });
@@ -125,7 +147,7 @@ function selectsNothing(
   const isRelated = (workload: Workload): boolean =>
     distance(workload) < requirementsOf(selector).length || neighbours.length === 1;
   const [nearest] = neighbours.filter(isRelated).sort((a, b) => distance(a) - distance(b));
-  const elsewhere = [...writtenPods(cluster).values()].flatMap((pods) => pods.selectedBy(selector))[0];
+  const elsewhere = writtenAnywhere(cluster).selectedBy(selector)[0];
   const problem = {
     at: keyAt(fieldOf(resource, "spec", "selector")),
     message: `${nameOf(resource)} selects no pod`,

@@ -1,0 +1,41 @@
+import fc from "fast-check";
+
+export const MARKER = "Zq9canary";
+
+const HEAD = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: login\n";
+const RELEASE = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata:\n  name: web\nspec:\n  values:\n";
+
+export const PLACES = {
+  "a pasted key": `${HEAD}stringData:\n  tls.key: |\n    -----BEGIN KEY-----\n    ${MARKER}+A\n    ${MARKER}==\n    -----END KEY-----\n`,
+  "a pasted config": `${HEAD}stringData:\n  config: |\n    user: ${MARKER}\n    ${MARKER}: admin\n    - ${MARKER}\n`,
+  "a plain value": `${HEAD}data:\n  a: ${MARKER}\n  b: "${MARKER}"\n---\n${HEAD}stringData: {c: ${MARKER}, d: 1}\n`,
+  "a value beside a reference": `${RELEASE}    auth: {pw: ${MARKER}, existingSecret: gone, other: "${MARKER}"}\n`,
+  "an address": `${RELEASE}    db: {existingSecret: gone, url: "postgres://me:${MARKER}@db/a"}\n`,
+};
+
+const DAMAGES = [
+  (line) => line,
+  (line) => line.trimStart(),
+  (line) => line.slice(2),
+  (line) => ` ${line}`,
+  (line) => `\t${line}`,
+  (line) => line.replace(": ", " "),
+  (line) => line.replace(/ \|$/, ""),
+  (line) => line.replace(/["}]$/, ""),
+  (line) => `${line}\n${line}`,
+  (line) => `---\n${line}`,
+];
+
+/** The text with one kind of damage to a run of its lines, below the object's name. */
+export function damaged(text) {
+  const lines = text.split("\n");
+  return fc
+    .tuple(
+      fc.constantFrom(...DAMAGES),
+      fc.integer({ min: Math.min(4, lines.length - 2), max: lines.length - 2 }),
+      fc.integer({ min: 1, max: 4 }),
+    )
+    .map(([damage, start, length]) =>
+      lines.map((line, i) => (i >= start && i < start + length ? damage(line) : line)).join("\n"),
+    );
+}
