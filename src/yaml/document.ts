@@ -44,7 +44,7 @@ export class Document implements Origin {
   /** A key, or a value that is safe to show. */
   locateNode(node: SyntaxNode, shows: "marked" | "key" = "marked"): Location {
     const location = this.source.locate(this.start + node.start, this.start + node.end);
-    return this.isSensitive() ? masked(location, shows) : location;
+    return this.isSensitive() ? masked(location, this.isFragment() ? "nothing" : shows) : location;
   }
 
   /** A place that may be inside any value. */
@@ -60,9 +60,12 @@ export class Document implements Origin {
         this.source.text.lastIndexOf("\n", this.start) + 1,
         this.source.text.indexOf("\n", this.end - 1) + 1 || undefined,
       );
-    // A document with no kind may be the rest of a Secret's value, which a line of dashes in it has cut off.
-    const isFragment = (): boolean => !/^\s*["']?kind["']?\s*:/m.test(this.text) && holdsSecret(this.source);
-    return (this.sensitive ??= mayHoldSecret(around()) || isFragment());
+    return (this.sensitive ??= mayHoldSecret(around()) || this.isFragment());
+  }
+
+  /** A document with no kind may be the rest of a Secret's value, which a line of dashes in it has cut off. */
+  private isFragment(): boolean {
+    return !/\b(kind|apiVersion)["']?\s*:/.test(this.text) && holdsSecret(this.source);
   }
 
   private isSecretValue(path: Path): boolean {

@@ -135,7 +135,7 @@ function faultOf(error: unknown, document: Document): SyntaxFault {
   const isSensitive = document.isSensitive() || holdsSecret(document.source);
   const at = (offset: number): Location => {
     const location = document.locateOffset(Math.min(offset, text.trimEnd().length));
-    return isSensitive ? withoutExcerpt(location) : location;
+    return isSensitive || /passw|secret|token/i.test(location.excerpt ?? "") ? withoutExcerpt(location) : location;
   };
   if (error instanceof DocumentError)
     return { cause: error.cause, reason: error.message, location: at(error.offset), text };
