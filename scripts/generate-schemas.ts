@@ -24,7 +24,8 @@ const TYPED_KINDS = `ClusterRole ClusterRoleBinding ConfigMap CronJob CSIDriver 
   CustomResourceDefinition DaemonSet Deployment HorizontalPodAutoscaler Ingress Job LimitRange Namespace NetworkPolicy Node
   PersistentVolume PersistentVolumeClaim Pod PodDisruptionBudget PriorityClass ReplicaSet ReplicationController
   ResourceQuota Role RoleBinding RuntimeClass Secret Service ServiceAccount StatefulSet StorageClass
-  VolumeAttachment`.split(/\s+/);
+  VolumeAttachment MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy
+  ValidatingAdmissionPolicyBinding`.split(/\s+/);
 
 /** Types with a decoder of their own in Go. A CRD's schema is left as free JSON. */
 const SPECIAL: Record<string, TypeName> = {

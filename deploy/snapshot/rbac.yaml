@@ -33,6 +33,15 @@ rules:
         services,
       ]
     verbs: [list]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources:
+      [
+        mutatingwebhookconfigurations,
+        validatingadmissionpolicies,
+        validatingadmissionpolicybindings,
+        validatingwebhookconfigurations,
+      ]
+    verbs: [list]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     verbs: [list]
@@ -57,13 +66,16 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings, clusterroles, rolebindings, roles]
     verbs: [list]
+  - apiGroups: [resource.k8s.io]
+    resources: [deviceclasses, resourceclaims, resourceclaimtemplates]
+    verbs: [list]
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
     verbs: [list]
   - apiGroups: [storage.k8s.io]
     resources: [csidrivers, csinodes, csistoragecapacities, storageclasses, volumeattachments]
     verbs: [list]
-  # Node pools, and what makes Secrets. A rule for an API that the cluster lacks grants nothing.
+  # Node pools, what makes Secrets, and what those depend on. A rule for an API that the cluster lacks grants nothing.
   - apiGroups: [bitnami.com]
     resources: [sealedsecrets]
     verbs: [list]
@@ -80,7 +92,10 @@ rules:
     resources: [nodeclasses]
     verbs: [list]
   - apiGroups: [external-secrets.io]
-    resources: [clusterexternalsecrets, externalsecrets]
+    resources: [clusterexternalsecrets, clustersecretstores, externalsecrets, secretstores]
+    verbs: [list]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gateways, referencegrants]
     verbs: [list]
   - apiGroups: [karpenter.azure.com]
     resources: [aksnodeclasses]
@@ -99,6 +114,15 @@ rules:
     verbs: [list]
   - apiGroups: [secrets-store.csi.x-k8s.io]
     resources: [secretproviderclasses]
+    verbs: [list]
+  - apiGroups: [security.openshift.io]
+    resources: [securitycontextconstraints]
+    verbs: [list]
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshots]
+    verbs: [list]
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [gitrepositories, helmrepositories, ocirepositories]
     verbs: [list]
   - apiGroups: [trust.cert-manager.io]
     resources: [bundles]

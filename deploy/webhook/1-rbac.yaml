@@ -25,6 +25,15 @@ rules:
         services,
       ]
     verbs: [list, watch]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources:
+      [
+        mutatingwebhookconfigurations,
+        validatingadmissionpolicies,
+        validatingadmissionpolicybindings,
+        validatingwebhookconfigurations,
+      ]
+    verbs: [list, watch]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     verbs: [list, watch]
@@ -49,13 +58,16 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [clusterrolebindings, clusterroles, rolebindings, roles]
     verbs: [list, watch]
+  - apiGroups: [resource.k8s.io]
+    resources: [deviceclasses, resourceclaims, resourceclaimtemplates]
+    verbs: [list, watch]
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
     verbs: [list, watch]
   - apiGroups: [storage.k8s.io]
     resources: [csidrivers, csinodes, csistoragecapacities, storageclasses, volumeattachments]
     verbs: [list, watch]
-  # Node pools, and what makes Secrets. A rule for an API that the cluster lacks grants nothing.
+  # Node pools, what makes Secrets, and what those depend on. A rule for an API that the cluster lacks grants nothing.
   - apiGroups: [bitnami.com]
     resources: [sealedsecrets]
     verbs: [list, watch]
@@ -72,7 +84,10 @@ rules:
     resources: [nodeclasses]
     verbs: [list, watch]
   - apiGroups: [external-secrets.io]
-    resources: [clusterexternalsecrets, externalsecrets]
+    resources: [clusterexternalsecrets, clustersecretstores, externalsecrets, secretstores]
+    verbs: [list, watch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gateways, referencegrants]
     verbs: [list, watch]
   - apiGroups: [karpenter.azure.com]
     resources: [aksnodeclasses]
@@ -91,6 +106,15 @@ rules:
     verbs: [list, watch]
   - apiGroups: [secrets-store.csi.x-k8s.io]
     resources: [secretproviderclasses]
+    verbs: [list, watch]
+  - apiGroups: [security.openshift.io]
+    resources: [securitycontextconstraints]
+    verbs: [list, watch]
+  - apiGroups: [snapshot.storage.k8s.io]
+    resources: [volumesnapshots]
+    verbs: [list, watch]
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [gitrepositories, helmrepositories, ocirepositories]
     verbs: [list, watch]
   - apiGroups: [trust.cert-manager.io]
     resources: [bundles]

@@ -1,6 +1,7 @@
 // The locate stage: turns problems into findings, with lines, fingerprints and a stable order.
 import { createHash } from "node:crypto";
 import { Redactor } from "../redact/finding.ts";
+import { ruleById } from "../rules/index.ts";
 import { compareText, unique } from "../util/collections.ts";
 import { type Identity, keyOf, withoutHash } from "../kube/identity.ts";
 import { memoize } from "../util/memoize.ts";
@@ -52,7 +53,10 @@ export function locate(groups: readonly ProblemGroup[], hasAlternatives = false)
       const namesRoots = (hasAlternatives && roots[0] !== ".") || roots.length > 1;
       const finding = findingOf(group[0], namesRoots ? roots : [], fingerprint);
       const { resource } = group[0].problem.at;
-      const isTyped = !resource || (!resource.type.includes(".") && !resource.origin.isTemplated);
+      // A document with no kind may be a piece that broke off any other.
+      const isTyped = resource
+        ? !resource.type.includes(".") && !resource.origin.isTemplated
+        : !ruleById(group[0].rule).meansUnreadInput && group[0].rule !== "invalid-manifest";
       return { ...group[0], finding: redactor.finding(finding, isTyped) };
     });
 }

@@ -36,6 +36,10 @@ export interface BuiltInKinds {
   StatefulSet: StatefulSet;
   StorageClass: StorageClass;
   VolumeAttachment: VolumeAttachment;
+  MutatingWebhookConfiguration: MutatingWebhookConfiguration;
+  ValidatingWebhookConfiguration: ValidatingWebhookConfiguration;
+  ValidatingAdmissionPolicy: ValidatingAdmissionPolicy;
+  ValidatingAdmissionPolicyBinding: ValidatingAdmissionPolicyBinding;
 }
 
 export interface ClusterRole {
@@ -317,6 +321,35 @@ export interface VolumeAttachment {
   readonly metadata?: ObjectMeta;
   readonly spec?: VolumeAttachmentSpec;
   readonly status?: VolumeAttachmentStatus;
+}
+
+export interface MutatingWebhookConfiguration {
+  readonly apiVersion?: string;
+  readonly kind?: string;
+  readonly metadata?: ObjectMeta;
+  readonly webhooks?: readonly MutatingWebhook[];
+}
+
+export interface ValidatingWebhookConfiguration {
+  readonly apiVersion?: string;
+  readonly kind?: string;
+  readonly metadata?: ObjectMeta;
+  readonly webhooks?: readonly ValidatingWebhook[];
+}
+
+export interface ValidatingAdmissionPolicy {
+  readonly apiVersion?: string;
+  readonly kind?: string;
+  readonly metadata?: ObjectMeta;
+  readonly spec?: ValidatingAdmissionPolicySpec;
+  readonly status?: ValidatingAdmissionPolicyStatus;
+}
+
+export interface ValidatingAdmissionPolicyBinding {
+  readonly apiVersion?: string;
+  readonly kind?: string;
+  readonly metadata?: ObjectMeta;
+  readonly spec?: ValidatingAdmissionPolicyBindingSpec;
 }
 
 export interface AggregationRule {
@@ -849,6 +882,58 @@ export interface VolumeAttachmentStatus {
   readonly attached?: boolean;
   readonly attachmentMetadata?: Readonly<Record<string, string>>;
   readonly detachError?: VolumeError;
+}
+
+export interface MutatingWebhook {
+  readonly admissionReviewVersions?: readonly string[];
+  readonly clientConfig?: WebhookClientConfig;
+  readonly failurePolicy?: string;
+  readonly matchConditions?: readonly MatchCondition[];
+  readonly matchPolicy?: string;
+  readonly name?: string;
+  readonly namespaceSelector?: LabelSelector;
+  readonly objectSelector?: LabelSelector;
+  readonly reinvocationPolicy?: string;
+  readonly rules?: readonly RuleWithOperations[];
+  readonly sideEffects?: string;
+  readonly timeoutSeconds?: number;
+}
+
+export interface ValidatingWebhook {
+  readonly admissionReviewVersions?: readonly string[];
+  readonly clientConfig?: WebhookClientConfig;
+  readonly failurePolicy?: string;
+  readonly matchConditions?: readonly MatchCondition[];
+  readonly matchPolicy?: string;
+  readonly name?: string;
+  readonly namespaceSelector?: LabelSelector;
+  readonly objectSelector?: LabelSelector;
+  readonly rules?: readonly RuleWithOperations[];
+  readonly sideEffects?: string;
+  readonly timeoutSeconds?: number;
+}
+
+export interface ValidatingAdmissionPolicySpec {
+  readonly auditAnnotations?: readonly AuditAnnotation[];
+  readonly failurePolicy?: string;
+  readonly matchConditions?: readonly MatchCondition[];
+  readonly matchConstraints?: MatchResources;
+  readonly paramKind?: ParamKind;
+  readonly validations?: readonly Validation[];
+  readonly variables?: readonly Variable[];
+}
+
+export interface ValidatingAdmissionPolicyStatus {
+  readonly conditions?: readonly Condition[];
+  readonly observedGeneration?: number;
+  readonly typeChecking?: TypeChecking;
+}
+
+export interface ValidatingAdmissionPolicyBindingSpec {
+  readonly matchResources?: MatchResources;
+  readonly paramRef?: ParamRef;
+  readonly policyName?: string;
+  readonly validationActions?: readonly string[];
 }
 
 export interface ManagedFieldsEntry {
@@ -1642,6 +1727,66 @@ export interface VolumeError {
   readonly time?: string;
 }
 
+export interface WebhookClientConfig {
+  readonly caBundle?: string;
+  readonly service?: AdmissionregistrationV1ServiceReference;
+  readonly url?: string;
+}
+
+export interface MatchCondition {
+  readonly expression?: string;
+  readonly name?: string;
+}
+
+export interface RuleWithOperations {
+  readonly apiGroups?: readonly string[];
+  readonly apiVersions?: readonly string[];
+  readonly operations?: readonly string[];
+  readonly resources?: readonly string[];
+  readonly scope?: string;
+}
+
+export interface AuditAnnotation {
+  readonly key?: string;
+  readonly valueExpression?: string;
+}
+
+export interface MatchResources {
+  readonly excludeResourceRules?: readonly NamedRuleWithOperations[];
+  readonly matchPolicy?: string;
+  readonly namespaceSelector?: LabelSelector;
+  readonly objectSelector?: LabelSelector;
+  readonly resourceRules?: readonly NamedRuleWithOperations[];
+}
+
+export interface ParamKind {
+  readonly apiVersion?: string;
+  readonly kind?: string;
+}
+
+export interface Validation {
+  readonly expression?: string;
+  readonly message?: string;
+  readonly messageExpression?: string;
+  readonly reason?: string;
+}
+
+export interface Variable {
+  readonly expression?: string;
+  readonly name?: string;
+}
+
+export interface TypeChecking {
+  readonly expressionWarnings?: readonly ExpressionWarning[];
+}
+
+export interface ParamRef {
+  readonly name?: string;
+  readonly namespace?: string;
+  readonly parameterNotFoundAction?: string;
+  readonly selector?: LabelSelector;
+}
+
 export interface VolumeNodeResources {
   readonly count?: number;
 }
@@ -2132,6 +2277,27 @@ export interface LoadBalancerIngress {
 export interface RollingUpdateStatefulSetStrategy {
   readonly maxUnavailable?: string | number;
   readonly partition?: number;
+}
+
+export interface AdmissionregistrationV1ServiceReference {
+  readonly name?: string;
+  readonly namespace?: string;
+  readonly path?: string;
+  readonly port?: number;
+}
+
+export interface NamedRuleWithOperations {
+  readonly apiGroups?: readonly string[];
+  readonly apiVersions?: readonly string[];
+  readonly operations?: readonly string[];
+  readonly resourceNames?: readonly string[];
+  readonly resources?: readonly string[];
+  readonly scope?: string;
+}
+
+export interface ExpressionWarning {
+  readonly fieldRef?: string;
+  readonly warning?: string;
 }
 
 export interface ApiextensionsV1WebhookClientConfig {

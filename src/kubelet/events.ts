@@ -19,6 +19,7 @@ export function missingObjectEvent({ target, use, volume }: Reference): string |
       return `pod rejected: RuntimeClass "${name}" not found`;
     case "pullSecret":
       return `Unable to retrieve some image pull secrets (${name}); attempting to pull the image may not succeed.`;
+    case "resourceClaim":
     case "driver":
       return undefined;
   }

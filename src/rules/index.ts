@@ -7,12 +7,14 @@ import { placementRules } from "./placement/index.ts";
 import { referenceRules } from "./references/index.ts";
 import type { Rule } from "./rule.ts";
 import { snapshotRules } from "./snapshot/index.ts";
+import { volumeProvisioning } from "./storage/index.ts";
 import { validationRules } from "./validation/index.ts";
 
 export const RULES: readonly Rule[] = [
   ...inputRules,
   ...validationRules,
   ...referenceRules,
+  volumeProvisioning,
   ...orderRules,
   ...placementRules,
   ...admissionRules,

@@ -1,8 +1,10 @@
 import type { Cluster } from "../cluster/cluster.ts";
+import { nameOf } from "../kube/identity.ts";
+import type { Resource } from "../kube/resource.ts";
 import type { InputProblem, Problem } from "../model/problem.ts";
 import type { Severity } from "../model/report.ts";
 import type { RuleId } from "../model/rule-id.ts";
-import { count } from "../util/wording.ts";
+import { count, listOf } from "../util/wording.ts";
 
 export interface Rule {
   readonly id: RuleId;
@@ -82,4 +84,9 @@ export function inputProblems({ roots }: Cluster, rule: InputProblem["rule"]): P
 /** For a cause that is reported once, on the first object that it breaks. */
 export function othersAffected(total: number): string[] {
   return total > 1 ? [`it breaks ${count(total - 1, "more object")} in the same way`] : [];
+}
+
+/** For a problem of an object that pods wait for. */
+export function waitingLine(workloads: readonly Resource[]): string[] {
+  return workloads.length > 0 ? [`the pods of ${listOf(workloads.map(nameOf))} wait for it`] : [];
 }

@@ -7,6 +7,7 @@ export { isPermanentlyUnschedulable } from "./simulate/permanently-unschedulable
 export { unmodelledIn } from "./state/unmodelled.ts";
 
 // The pods that a workload has, or will have.
+export { csiDriversOf } from "./state/claims.ts";
 export { daemonPodCount } from "./state/daemon-pods.ts";
 export { isRecreatedElsewhere, ownPods } from "./state/ownership.ts";
 

@@ -1,4 +1,5 @@
 // The requests and limits that a pod has once the API server has filled them in.
+import { inNamespaceWithGenerated } from "../../cluster/generated.ts";
 import type { Container, LimitRangeItem, PodSpec } from "../../kube/api.ts";
 import { compareText, getOrCreate } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
@@ -36,7 +37,9 @@ const limitsByNamespace = memoize<Cluster, Map<string, NamespaceLimits>>(() => n
 
 export function limitsIn(cluster: Cluster, namespace: string): NamespaceLimits {
   return getOrCreate(limitsByNamespace(cluster), namespace, () => {
-    const ranges = [...cluster.inNamespace("LimitRange", namespace)].sort((a, b) => compareText(a.name, b.name));
+    const ranges = [...inNamespaceWithGenerated(cluster, "LimitRange", namespace)].sort((a, b) =>
+      compareText(a.name, b.name),
+    );
     const limits = ranges.flatMap((range) =>
       (range.body.spec?.limits ?? []).map((item, i) => ({ range, item, at: fieldOf(range, "spec", "limits", i) })),
     );

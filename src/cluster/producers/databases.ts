@@ -2,7 +2,7 @@
 import { listAt, objectAt, type Path, textAt, valueAt } from "../../util/json.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
-import { unknownValue } from "../../kube/unknown.ts";
+import { mayEqual, unknownValue } from "../../kube/unknown.ts";
 import { keysAt, namedAt, onlyIf, OWN_NAME, type Producer, suffixed, type Traits } from "./product.ts";
 import { templated } from "./template.ts";
 
@@ -18,6 +18,21 @@ function unlessNamedAt(resource: Resource, ...paths: Path[]): Traits {
   });
 }
 
+/** Mirrors IsReplica and ShouldCreateApplicationSecret in CloudNativePG's api/v1/cluster_funcs.go. */
+function unlessReplica(resource: Resource): Traits {
+  const spec = valueAt(resource.body, "spec");
+  const replica = valueAt(spec, "replica");
+  const isReplica =
+    valueAt(replica, "enabled") ??
+    (replica && !mayEqual(textAt(replica, "self") ?? resource.name, textAt(replica, "primary") ?? ""));
+  const isCopied = ["recovery", "pg_basebackup"].some((way) => valueAt(spec, "bootstrap", way));
+  return onlyIf(isReplica !== true || !isCopied, {
+    reason: "is a replica, which gets no application database and no Secret for one",
+    help: "copy the primary's Secret to this namespace, and use that",
+    at: fieldOf(resource, "spec", "replica"),
+  });
+}
+
 const cloudNativePg: Producer = {
   types: ["Cluster.postgresql.cnpg.io"],
   products(resource) {
@@ -25,7 +40,12 @@ const cloudNativePg: Producer = {
     const ownSecrets = ["initdb", "recovery", "pg_basebackup"].map((way) => ["spec", "bootstrap", way, "secret"]);
     const annotations = ["spec", "inheritedMetadata", "annotations"];
     return [
-      suffixed(resource, "-app", { keys, annotations, ...unlessNamedAt(resource, ...ownSecrets) }),
+      suffixed(resource, "-app", {
+        keys,
+        annotations,
+        ...unlessReplica(resource),
+        ...unlessNamedAt(resource, ...ownSecrets),
+      }),
       suffixed(resource, "-superuser", {
         keys,
         annotations,
@@ -36,7 +56,11 @@ const cloudNativePg: Producer = {
         }),
       }),
       suffixed(resource, "-ca", { keys: ["ca.crt", "ca.key"], annotations }),
-      ...["-server", "-replication"].map((suffix) => suffixed(resource, suffix, { keys: ["tls.crt", "tls.key"] })),
+      ...["-server", "-replication"].map((suffix) =>
+        suffixed(resource, suffix, { keys: ["tls.crt", "tls.key"], annotations }),
+      ),
+      ...["-rw", "-ro", "-r"].map((suffix) => suffixed(resource, suffix, { type: "Service" })),
+      suffixed(resource, "", { type: "ServiceAccount" }),
       // An instance's serial number rises whenever one is replaced, so any may exist.
       suffixed(resource, `-${unknownValue("serial")}`, { type: "PersistentVolumeClaim" }),
     ];

@@ -28,7 +28,10 @@ function traitsOf(resource: Resource, path: Path): Traits {
     type: textAt(spec, "target", "manifest", "kind") ?? "Secret",
     keys: keysOf(spec),
     fills: policy === "Merge",
-    annotations: [...path, "target", "template", "metadata", "annotations"],
+    // With no template an ExternalSecret passes on its own (setMetadata in externalsecret_controller_template.go).
+    annotations: valueAt(spec, "target", "template")
+      ? [...path, "target", "template", "metadata", "annotations"]
+      : [...(path.length === 1 ? ["metadata"] : ["spec", "externalSecretMetadata"]), "annotations"],
     ...onlyIf(policy !== "Merge" && policy !== "None", {
       reason: `does not create it, because its creationPolicy is ${policy ?? ""}`,
       help: "set creationPolicy to Owner, or define the Secret",

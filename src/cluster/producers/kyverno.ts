@@ -61,6 +61,7 @@ function* generated(resource: Resource, rule: Path, path: Path): Iterable<Produc
       ...traitsOf(type, name),
       keys: keysFrom || keys.length > 0 ? keys : undefined,
       keysFrom,
+      body: [...path, "data"],
     });
   }
   for (const kind of textsAt(generate, "cloneList", "kinds")) {

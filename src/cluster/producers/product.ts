@@ -33,6 +33,8 @@ export interface Product {
   readonly keysFrom?: Identity;
   /** It adds keys to an object that something else must make. */
   readonly fills?: boolean;
+  /** Where the producer holds the whole object. */
+  readonly body?: Path;
   /** Where the producer holds the annotations that the product gets. */
   readonly annotations?: Path;
   readonly obstacle?: (cluster: Cluster, namespace: string | undefined) => Obstacle | undefined;

@@ -140,6 +140,12 @@ export const secretStores: readonly Producer[] = [
     name: "{spec.managedSecret.name}",
     namespace: "{spec.managedSecret.namespace}",
   }),
+  templated({
+    kind: "InfisicalSecret.secrets.infisical.com",
+    creates: "ConfigMap",
+    name: "{spec.managedKubeConfigMapReferences.configMapName}",
+    namespace: "{spec.managedKubeConfigMapReferences.configMapNamespace}",
+  }),
   ...["managedSecretReference", "managedKubeSecretReferences"].map((field) =>
     templated({
       kind: "InfisicalSecret.secrets.infisical.com",

@@ -33,7 +33,7 @@ export interface Doubt {
 /** The likeliest explanation first. */
 export function doubtAbout(cluster: Cluster, target: Identity): Doubt | undefined {
   if (isUnknown(target.name) || isUnknown(target.namespace)) return { reason: "its placeholder is filled in later" };
-  const unlisted = whyUnlisted(cluster.snapshot, target.type, target.namespace);
+  const unlisted = whyUnlisted(cluster.snapshot, target.type, target.namespace) ?? whyNotKept(cluster, target.type);
   return (
     script(cluster, target) ??
     runTimeMaker(cluster, target) ??
@@ -43,6 +43,12 @@ export function doubtAbout(cluster: Cluster, target: Identity): Doubt | undefine
       ? { reason: `it may exist already: ${unlisted}` }
       : undefined)
   );
+}
+
+/** Few snapshots list these, so one that does not says nothing of them. */
+function whyNotKept(cluster: Cluster, type: ResourceType): string | undefined {
+  const isLeftOut = /^ResourceClaim(Template)?$/.test(type) && !!cluster.snapshot && !cluster.covers(type);
+  return isLeftOut ? `the snapshot does not list ${type}s` : undefined;
 }
 
 function script({ roots }: Cluster, target: Identity): Doubt | undefined {

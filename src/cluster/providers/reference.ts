@@ -1,13 +1,14 @@
 // Whether one reference has a provider. Unlike a bare name, it has a root, and under `--base` a past.
 import { isDeepStrictEqual } from "node:util";
-import { type Identity, keyOf, withoutHash } from "../../kube/identity.ts";
-import type { Field, Resource } from "../../kube/resource.ts";
+import { type Identity, identityOf, keyOf, withoutHash } from "../../kube/identity.ts";
+import { childOf, type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import { groupBy } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
 import { Cluster } from "../cluster.ts";
 import { changedGaps } from "../gaps.ts";
 import { appliedLinks, referencesOf } from "../references/index.ts";
 import { workloadsOf } from "../workloads.ts";
+import { requestedClass } from "./claims.ts";
 import { type Doubt, hasUnknownNamespace, isSameNamespace, mayHold, ownRootDoubt } from "./doubts.ts";
 import { keysOf } from "./keys.ts";
 import { type Resolution, resolutionOf } from "./resolution.ts";
@@ -46,9 +47,19 @@ const referencesByHolder = memoize((cluster: Cluster) => {
       keys: keys.map(({ key }) => key),
     })),
   );
-  const all = [...ofPods, ...appliedLinks(cluster).map((link) => ({ ...link, keys: [] as string[] }))];
+  const others = [...appliedLinks(cluster), ...classReferences(cluster)];
+  const all = [...ofPods, ...others.map((link) => ({ ...link, keys: [] as string[] }))];
   return groupBy(all, ({ from }) => withoutHash(keyOf(from)));
 });
+
+function classReferences(cluster: Cluster): ObjectReference[] {
+  const claims = cluster.manifests.all("PersistentVolumeClaim").map((it) => ({ claim: it.body, at: fieldOf(it) }));
+  return [...claims, ...workloadsOf(cluster).flatMap((it) => it.claimTemplates)].flatMap(({ claim, at }) => {
+    const { name, path } = requestedClass(claim);
+    if (!name || !at.resource) return [];
+    return { from: at.resource, at: childOf(at, ...path), target: identityOf("StorageClass", undefined, name) };
+  });
+}
 
 const fieldName = ({ path }: Field): string => path.filter((step) => typeof step === "string").join(".");
 

@@ -1,13 +1,15 @@
 // The language of the tables: an edge is a field, the kind of object that it names, and what that object holds up.
 import { type Identity, identityOf, isNamespaced, type ResourceType, typeOf } from "../../kube/identity.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
-import { listAt, type Path, textAt, valueAt } from "../../util/json.ts";
+import { isList, listAt, objectAt, type Path, textAt, valueAt } from "../../util/json.ts";
 import type { Cluster } from "../cluster.ts";
 
 /** What does not happen while the target is absent. */
 export type Blocks =
   /** The object does not become ready, so whatever waits for it waits too. */
   | "readiness"
+  /** The same, for a source or credentials. They are often made by hand first, so no order is derived from them. */
+  | "access"
   /** Flux installs nothing of what the object declares. */
   | "install"
   /** Flux installs it, and then never reports it Ready. */
@@ -20,10 +22,12 @@ export interface Site {
   readonly from: Resource;
   /** The object that has the name as a field, often beside `kind` and `namespace`. */
   readonly holder: unknown;
+  /** Where the holder is. */
+  readonly path: Path;
 }
 
 export interface Edge {
-  /** The path to the target's name. `*` stands for each item of a list. */
+  /** The path to the target's name. `*` stands for each item of a list, and `**` for any depth. */
   readonly field: string;
   /** The target's type. A function gives undefined for a target that is not followed. */
   readonly to: ResourceType | ((site: Site) => ResourceType | undefined);
@@ -38,6 +42,10 @@ export interface Edge {
   readonly when?: (site: Site, target: Identity, cluster: Cluster) => boolean;
   /** The field beside the name that names a key of the target, and the key that is read without it. */
   readonly key?: { readonly field: string; readonly byDefault?: string };
+  /** The platform or a bootstrap often provides the target, so that it is not in the input proves nothing. */
+  readonly isOftenExternal?: true;
+  /** A target in another namespace must allow the reference with a Gateway API ReferenceGrant. */
+  readonly needsGrant?: true;
   /** No table has it: the field only has the usual shape of a reference. */
   readonly isInferred?: true;
   /** Where the holder may name a port of the target Service. The first that is set counts. */
@@ -59,12 +67,14 @@ export interface Link {
 export function follow(cluster: Cluster, from: Resource, edge: Edge): Link[] {
   return pathsOf(from.body, edge.field.split(".")).flatMap((path) => {
     const name = textAt(from.body, ...path);
-    const site = { from, holder: valueAt(from.body, ...path.slice(0, -1)) };
+    const site = { from, holder: valueAt(from.body, ...path.slice(0, -1)), path: path.slice(0, -1) };
     if (!name || valueAt(site.holder, "optional") === true) return [];
     const type = typeof edge.to === "string" ? edge.to : edge.to(site);
     if (type === undefined) return [];
     const written = edge.namespaceField === undefined ? undefined : textAt(site.holder, edge.namespaceField);
     const target = identityOf(type, isNamespaced(type) ? (written ?? from.namespace) : undefined, name);
+    // A cluster-scoped object that gives no namespace means one that only its controller knows.
+    if (isNamespaced(type) && target.namespace === undefined) return [];
     return edge.when?.(site, target, cluster) === false ? [] : { from, at: fieldOf(from, ...path), target, edge };
   });
 }
@@ -72,6 +82,11 @@ export function follow(cluster: Cluster, from: Resource, edge: Edge): Link[] {
 function pathsOf(value: unknown, [step, ...rest]: readonly string[], path: Path = []): Path[] {
   if (value === undefined) return [];
   if (step === undefined) return [path];
+  if (step === "**") {
+    const children = isList(value) ? [...value.entries()] : Object.entries(objectAt(value));
+    const deeper = children.flatMap(([key, child]) => pathsOf(child, [step, ...rest], [...path, key]));
+    return [...pathsOf(value, rest, path), ...deeper];
+  }
   if (step !== "*") return pathsOf(valueAt(value, step), rest, [...path, step]);
   return listAt(value).flatMap((item, i) => pathsOf(item, rest, [...path, i]));
 }

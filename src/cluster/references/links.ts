@@ -7,11 +7,14 @@ import type { Cluster } from "../cluster.ts";
 import { type Blocks, type Edge, type EdgeTable, follow, type Link } from "./edge.ts";
 import { builtIn } from "./tables/built-in.ts";
 import { certManager } from "./tables/cert-manager.ts";
+import { cloudNativePg } from "./tables/cloudnative-pg.ts";
 import { externalSecrets } from "./tables/external-secrets.ts";
 import { flux } from "./tables/flux.ts";
+import { gatewayApi } from "./tables/gateway-api.ts";
+import { volSync } from "./tables/volsync.ts";
 import { usualLinks } from "./usual-shapes.ts";
 
-const TABLES: readonly EdgeTable[] = [builtIn, certManager, externalSecrets, flux];
+const TABLES: readonly EdgeTable[] = [builtIn, certManager, cloudNativePg, externalSecrets, flux, gatewayApi, volSync];
 
 const EDGES = new Map(TABLES.flatMap((table) => Object.entries(table)));
 
@@ -20,7 +23,7 @@ export function edgesOf(type: ResourceType): readonly Edge[] {
 }
 
 /** What an object names outside its pod template. */
-function linksOf(cluster: Cluster, from: Resource): Link[] {
+export function linksOf(cluster: Cluster, from: Resource): Link[] {
   return edgesOf(from.type).flatMap((edge) => follow(cluster, from, edge));
 }
 

@@ -16,6 +16,7 @@ export type Use =
   /** The credentials of a CSI or other volume driver. */
   | "driver"
   | "claim"
+  | "resourceClaim"
   | "serviceAccount"
   | "pullSecret"
   | "priorityClass"
@@ -79,6 +80,12 @@ export const referencesOf = memoize((workload: Workload): readonly Reference[] =
   add("ServiceAccount", spec[account], [account], { use: "serviceAccount" });
   add("PriorityClass", spec.priorityClassName, ["priorityClassName"], { use: "priorityClass" });
   add("RuntimeClass", spec.runtimeClassName, ["runtimeClassName"], { use: "runtimeClass" });
+  spec.resourceClaims?.forEach(({ resourceClaimName: claim, resourceClaimTemplateName: template }, i) => {
+    add("ResourceClaim", claim, ["resourceClaims", i, "resourceClaimName"], { use: "resourceClaim" });
+    add("ResourceClaimTemplate", template, ["resourceClaims", i, "resourceClaimTemplateName"], {
+      use: "resourceClaim",
+    });
+  });
   if (spec.volumes) addVolumes(workload, add);
   spec.imagePullSecrets?.forEach(({ name }, i) =>
     add("Secret", name, ["imagePullSecrets", i, "name"], { use: "pullSecret" }),

@@ -38,8 +38,10 @@ export function usualLinks(from: Resource): Link[] {
           blocks: "nothing",
           verb: "names",
           isInferred: true,
+          isOftenExternal: true,
         } as const;
-        links.push({ from, at: fieldOf(from, ...namePath), target: identityOf(type, namespace, name), edge });
+        if (namespace !== undefined || !isNamespaced(type))
+          links.push({ from, at: fieldOf(from, ...namePath), target: identityOf(type, namespace, name), edge });
       }
     }
   }

@@ -28,12 +28,13 @@ function causeOf({ rule, severity, cluster, problem }: WeighedProblem): string |
   return cause && [cluster.settings.name, rule, cause].join("\n");
 }
 
-function sharedCauseOf(rule: RuleId, { gap, caveats = [], doubt, target }: Problem): string | undefined {
+function sharedCauseOf(rule: RuleId, { gap, caveats = [], doubt, target, cause }: Problem): string | undefined {
   if (rule === "unchecked") return gap?.cause;
   // One setting settles them all.
   const guess = caveats.find((caveat) => caveat.guess)?.guess;
   if (guess) return guess.subject;
-  return doubt ?? (target && ruleById(rule).settledByExternal ? keyOf(target) : undefined);
+  const isOfTarget = ruleById(rule).settledByExternal ?? cause === "broken-link";
+  return doubt ?? (target && isOfTarget ? keyOf(target) : undefined);
 }
 
 function listed(others: readonly Problem[]): string[] {

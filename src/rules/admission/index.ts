@@ -3,5 +3,12 @@ import { containerConfig } from "./container-config.ts";
 import { limitRange } from "./limit-range.ts";
 import { podSecurity } from "./pod-security.ts";
 import { quotaExceeded } from "./quota-exceeded.ts";
+import { webhookUnavailable } from "./webhook-unavailable.ts";
 
-export const admissionRules: readonly Rule[] = [containerConfig, limitRange, podSecurity, quotaExceeded];
+export const admissionRules: readonly Rule[] = [
+  containerConfig,
+  limitRange,
+  podSecurity,
+  quotaExceeded,
+  webhookUnavailable,
+];

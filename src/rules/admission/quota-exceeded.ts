@@ -1,4 +1,5 @@
 import type { Cluster } from "../../cluster/cluster.ts";
+import { inNamespaceWithGenerated } from "../../cluster/generated.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { addAmounts } from "../../kube/requests.ts";
@@ -111,16 +112,16 @@ export const quotaExceeded: Rule = {
     "All replicas, a rollout's surge pod, claims and object counts are added to what the snapshot says is used. A " +
     "quota on CPU or memory also refuses any pod with a container that does not state them.",
   *check(cluster) {
-    const quotas = cluster.all("ResourceQuota").filter((quota) => !isRefused(quota));
-    if (quotas.length === 0) return;
+    const quotasIn = (namespace: string | undefined): Quota[] =>
+      inNamespaceWithGenerated(cluster, "ResourceQuota", namespace).filter((quota) => !isRefused(quota));
     const isSent = (resource: Resource): boolean =>
       cluster.manifests.find(resource) === resource && !isRefused(resource);
-    const resources = groupBy(cluster.applied.filter(isSent), ({ namespace }) => namespace);
+    const resources = groupBy(cluster.applied, ({ namespace }) => namespace);
     const workloads = groupBy(admittedWorkloads(cluster), ({ namespace }): string | undefined => namespace);
-    const byNamespace = groupBy(quotas, ({ namespace }) => namespace);
+
     for (const namespace of unique([...resources.keys(), ...workloads.keys()])) {
       const reported = new Set<Workload>();
-      for (const quota of byNamespace.get(namespace) ?? []) {
+      for (const quota of quotasIn(namespace)) {
         const ledger = new Ledger(cluster, quota);
         const judged = (workloads.get(namespace) ?? []).filter(
           (workload) => !reported.has(workload) && workloadLimitViolations(cluster, workload).length === 0,
@@ -130,7 +131,7 @@ export const quotaExceeded: Rule = {
           if (!problem.undecided && !problem.caveats?.length) reported.add(workload);
           yield withCaveats(problem, workload.inferred ? [{ kind: "uncertain" }] : []);
         }
-        yield* objectProblems(cluster, ledger, resources.get(namespace) ?? []);
+        yield* objectProblems(cluster, ledger, resources.get(namespace)?.filter(isSent) ?? []);
       }
     }
   },

@@ -9,6 +9,7 @@ import { othersAffected, type Rule } from "../rule.ts";
 import { isRefused } from "../../apiserver/validation/refused.ts";
 import { dependsOnProblems } from "./depends-on.ts";
 import { needOf, problemOf } from "./violations.ts";
+import { earlyWebhookProblems } from "./webhooks.ts";
 
 const isMild = ({ outcome }: OrderViolation): boolean => outcome === "heals" || outcome === "races";
 
@@ -48,7 +49,7 @@ const applyOrder: Rule = {
     "It is an error if the apply fails, as with an object ahead of its Namespace, or deadlocks, as with a Helm hook or " +
     "an Argo CD wave that waits for something sent after it. It is a warning if a controller retries until it works. " +
     "Order is judged for the snapshot, or without one for a first install.",
-  check: (cluster) => [...orderProblems(cluster), ...dependsOnProblems(cluster)],
+  check: (cluster) => [...orderProblems(cluster), ...dependsOnProblems(cluster), ...earlyWebhookProblems(cluster)],
   coverage(cluster) {
     const { plans } = scheduleOf(cluster);
     const hidden = unique(analyseOrder(cluster).undecided.map(({ consumer }) => nameOf(consumer.resource)));

@@ -10,13 +10,12 @@ import { count, listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import type { Coverage, Rule } from "../rule.ts";
 import { describeAbsence, isAbsent } from "./absence.ts";
-import { brokenCustomReferences } from "./custom-references.ts";
-import { missingFluxInputs } from "./flux-inputs.ts";
+import { brokenLinks } from "./broken-links.ts";
 import { mostSevere, type PodReference, podReferences } from "./pod-references.ts";
 import { platformCaveats, platformCoverage } from "./platform.ts";
 
 interface Family extends Pick<Rule, "id" | "summary" | "description"> {
-  readonly type: string;
+  readonly types: readonly [string, ...string[]];
   /** The platform provides it, so only a snapshot can show that it is missing. */
   readonly isPlatform?: true;
   readonly isPullSecret?: boolean;
@@ -29,45 +28,51 @@ const OTHER_PROVIDERS =
 const FAMILIES: readonly Family[] = [
   {
     id: "missing-configmap",
-    type: "ConfigMap",
+    types: ["ConfigMap"],
     summary: "A pod needs a ConfigMap that nothing provides in its namespace.",
     description: `The pod stays in CreateContainerConfigError or ContainerCreating. ${OTHER_PROVIDERS}`,
   },
   {
     id: "missing-secret",
-    type: "Secret",
+    types: ["Secret"],
     summary: "A pod needs a Secret that nothing provides in its namespace.",
     description: `The pod stays in CreateContainerConfigError or ContainerCreating. ${OTHER_PROVIDERS}`,
   },
   {
     id: "missing-pvc",
-    type: "PersistentVolumeClaim",
+    types: ["PersistentVolumeClaim"],
     summary: "A pod needs a PersistentVolumeClaim that nothing provides in its namespace.",
     description: `The pod stays Pending, even if no container mounts the volume. ${OTHER_PROVIDERS}`,
   },
   {
     id: "missing-service-account",
-    type: "ServiceAccount",
+    types: ["ServiceAccount"],
     summary: "A pod names a ServiceAccount that nothing provides in its namespace.",
     description: `The API server refuses the pod, so its controller has none to show. ${OTHER_PROVIDERS}`,
   },
   {
+    id: "missing-resource-claim",
+    types: ["ResourceClaim", "ResourceClaimTemplate"],
+    summary: "A pod needs a ResourceClaim or ResourceClaimTemplate that nothing provides in its namespace.",
+    description: `The pod gets no device and stays Pending. ${OTHER_PROVIDERS}`,
+  },
+  {
     id: "missing-priority-class",
-    type: "PriorityClass",
+    types: ["PriorityClass"],
     isPlatform: true,
     summary: "A pod names a PriorityClass that the cluster does not have.",
     description: "The API server refuses the pod. It is judged only against a snapshot that covers PriorityClasses.",
   },
   {
     id: "missing-runtime-class",
-    type: "RuntimeClass",
+    types: ["RuntimeClass"],
     isPlatform: true,
     summary: "A pod names a RuntimeClass that the cluster does not have.",
     description: "The API server refuses the pod. It is judged only against a snapshot that covers RuntimeClasses.",
   },
   {
     id: "missing-pull-secret",
-    type: "Secret",
+    types: ["Secret"],
     isPullSecret: true,
     summary: "An imagePullSecrets entry has no provider.",
     description:
@@ -76,10 +81,10 @@ const FAMILIES: readonly Family[] = [
   },
 ];
 
-function unmet(cluster: Cluster, { type, isPullSecret = false }: Family): PodReference[] {
+function unmet(cluster: Cluster, { types, isPullSecret = false }: Family): PodReference[] {
   return podReferences(cluster).filter(
     ({ reference: { target, use }, resolution }) =>
-      resolution.status !== "provided" && target.type === type && (use === "pullSecret") === isPullSecret,
+      resolution.status !== "provided" && types.includes(target.type) && (use === "pullSecret") === isPullSecret,
   );
 }
 
@@ -106,7 +111,7 @@ function* problems(cluster: Cluster, family: Family): Iterable<Problem> {
     };
   }
   if (family.isPullSecret) yield* accountPullSecrets(cluster);
-  else yield* [...missingFluxInputs(cluster, family.type), ...brokenCustomReferences(cluster, family.type)];
+  else yield* family.types.flatMap((type) => brokenLinks(cluster).problems.get(type) ?? []);
 }
 
 function* accountPullSecrets(cluster: Cluster): Iterable<Problem> {
@@ -125,10 +130,11 @@ function* accountPullSecrets(cluster: Cluster): Iterable<Problem> {
 
 function coverage(cluster: Cluster, family: Family): Coverage {
   const open = unmet(cluster, family);
-  if (family.isPlatform && !cluster.covers(family.type)) {
+  const [type] = family.types;
+  if (family.isPlatform && !cluster.covers(type)) {
     return platformCoverage(
       cluster,
-      family.type,
+      type,
       open.map(({ reference }) => reference.target.name),
     );
   }

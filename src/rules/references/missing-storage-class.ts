@@ -1,18 +1,20 @@
 import type { Cluster } from "../../cluster/cluster.ts";
 import { DEFAULT_CLASS_ANNOTATION, defaultClass, requestedClass } from "../../cluster/providers/claims.ts";
 import { unseenInstall } from "../../cluster/providers/doubts.ts";
+import { resolveReference } from "../../cluster/providers/reference.ts";
 import { isExternal, resolutionOf } from "../../cluster/providers/resolution.ts";
 import { appliedWorkloads } from "../../cluster/workloads.ts";
 import type { PersistentVolumeClaim } from "../../kube/api.ts";
-import { identityOf, nameOf } from "../../kube/identity.ts";
+import { type Identity, identityOf, nameOf } from "../../kube/identity.ts";
 import { memoize } from "../../util/memoize.ts";
 import { childOf, type Field, fieldOf, isUnknownAt, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
-import { listOf } from "../../util/wording.ts";
+import { listOf, nearestSpelling } from "../../util/wording.ts";
 import type { Workload } from "../../kube/workload.ts";
 import { type Problem, withCaveats } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
 import { describeAbsence, isAbsent } from "./absence.ts";
+import { brokenLinks } from "./broken-links.ts";
 import { excuseOf } from "./pod-references.ts";
 import { leftOutOfCluster, platformCoverage } from "./platform.ts";
 import type { Caveat } from "../../model/evidence.ts";
@@ -84,12 +86,14 @@ export const missingStorageClass: Rule = {
       const isJudged = cluster.covers("StorageClass") || !!cluster.removed.find(target);
       const leftOut =
         isJudged || resolutionOf(cluster, target).status !== "missing" ? undefined : leftOutOfCluster(cluster, target);
-      if (!isJudged && !leftOut) continue;
+      const hint = isJudged ? undefined : (leftOut ?? misspelt(cluster, target));
+      if (!isJudged && !hint) continue;
       const problem = name === undefined ? noDefault(cluster, request) : noSuchClass(cluster, request, name);
       const { excuse, claim, owner } = request;
       const key = claim === owner.body ? undefined : claim.metadata?.name;
-      yield withCaveats({ ...problem, key }, [leftOut ?? [], excuse ?? []].flat());
+      yield withCaveats({ ...problem, key }, [hint ?? [], excuse ?? []].flat());
     }
+    yield* brokenLinks(cluster).problems.get("StorageClass") ?? [];
   },
   coverage(cluster) {
     const names = unsatisfied(cluster).map(({ claim }) => requestedClass(claim).name ?? "marked as default");
@@ -97,13 +101,24 @@ export const missingStorageClass: Rule = {
   },
 };
 
+/** The platform may have the class, but hardly one whose name is so like that of a class of the repository. */
+function misspelt(cluster: Cluster, target: Identity): Caveat | undefined {
+  const meant = nearestSpelling(
+    target.name,
+    cluster.manifests.all("StorageClass").map(({ name }) => name),
+  );
+  const detail = `the manifests define ${meant ?? ""}; a --snapshot would show whether the cluster has ${target.name} too`;
+  return meant === undefined ? undefined : { kind: "guess", detail };
+}
+
 function classesLine(cluster: Cluster): string {
   const names = cluster.all("StorageClass").map(({ name }) => name);
   return `the cluster has ${names.length > 0 ? listOf(names, 8) : "no StorageClass"}`;
 }
 
 function noSuchClass(cluster: Cluster, { owner, claim, at }: Request, name: string): Problem {
-  const resolution = resolutionOf(cluster, classNamed(name));
+  const written = childOf(at, ...requestedClass(claim).path);
+  const resolution = resolveReference(cluster, { from: owner, at: written, target: classNamed(name) });
   const { clause, ...absence } = describeAbsence(
     cluster,
     classNamed(name),
@@ -111,7 +126,7 @@ function noSuchClass(cluster: Cluster, { owner, claim, at }: Request, name: stri
   );
   return {
     ...absence,
-    at: childOf(at, ...requestedClass(claim).path),
+    at: written,
     message: `${nameOf(owner)} asks for StorageClass ${name}, ${clause}`,
     details: cluster.covers("StorageClass") ? [classesLine(cluster)] : [],
     caveats: resolution.status === "doubtful" ? [{ kind: "doubt" }] : [],

@@ -35,6 +35,11 @@ const TWINS = new Map([
   ["Secret", "ConfigMap"],
   ["PersistentVolumeClaim", "PersistentVolume"],
   ["Role", "ClusterRole"],
+  ...[
+    ["SecretStore.external-secrets.io", "ClusterSecretStore.external-secrets.io"],
+    ["Issuer.cert-manager.io", "ClusterIssuer.cert-manager.io"],
+    ["HelmRepository.source.toolkit.fluxcd.io", "OCIRepository.source.toolkit.fluxcd.io"],
+  ].flatMap(([a = "", b = ""]) => [[a, b] as const, [b, a] as const]),
   ["Deployment", "StatefulSet"],
   ["StatefulSet", "Deployment"],
 ]);
@@ -152,7 +157,7 @@ function otherKind(cluster: Cluster, { type, kind, namespace, name }: Identity):
   const help =
     twin === "PersistentVolume"
       ? `a pod mounts a claim, not a volume: define a PersistentVolumeClaim with volumeName: ${name}`
-      : `refer to it as a ${twin}${REFERRED_BY.get(twin) ?? ""}, or define a ${kind} of that name`;
+      : `refer to it as a ${found.kind}${REFERRED_BY.get(twin) ?? ""}, or define a ${kind} of that name`;
   return { fact: `${nameOf(found)} has that name, but is not a ${kind}`, help, at: found.at, cause: "other-kind" };
 }
 
@@ -172,9 +177,13 @@ function otherNamespace(cluster: Cluster, target: Identity): NearMiss | undefine
   ].filter((it) => it.namespace !== namespace);
   const namespaces = unique(found.flatMap((it) => it.namespace ?? []));
   if (namespaces.length === 0) return undefined;
+  const where = `${namespaces.length > 1 ? "namespaces" : "namespace"} ${namespaces.length >= MOST_NAMESAKES ? `${namespaces[0] ?? ""} and many more` : listOf(namespaces)}`;
+  const isShareable = /\.(fluxcd\.io|gateway\.networking\.k8s\.io)$/.test(type);
   return {
-    fact: `there is one in ${namespaces.length > 1 ? "namespaces" : "namespace"} ${namespaces.length >= MOST_NAMESAKES ? `${namespaces[0] ?? ""} and many more` : listOf(namespaces)}, but a ${kind} serves only its own namespace`,
-    help: `define it in namespace ${namespace ?? ""} too, or put both objects in one namespace`,
+    fact: `there is one in ${where}${isShareable ? "" : `, but a ${kind} serves only its own namespace`}`,
+    help: isShareable
+      ? `give its namespace beside the name, or define it in namespace ${namespace ?? ""}`
+      : `define it in namespace ${namespace ?? ""} too, or put both objects in one namespace`,
     at: found[0]?.at,
     cause: "other-namespace",
   };

@@ -1,6 +1,6 @@
 // Finds pods that fit, or may fit, and still risk staying Pending because of a volume or a lost label.
 import { identityOf, nameOf } from "../../kube/identity.ts";
-import { childOf, fieldOf } from "../../kube/resource.ts";
+import { fieldOf } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import type { Problem } from "../../model/problem.ts";
 import { ZONE } from "../../pools/labels.ts";
@@ -20,12 +20,7 @@ import { headline } from "./wording.ts";
 export function placementRiskOf({ context, first }: Placement): Problem | undefined {
   if (!first) return undefined;
   const [pod, state] = [context.pod(0), context.withoutOwnPods];
-  return (
-    unseenVolume(pod, state, first) ??
-    lostLabel(pod, state, first) ??
-    unsharableDisk(pod) ??
-    diskInWrongZone(pod, state)
-  );
+  return unseenVolume(pod, state, first) ?? lostLabel(pod, state, first) ?? diskInWrongZone(pod, state);
 }
 
 function unseenVolume(pod: Pod, state: SchedulerState, { nodeInfo, doubt }: Fit): Problem | undefined {
@@ -58,28 +53,6 @@ function lostLabel(pod: Pod, state: SchedulerState, { nodeInfo: { pool } }: Fit)
 
 const ZONAL_DISKS =
   /^(ebs\.csi\.|pd\.csi\.storage\.gke\.io$|disk\.csi\.azure\.com$|kubernetes\.io\/(aws-ebs|gce-pd|azure-disk)$)/;
-
-/** These drivers share a disk between nodes only as a raw block device. */
-function unsharableDisk({ claims, workload }: Pod): Problem | undefined {
-  for (const { binding, body, declaredAt, name, namespace, at } of claims) {
-    const storageClass = binding.state === "open" && binding.volumes.length === 0 ? binding.provisioner : undefined;
-    const driver = storageClass?.body.provisioner ?? "";
-    const isShared = body.spec?.accessModes?.includes("ReadWriteMany") && body.spec.volumeMode !== "Block";
-    if (!storageClass || !isShared || !ZONAL_DISKS.test(driver)) continue;
-    const declared = childOf(declaredAt, "spec", "accessModes");
-    return {
-      at,
-      cause: "unsharable-disk",
-      caveats: [{ kind: "uncertain" }],
-      message: `${nameOf(workload.resource)} may wait for ever for claim ${name}: ${driver} makes disks, and shares none as a file system`,
-      label: `the claim asks StorageClass ${storageClass.name} for ReadWriteMany`,
-      help: `use a class of network file systems, or give the claim:\n${snippet(declared, { accessModes: ["ReadWriteOnce"] })}`,
-      target: identityOf("PersistentVolumeClaim", namespace, name),
-      related: seeAlso(declared, "asked for here"),
-    };
-  }
-  return undefined;
-}
 
 /** A StorageClass with Immediate binding picks the disk's zone without looking at where the pod can run. */
 function diskInWrongZone(pod: Pod, state: SchedulerState): Problem | undefined {

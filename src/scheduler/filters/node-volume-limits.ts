@@ -1,5 +1,6 @@
 // Mirrors pkg/scheduler/framework/plugins/nodevolumelimits/csi.go.
 import type { Cluster } from "../../cluster/cluster.ts";
+import { driverOf, MIGRATED_PLUGINS } from "../../kube/csi-migration.ts";
 import { groupBy } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
 import { fieldOf } from "../../kube/resource.ts";
@@ -13,12 +14,6 @@ interface Attachment {
   readonly driver: string;
   readonly id: string;
 }
-
-const MIGRATED = [
-  ["awsElasticBlockStore", "kubernetes.io/aws-ebs", "ebs.csi.aws.com"],
-  ["gcePersistentDisk", "kubernetes.io/gce-pd", "pd.csi.storage.gke.io"],
-  ["azureDisk", "kubernetes.io/azure-disk", "disk.csi.azure.com"],
-] as const;
 
 export const nodeVolumeLimits: Filter = ({ claims }, state) => {
   if (claims.length === 0) return undefined;
@@ -49,11 +44,11 @@ function attachmentOf(claimKey: string, binding: ClaimBinding): Attachment[] {
   if (binding.state === "bound") return volumeAttachment(binding.volume);
   const provisioner = binding.state === "open" ? binding.provisioner?.body.provisioner : undefined;
   if (provisioner === undefined) return [];
-  return [{ driver: MIGRATED.find(([, inTree]) => inTree === provisioner)?.[2] ?? provisioner, id: claimKey }];
+  return [{ driver: driverOf(provisioner), id: claimKey }];
 }
 
 function volumeAttachment({ name, body: { spec } }: Volume): Attachment[] {
-  const driver = spec?.csi?.driver ?? MIGRATED.find(([field]) => spec?.[field])?.[2];
+  const driver = spec?.csi?.driver ?? MIGRATED_PLUGINS.find(({ field }) => spec?.[field])?.driver;
   return driver === undefined ? [] : [{ driver, id: spec?.csi?.volumeHandle ?? name }];
 }
 

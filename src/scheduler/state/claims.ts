@@ -1,6 +1,7 @@
 // Lists the PersistentVolumeClaims that one pod mounts, including those that templates will make.
 import type { Cluster } from "../../cluster/cluster.ts";
 import type { PersistentVolumeClaim } from "../../kube/api.ts";
+import { driverOf } from "../../kube/csi-migration.ts";
 import { numberAt } from "../../util/json.ts";
 import { childOf, type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
@@ -68,4 +69,14 @@ export function claimsOf(cluster: Cluster, workload: Workload, replica: number):
     }
   });
   return [...claims.values()];
+}
+
+/** The CSI drivers of the first replica's claims, each with the field that names the claim. */
+export function csiDriversOf(cluster: Cluster, workload: Workload): { driver: string; at: Field }[] {
+  return claimsOf(cluster, workload, 0).flatMap(({ binding, at }) => {
+    const bound = binding.state === "bound" ? binding.volume.body.spec?.csi?.driver : undefined;
+    const provisioner =
+      binding.state === "open" && binding.volumes.length === 0 ? binding.provisioner?.body.provisioner : bound;
+    return provisioner === undefined ? [] : { driver: driverOf(provisioner), at };
+  });
 }

@@ -7,13 +7,14 @@ import { withEdges } from "../keep/edges.ts";
 import { POOL_KINDS } from "../keep/pools.ts";
 import { PRODUCER_KINDS } from "../keep/producers.ts";
 import type { Shape } from "../keep/shape.ts";
+import { TARGET_KINDS } from "../keep/targets.ts";
 
 export interface KeptKind {
   readonly type: ResourceType;
   readonly kind: string;
   readonly group: string;
   readonly plural: string;
-  /** Of a built-in kind. That of a custom kind is asked of the server. */
+  /** Of a kind that every supported version serves alike. That of any other is asked of the server. */
   readonly apiVersion?: string;
   readonly shape: Shape;
 }
@@ -26,11 +27,11 @@ export const KEPT_KINDS: readonly KeptKind[] = [
       kind,
       group: groupOf(apiVersion),
       plural: preferredKind(kind)?.plural ?? "",
-      apiVersion,
+      apiVersion: groupOf(apiVersion) === "resource.k8s.io" ? undefined : apiVersion,
       shape: withEdges(kind, shape),
     };
   }),
-  ...[...POOL_KINDS, ...PRODUCER_KINDS].map(([type, plural, shape]) => {
+  ...[...POOL_KINDS, ...PRODUCER_KINDS, ...TARGET_KINDS].map(([type, plural, shape]) => {
     const dot = type.indexOf(".");
     return { type, kind: type.slice(0, dot), group: type.slice(dot + 1), plural, shape: withEdges(type, shape) };
   }),

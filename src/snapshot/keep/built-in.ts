@@ -73,6 +73,14 @@ const openApiSchema: Shape = fields(
   },
 );
 
+/** A URL may hold a password, so only a Service is kept of where a webhook is. */
+const webhookConfiguration = object("", {
+  webhooks: fields("name failurePolicy rules namespaceSelector objectSelector", {
+    clientConfig: fields("", { service: fields("namespace name") }),
+    matchConditions: fields("name"),
+  }),
+});
+
 export const BUILT_IN: Readonly<Record<string, Shape>> = {
   Namespace: object("", { status: fields("phase") }),
   Node: object("", {
@@ -134,4 +142,11 @@ export const BUILT_IN: Readonly<Record<string, Shape>> = {
 
   ResourceQuota: object("spec", { status: fields("hard used") }),
   LimitRange: object("spec"),
+  MutatingWebhookConfiguration: webhookConfiguration,
+  ValidatingWebhookConfiguration: webhookConfiguration,
+  ValidatingAdmissionPolicy: object("", { spec: fields("matchConstraints") }),
+  ValidatingAdmissionPolicyBinding: object("", { spec: fields("policyName validationActions") }),
+  DeviceClass: object("", { spec: fields("extendedResourceName") }),
+  ResourceClaim: object(),
+  ResourceClaimTemplate: object(),
 };

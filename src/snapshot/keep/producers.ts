@@ -2,7 +2,7 @@
 // these are the ones whose products may be yet to come: in a new namespace, at the first mount, or after a fetch.
 import { object } from "./built-in.ts";
 import { annotations } from "./metadata.ts";
-import { type CustomKind, each, fields, keysOnly, omitted } from "./shape.ts";
+import { type CustomKind, each, fields, keysOnly, omitted, unlessEmpty } from "./shape.ts";
 
 const present = fields("");
 const annotated = fields("", { annotations });
@@ -19,7 +19,11 @@ const externalSecret = fields("", {
 const issuer = object("", { spec: fields("", each("acme ca selfSigned vault", present)) });
 
 const GENERATED = "kind name namespace clone cloneList generateExisting";
-const generatedKeys = fields("", each("data stringData binaryData", keysOnly));
+const generatedKeys = fields("", {
+  ...each("data stringData binaryData", keysOnly),
+  // Of a ResourceQuota or a LimitRange.
+  spec: unlessEmpty(fields("hard scopes scopeSelector limits")),
+});
 const people = each("subjects roles clusterRoles", omitted);
 const match = fields("resources", { ...people, ...each("any all", fields("resources", people)) });
 const policy = object("", {

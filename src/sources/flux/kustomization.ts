@@ -173,7 +173,7 @@ function undefinedVariables(declarer: Resource, names: readonly string[]): Input
 
 /** Custom kinds that are namespaced wherever they are installed. */
 const NAMESPACED =
-  /\.(toolkit\.fluxcd\.io|monitoring\.coreos\.com)$|^(Certificate|Issuer)\.cert-manager\.io$|^(ExternalSecret|SecretStore|PushSecret)\.external-secrets\.io$|^(Gateway|\w+Route|ReferenceGrant)\.gateway\.networking\.k8s\.io$|^SealedSecret\.bitnami\.com$/;
+  /\.(toolkit\.fluxcd\.io|monitoring\.coreos\.com|barmancloud\.cnpg\.io|volsync\.backube)$|^(?!ClusterImageCatalog)\w+\.postgresql\.cnpg\.io$|^(Certificate|Issuer)\.cert-manager\.io$|^(ExternalSecret|SecretStore|PushSecret)\.external-secrets\.io$|^(Gateway|\w+Route|ReferenceGrant)\.gateway\.networking\.k8s\.io$|^SealedSecret\.bitnami\.com$/;
 
 /** Unlike kubectl, Flux has no default namespace. */
 function missingNamespaces(declarer: Resource, resources: readonly Resource[], scope: Scope): InputProblem[] {

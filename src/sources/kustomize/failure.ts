@@ -12,7 +12,7 @@ import { mayHoldSecret } from "../../redact/mask.ts";
 import { unmergedGenerator } from "./partial.ts";
 import { patchesOf } from "./patches.ts";
 import { fieldIn, isComponent, matchesOf } from "./file.ts";
-import { type Layer, layersIn, type Link } from "./layers.ts";
+import { type Layer, layersIn, type LayerLink } from "./layers.ts";
 import { buildFailure, linksIn, type PlacedLink } from "./problems.ts";
 
 /** The fields of a kustomization that are written most, and so misspelt most. */
@@ -89,7 +89,7 @@ function generatorNamed(name: string, top: Layer): Field | undefined {
   )[0];
 }
 
-function isMisplaced(link: Link): boolean {
+function isMisplaced(link: LayerLink): boolean {
   return link.kind === "layer" && isComponent(link.layer.kustomization) !== (link.path[0] === "components");
 }
 

@@ -26,10 +26,10 @@ import { isKsops, ksopsObjects } from "./ksops.ts";
 /** A kustomization with each of its references followed. */
 export interface Layer {
   readonly kustomization: Kustomization;
-  readonly links: readonly Link[];
+  readonly links: readonly LayerLink[];
 }
 
-export type Link = Reference & Destination;
+export type LayerLink = Reference & Destination;
 
 type Destination =
   /** Kustomize may be left to find it: an inline patch. */
@@ -51,7 +51,7 @@ type Destination =
 
 export interface PluginConfig {
   readonly value: unknown;
-  readonly links: readonly Link[];
+  readonly links: readonly LayerLink[];
 }
 
 const URL = /^(git::|gh:)?[a-z][a-z0-9+.-]*:\/\//i;
@@ -71,7 +71,7 @@ export function layerAt(directory: string, context: LoadContext, above: readonly
 export function layerOf(kustomization: Kustomization, context: LoadContext, above: readonly string[] = []): Layer {
   const { directory } = kustomization;
   const { workspace } = context;
-  const link = (reference: Reference): Link => ({ ...reference, ...destinationOf(reference) });
+  const link = (reference: Reference): LayerLink => ({ ...reference, ...destinationOf(reference) });
 
   function destinationOf({ role, written, path }: Reference): Destination {
     const mayBeInline = role === "plugin" || path.some((step) => /^(patchesStrategicMerge|paths)$/i.test(String(step)));
@@ -155,7 +155,7 @@ function isYamlOfObjects(text: string): boolean {
   return !URL.test(text) && !text.startsWith("/") && valuesIn(text).length > 0;
 }
 
-function targetsOf(link: Link): readonly string[] {
+function targetsOf(link: LayerLink): readonly string[] {
   return "target" in link ? [link.target] : "uses" in link ? (link.uses ?? []) : [];
 }
 

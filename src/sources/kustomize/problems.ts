@@ -7,10 +7,10 @@ import { withoutCredentials } from "../../redact/urls.ts";
 import { typesHiddenBy } from "../manifests/opaque.ts";
 import { REMOTE_HELP } from "../remote/fetch.ts";
 import { fieldIn } from "./file.ts";
-import { type Layer, layersIn, type Link } from "./layers.ts";
+import { type Layer, layersIn, type LayerLink } from "./layers.ts";
 import { gapProblem, withGap } from "../rendering/gaps.ts";
 
-export type PlacedLink = Link & { readonly at: Field; readonly directory: string };
+export type PlacedLink = LayerLink & { readonly at: Field; readonly directory: string };
 
 export function linksIn(top: Layer): PlacedLink[] {
   return layersIn(top).flatMap(({ kustomization, links }) =>
@@ -41,7 +41,7 @@ export function refusals(top: Layer, namespace: string | undefined): InputProble
   });
 }
 
-export function isOfGenerator({ path }: Link): boolean {
+export function isOfGenerator({ path }: LayerLink): boolean {
   return /^(configMap|secret)Generator$/i.test(String(path[0]));
 }
 

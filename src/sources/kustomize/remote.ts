@@ -7,7 +7,7 @@ import { LoadContext } from "../context.ts";
 import { parseRemoteBase } from "../remote/address.ts";
 import { fetchManifest, fetchRepository } from "../remote/git.ts";
 import { fieldIn } from "./file.ts";
-import { type Layer, layerAt, type Link, usedBy } from "./layers.ts";
+import { type Layer, layerAt, type LayerLink, usedBy } from "./layers.ts";
 import { linksIn } from "./problems.ts";
 
 const DEEPEST = 10;
@@ -27,15 +27,15 @@ const resolvedByDepth = memoize<LoadContext, Map<number, Map<Layer, Promise<Laye
 const resolvedOf = (context: LoadContext, depth: number): Map<Layer, Promise<Layer>> =>
   getOrCreate(resolvedByDepth(context), depth, () => new Map());
 
-const isRemote = (link: Link): boolean =>
+const isRemote = (link: LayerLink): boolean =>
   link.kind === "refused" && link.cause === "remote-base" && link.role !== "plugin";
 
-async function resolveLink(link: Link, context: LoadContext, depth: number): Promise<Link> {
+async function resolveLink(link: LayerLink, context: LoadContext, depth: number): Promise<LayerLink> {
   if (link.kind === "layer") return { ...link, layer: await withRemoteBases(link.layer, context, depth) };
   if (!isRemote(link)) return link;
   const { role, path, prefix, written } = link;
   const reference = { role, path, prefix, written };
-  const refused = (why: string, help?: string): Link => ({
+  const refused = (why: string, help?: string): LayerLink => ({
     ...reference,
     kind: "refused",
     cause: "remote-base",
@@ -60,7 +60,7 @@ async function resolveLink(link: Link, context: LoadContext, depth: number): Pro
 /** The user's own entry through which a remote file comes into the build. */
 export function entryOf(top: Layer, file: string, context: LoadContext): Field {
   const { workspace } = context;
-  const leadsTo = (link: Link): boolean =>
+  const leadsTo = (link: LayerLink): boolean =>
     (link.kind === "layer" ? usedBy(link.layer) : link.kind === "file" ? [link.target] : []).some(
       (path) => context.display(path) === file,
     );

@@ -7,7 +7,7 @@ import { realPath, withForwardSlashes } from "../../workspace/files.ts";
 import { makeDirectory, writeFile } from "../../workspace/write.ts";
 import { isComponent } from "./file.ts";
 import { replacesBase } from "./ksops.ts";
-import { chartEntriesOf, type Layer, layersIn, type Link } from "./layers.ts";
+import { chartEntriesOf, type Layer, layersIn, type LayerLink } from "./layers.ts";
 
 export interface Staged {
   /** What kustomize is to build. */
@@ -65,12 +65,12 @@ export function stage(
     return directory;
   }
 
-  function relocated(original: unknown, links: readonly Link[], directory: string): unknown {
+  function relocated(original: unknown, links: readonly LayerLink[], directory: string): unknown {
     const replacements = new Map(links.map((link) => [link.path.join("\n"), replacementFor(link, directory)]));
     return rewrite(original, [], replacements);
   }
 
-  function replacementFor(link: Link, directory: string): unknown {
+  function replacementFor(link: LayerLink, directory: string): unknown {
     switch (link.kind) {
       case "verbatim":
         return link.prefix + link.written;

@@ -167,7 +167,8 @@ test("a ScaledObject's minimum counts as the replica count", async () => {
 });
 
 test.each([
-  ["ebs.csi.aws.com", "Filesystem", ["warning unschedulable Deployment/web"]],
+  ["ebs.csi.aws.com", "Filesystem", ["error volume-provisioning PersistentVolumeClaim/data"]],
+  ["kubernetes.io/gce-pd", "Filesystem", ["warning volume-provisioning PersistentVolumeClaim/data"]],
   ["ebs.csi.aws.com", "Block", []],
   ["efs.csi.aws.com", "Filesystem", []],
 ])("ReadWriteMany from %s as %s", async (provisioner, volumeMode, expected) => {

@@ -193,7 +193,8 @@ test.each([
   ["a placeholder in a selector", { nodeSelector: { "kubernetes.io/os": "${OS}" } }],
   ["a placeholder in a request", { containers: [container({ resources: { requests: { cpu: "${CPU}" } } })] }],
 ])("%s is unchecked", async (_, podSpec) => {
-  expect(await found(web(podSpec), { snapshot: [node("a")] })).toEqual(["warning unchecked Deployment/web"]);
+  const snapshot = [node("a"), { apiVersion: "resource.k8s.io/v1", kind: "ResourceClaim", metadata: { name: "gpu" } }];
+  expect(await found(web(podSpec), { snapshot })).toEqual(["warning unchecked Deployment/web"]);
 });
 
 test("room that the apply frees counts", async () => {

@@ -1,6 +1,6 @@
 // Built-in kinds, apart from pod templates and claims, that name another object.
-import type { Identity } from "../../../kube/identity.ts";
-import { textAt } from "../../../util/json.ts";
+import { type Identity, typeOf } from "../../../kube/identity.ts";
+import { textAt, valueAt } from "../../../util/json.ts";
 import { memoize } from "../../../util/memoize.ts";
 import type { Cluster } from "../../cluster.ts";
 import { anyKind, type Edge, type EdgeTable, oneOf, type Site } from "../edge.ts";
@@ -54,7 +54,21 @@ const binding: readonly Edge[] = [
   },
 ];
 
+const dataSource = (field: string): Edge => ({
+  field: `spec.${field}.name`,
+  to: ({ holder }) => typeOf(`${textAt(holder, "apiGroup") ?? ""}/v1`, textAt(holder, "kind") ?? ""),
+  namespaceField: "namespace",
+  blocks: "readiness",
+  verb: "is filled from",
+  effect: "the claim stays Pending",
+  isOftenExternal: true,
+  // The source is read only once, and the API server copies either field to the other.
+  when: ({ from: { body } }) =>
+    !textAt(body, "spec", "volumeName") && (field === "dataSourceRef" || !valueAt(body, "spec", "dataSourceRef")),
+});
+
 export const builtIn: EdgeTable = {
+  PersistentVolumeClaim: [dataSource("dataSource"), dataSource("dataSourceRef")],
   Ingress: [
     backend("spec.defaultBackend"),
     backend("spec.rules.*.http.paths.*.backend"),

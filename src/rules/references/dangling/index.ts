@@ -1,52 +1,36 @@
 import type { Cluster } from "../../../cluster/cluster.ts";
-import { resolveReference } from "../../../cluster/providers/reference.ts";
-import { appliedLinks, type Link, secretProviderLinks } from "../../../cluster/references/index.ts";
-import { appliedWorkloads } from "../../../cluster/workloads.ts";
+import { resolutionOf } from "../../../cluster/providers/resolution.ts";
+import { type Link } from "../../../cluster/references/index.ts";
+import { GATEWAY } from "../../../cluster/references/tables/gateway-api.ts";
 import { textAt } from "../../../util/json.ts";
 import { unique } from "../../../util/collections.ts";
 import { keyOf, nameOf } from "../../../kube/identity.ts";
-import { memoize } from "../../../util/memoize.ts";
 import { type Field, fieldOf, is, isUnknownAt, type Resource } from "../../../kube/resource.ts";
 import { isUnknown } from "../../../kube/unknown.ts";
 import { listOf } from "../../../util/wording.ts";
 import type { Problem } from "../../../model/problem.ts";
 import type { Rule } from "../../rule.ts";
 import { isRefused } from "../../../apiserver/validation/refused.ts";
-import { describeAbsence } from "../absence.ts";
-import { podReferences } from "../pod-references.ts";
+import { brokenLinks, judgedLinks } from "../broken-links.ts";
+import { missingGrant, refusedByGateway } from "./gateway.ts";
 import { selectorProblems } from "./selectors.ts";
 
-const nameProblems = memoize((cluster: Cluster) => {
-  const problems = new Map<string, Problem>();
-  const undecided: Resource[] = [];
-  for (const link of [...appliedLinks(cluster), ...appliedWorkloads(cluster).flatMap(secretProviderLinks)]) {
-    const { from, at, target } = link;
-    const { verb, effect } = link.edge;
-    if (effect === undefined) continue;
-    const resolution = resolveReference(cluster, link);
-    let problem: Problem | undefined;
-    if (resolution.status === "provided") problem = missingPort(link, effect, resolution.object);
-    else if (resolution.status !== "missing") undecided.push(from);
-    else if (!isReportedForPods(cluster).has(keyOf(target))) {
-      const { clause, details, ...absence } = describeAbsence(cluster, target, resolution);
-      const name = target.namespace === from.namespace ? `${target.kind} ${target.name}` : nameOf(target);
-      problem = {
-        ...absence,
-        at,
-        message: `${nameOf(from)} ${verb} ${name}, ${clause}`,
-        details: [...details, effect],
-      };
-    }
-    if (problem && !problems.has(problem.message)) problems.set(problem.message, problem);
+/** Links whose target is there, and still does not take them. */
+function* unusableTargets(cluster: Cluster): Iterable<Problem> {
+  const reported = new Set<string>();
+  for (const link of judgedLinks(cluster)) {
+    const { effect, ports, needsGrant } = link.edge;
+    if (effect === undefined || (!ports && !needsGrant && link.target.type !== GATEWAY)) continue;
+    const resolution = resolutionOf(cluster, link.target);
+    if (resolution.status !== "provided") continue;
+    const { object } = resolution;
+    const problem =
+      missingPort(link, effect, object) ?? missingGrant(cluster, link) ?? refusedByGateway(cluster, link, object);
+    const key = [keyOf(link.from), keyOf(link.target), problem?.key].join("\n");
+    if (problem && !reported.has(key)) yield problem;
+    reported.add(key);
   }
-  return { problems: [...problems.values()], undecided };
-});
-
-/** One cause gives one finding, and a pod's is the graver. */
-const isReportedForPods = memoize((cluster: Cluster) => {
-  const missing = podReferences(cluster).filter(({ resolution }) => resolution.status === "missing");
-  return new Set(missing.map(({ reference }) => keyOf(reference.target)));
-});
+}
 
 function portOf({ from, at, edge: { ports = [] } }: Link): { value: string; at: Field } | undefined {
   return ports.flatMap((below) => {
@@ -81,16 +65,19 @@ export const danglingReference: Rule = {
   id: "dangling-reference",
   severity: "warning",
   admission: "warn",
-  summary: "A Service, Ingress, HPA, PDB or role binding points at nothing.",
+  summary: "A Service, Ingress, route, HPA, PDB, role binding or custom resource points at nothing.",
   description:
     "The apply succeeds, but the object has no effect: a selector matches no pod, or a name matches no Service, " +
-    "port, certificate, workload, role, ServiceAccount or SecretProviderClass.",
+    "port, certificate, workload, role, secret store, issuer, Gateway or Flux source. It is an error where the " +
+    "snapshot shows that pods wait for the link, or where --base shows that a custom resource's link worked before.",
   check: (cluster) =>
-    [...nameProblems(cluster).problems, ...selectorProblems(cluster).problems].filter(
-      ({ at }) => !at.resource || !isRefused(at.resource),
-    ),
+    [
+      ...(brokenLinks(cluster).problems.get(undefined) ?? []),
+      ...unusableTargets(cluster),
+      ...selectorProblems(cluster).problems,
+    ].filter(({ at }) => !at.resource || !isRefused(at.resource)),
   coverage(cluster) {
-    const names = unique([...nameProblems(cluster).undecided, ...selectorProblems(cluster).undecided].map(nameOf));
+    const names = unique([...brokenLinks(cluster).undecided, ...selectorProblems(cluster).undecided].map(nameOf));
     return {
       notChecked: names.length > 0 ? [`the targets of ${listOf(names, 3)}: they may come from outside the input`] : [],
     };

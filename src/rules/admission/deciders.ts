@@ -1,0 +1,40 @@
+// What else decides whether an object is stored or a pod runs. The linter does not evaluate these, and says so.
+import { admissionRequests, matchesRequest } from "../../apiserver/admission-match.ts";
+import { Cluster } from "../../cluster/cluster.ts";
+import { nameOf } from "../../kube/identity.ts";
+import { labelsOf } from "../../kube/resource.ts";
+import { unique } from "../../util/collections.ts";
+import { listOf } from "../../util/wording.ts";
+
+const KUEUE_QUEUE = "kueue.x-k8s.io/queue-name";
+
+export function unevaluatedDeciders(cluster: Cluster): string[] {
+  return [...kueueQueues(cluster), ...admissionPolicies(cluster)];
+}
+
+function kueueQueues(cluster: Cluster): string[] {
+  const queued = cluster.applied.filter((resource) => labelsOf(resource)[KUEUE_QUEUE] !== undefined);
+  return queued.length > 0
+    ? [`whether Kueue admits ${listOf(queued.map(nameOf), 3)}: its queues are not evaluated`]
+    : [];
+}
+
+function admissionPolicies(cluster: Cluster): string[] {
+  const denying = cluster
+    .all("ValidatingAdmissionPolicyBinding")
+    .filter(({ body }) => body.spec?.validationActions?.includes("Deny"))
+    .map(({ body }) => body.spec?.policyName);
+  return cluster
+    .all("ValidatingAdmissionPolicy")
+    .filter(({ name }) => denying.includes(name))
+    .flatMap(({ name, body }) => {
+      const { resourceRules: rules, ...selectors } = body.spec?.matchConstraints ?? {};
+      const matched = admissionRequests(cluster).filter(
+        (it) => matchesRequest(cluster, { ...selectors, rules }, it) !== "no",
+      );
+      const names = listOf(unique(matched.map(({ from }) => nameOf(from))), 3);
+      return matched.length > 0
+        ? `whether ValidatingAdmissionPolicy ${name} allows ${names}: its expressions are not evaluated`
+        : [];
+    });
+}
