@@ -7,8 +7,11 @@ import { join } from "node:path";
 
 export const KUBERNETES_VERSION = "1.34.3";
 
+/** The control plane that tests run against. conda-forge has 1.30.3, 1.31.4, 1.32.3, 1.33.4 and 1.34.3. */
+export const CONTROL_PLANE_VERSION = process.env.CONTROL_PLANE_VERSION ?? KUBERNETES_VERSION;
+
 const TOOL_SETS = {
-  controlPlane: [`kubernetes-server=${KUBERNETES_VERSION}`, `kubernetes-client=${KUBERNETES_VERSION}`, "etcd"],
+  controlPlane: [`kubernetes-server=${CONTROL_PLANE_VERSION}`, `kubernetes-client=${CONTROL_PLANE_VERSION}`, "etcd"],
   renderers: ["kustomize=5", "kubernetes-helm=4"],
   helm3: ["kubernetes-helm=3"],
   generators: ["helmfile=1", "jsonnet"],

@@ -25,6 +25,7 @@ export interface ConfigSection {
   readonly namespace?: string;
   readonly applier?: ApplierChoice;
   readonly kubernetesVersion?: string;
+  readonly platform?: Settings["platform"];
   readonly nodePools?: readonly PoolConfig[];
   readonly external?: readonly string[];
   readonly rules?: Settings["rules"];

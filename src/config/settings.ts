@@ -138,6 +138,7 @@ function withSection(
     namespace: section.namespace ?? base.namespace,
     applier: section.applier ?? base.applier,
     kubernetesVersion: section.kubernetesVersion ?? base.kubernetesVersion,
+    platform: section.platform ?? base.platform,
     nodePools: located("nodePools", section.nodePools) ?? base.nodePools,
     helm: charts ?? base.helm,
     renderers: located("renderers", renderers) ?? base.renderers,

@@ -45,6 +45,8 @@ const CLUSTER_SCOPED = new Set([
   "PodSecurityPolicy",
   "MutatingAdmissionPolicy",
   "MutatingAdmissionPolicyBinding",
+  "DeviceTaintRule",
+  "StorageVersionMigration.storagemigration.k8s.io",
 ]);
 
 /** A custom kind's scope is a guess from its name; only its CRD knows. */

@@ -73,6 +73,8 @@ export interface SuppressionConfig {
   readonly reason: string;
 }
 
+export type PlatformName = "aks" | "gke" | "gke-autopilot" | "openshift" | "talos";
+
 /** Options and config, merged, for one environment. Paths are absolute. */
 export interface Settings {
   /** The entry of `clusters:`, if there is one. */
@@ -85,6 +87,8 @@ export interface Settings {
   readonly applier: ApplierChoice;
   readonly without: readonly LabelSelector[];
   readonly kubernetesVersion?: string;
+  /** Left out, the snapshot's nodes show it. */
+  readonly platform?: PlatformName | "none";
   readonly allowRemote: boolean;
   readonly allowHosts: readonly string[];
   readonly allowExec: boolean;

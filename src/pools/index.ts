@@ -1,5 +1,6 @@
 import type { Cluster } from "../cluster/cluster.ts";
 import { memoize } from "../util/memoize.ts";
+import { clusterApiPools } from "./cluster-api.ts";
 import { configPools } from "./config.ts";
 import { eksctlPools } from "./eksctl.ts";
 import { karpenterPools } from "./karpenter/index.ts";
@@ -14,6 +15,7 @@ import { otherTerraformPools } from "./terraform/others.ts";
 
 const READERS: readonly ((cluster: Cluster) => NodePool[])[] = [
   karpenterPools,
+  clusterApiPools,
   eksctlPools,
   kopsPools,
   kindPools,

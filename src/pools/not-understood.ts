@@ -6,7 +6,7 @@ import { poolNotUnderstood } from "./build.ts";
 import type { NodePool } from "./pool.ts";
 
 const FORMATS: readonly (readonly [format: string, types: RegExp])[] = [
-  ["Cluster API", /^Machine(Deployment|Pool|Set)\.cluster\.x-k8s\.io$/],
+  ["Cluster API", /^Machine(Pool|Set)\.cluster\.x-k8s\.io$/],
   ["GKE ComputeClass", /^ComputeClass\.cloud\.google\.com$/],
   ["OpenShift", /^(MachineSet\.machine|NodePool\.hypershift|MachinePool\.hive)\.openshift\.io$/],
   ["Config Connector", /^Container(NodePool|Cluster)\.container\.cnrm\.cloud\.google\.com$/],

@@ -37,6 +37,8 @@ export interface Size {
   readonly amounts: ReadonlyMap<string, number>;
   /** The amounts are the machine's nominal size: more never fits, and nearly as much may not. */
   readonly isUpperBound: boolean;
+  /** The allocatable memory that the autoscaler expects by default, where that is less. */
+  readonly estimatedMemory?: number | undefined;
   /** Whether a node has none of a resource that `amounts` leaves out; otherwise that resource is not checked. */
   lacks(resource: string): boolean;
   readonly at?: Field;

@@ -8,6 +8,8 @@ import { podRequests } from "../../kube/requests.ts";
 import { childOf, type Field, fieldOf, isUnknownAt, type Resource } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
 import type { Cluster } from "../../cluster/cluster.ts";
+import { withSidecar } from "../sidecars.ts";
+import { withoutDisabledFields } from "../versions/feature-gates.ts";
 
 export type Quantities = Readonly<Record<string, Quantity>>;
 
@@ -63,12 +65,13 @@ function defaultsOf(limits: readonly Limit[], side: "requests" | "limits"): Map<
 const defaultedSpecs = memoize<Cluster, Map<Workload, PodSpec>>(() => new Map());
 
 /**
- * The workload's pod as it is stored: a limit with no request becomes the request, then the namespace's LimitRanges
- * fill what is still unset. It is `workload.spec` itself if that changes nothing.
+ * The workload's pod as it is stored, with any sidecar: a limit with no request becomes the request, then the
+ * namespace's LimitRanges fill what is still unset. It is `workload.spec` itself if that changes nothing.
  */
 export function withResourceDefaults(cluster: Cluster, workload: Workload): PodSpec {
   return getOrCreate(defaultedSpecs(cluster), workload, () => {
-    const { resource, spec, namespace } = workload;
+    const { resource, namespace } = workload;
+    const spec = withSidecar(cluster, workload, withoutDisabledFields(cluster, workload.spec));
     const isStoredPod = resource.type === "Pod" && (resource.source === "snapshot" || resource.live !== undefined);
     const filled = withPodRequests(
       fillContainers(workload, spec, ({ resources }) => ({ requests: resources?.limits })),

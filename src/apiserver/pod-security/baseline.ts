@@ -1,6 +1,7 @@
 // The baseline Pod Security Standard, in the order in which the API server lists breaches.
-import { textAt } from "../../util/json.ts";
-import type { Workload } from "../../kube/workload.ts";
+import { isUnknown } from "../../kube/unknown.ts";
+import { own, textAt } from "../../util/json.ts";
+import { containersOf, type Workload } from "../../kube/workload.ts";
 import {
   allContexts,
   type Breach,
@@ -13,7 +14,7 @@ import {
 } from "./control.ts";
 import { isSafeSysctl } from "./sysctls.ts";
 
-const DEFAULT_CAPABILITIES =
+export const DEFAULT_CAPABILITIES =
   "AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD NET_BIND_SERVICE SETFCAP SETGID SETPCAP SETUID SYS_CHROOT".split(
     " ",
   );
@@ -55,6 +56,18 @@ function appArmorAnnotations({ annotations }: Workload): Breach[] {
       ([key, value]) => key.startsWith("container.apparmor.security.beta.kubernetes.io/") && value === "unconfined",
     )
     .map(([key]) => ({ path: [], who: "the pod", does: `has the annotation ${key}: unconfined` }));
+}
+
+/** Before 1.19 a profile was chosen by an annotation. */
+function seccompAnnotations({ annotations, spec }: Workload): Breach[] {
+  const ofContainers = containersOf(spec).map(
+    ({ container }) => `container.seccomp.security.alpha.kubernetes.io/${container.name ?? ""}`,
+  );
+  return ["seccomp.security.alpha.kubernetes.io/pod", ...ofContainers].flatMap((key) => {
+    const profile = own(annotations, key) ?? "runtime/default";
+    const isAllowed = /^(runtime\/default$|docker\/default$|localhost\/)/.test(profile) || isUnknown(profile);
+    return isAllowed ? [] : { path: [], who: "the pod", does: `has the annotation ${key}: ${profile}` };
+  });
 }
 
 export const BASELINE: readonly Control[] = [
@@ -121,7 +134,7 @@ export const BASELINE: readonly Control[] = [
   },
   {
     reason: "seccompProfile",
-    breaches: (workload, minor) => (minor < 19 ? [] : unconfined(workload, "seccompProfile")),
+    breaches: (workload, minor) => (minor < 19 ? seccompAnnotations(workload) : unconfined(workload, "seccompProfile")),
   },
   {
     reason: "forbidden sysctls",

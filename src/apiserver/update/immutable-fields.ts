@@ -52,7 +52,7 @@ const CLAIM_TEMPLATES: Frozen = {
     const path = ["spec", "volumeClaimTemplates"];
     const essence = (object: KubeObject): unknown[] =>
       listAt(object, ...path).map((claim) => ({
-        metadata: { name: textAt(claim, "metadata", "name") },
+        metadata: { name: textAt(claim, "metadata", "name"), labels: valueAt(claim, "metadata", "labels") },
         spec: { volumeMode: "Filesystem", ...objectAt(claim, "spec") },
       }));
     return valueAt(theirs, "spec", "template") ? differenceOf(essence(mine), essence(theirs), path) : undefined;

@@ -28,7 +28,7 @@ export function updateProblem(cluster: Cluster, resource: Resource): Problem | u
     return {
       at,
       caveats: mayBeGone ? [{ kind: "uncertain" }] : [],
-      message: `${nameOf(resource)} changes ${shortName(at)}, which cannot be updated${mayBeGone ? ", so the apply fails if the old one still exists" : ""}`,
+      message: `${nameOf(resource)} changes ${shortName(at)}${at.path[1] === "volumeClaimTemplates" && at.path.length > 2 ? " in its volumeClaimTemplates" : ""}, which cannot be updated${mayBeGone ? ", so the apply fails if the old one still exists" : ""}`,
       label: `${resource.live ? "the cluster" : "the base revision"} has ${was ?? "something else"}`,
       help: frozen.help ?? `keep the old value, or delete the ${resource.kind} before the apply`,
       kubernetes: [frozen.field, frozen.words].filter(Boolean).join(": …: "),

@@ -1,11 +1,11 @@
 // A kind and an apiVersion that do not go together.
+import { addedIn, removedIn } from "../../kube/api-lifetimes.ts";
 import { nameOf } from "../../kube/identity.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { apiSchema, groupOf, isBuiltInGroup, servedKind, versionsOf } from "../../kube/schema.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { nearestSpelling } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
-import { removedIn } from "../versions/api-lifetimes.ts";
 
 /** Groups that get no new kinds or versions, so what they lack is a mistake and not something newer. */
 const SETTLED_GROUPS = new Set([
@@ -24,7 +24,14 @@ export function noMatches({ kind, apiVersion }: Resource): string {
 
 export function kindProblem(resource: Resource): Problem | undefined {
   const { kind, apiVersion } = resource;
-  if (servedKind(apiVersion, kind) || removedIn(resource) || isUnknown(kind) || isUnknown(apiVersion)) return undefined;
+  if (
+    servedKind(apiVersion, kind) ||
+    removedIn(resource) ||
+    addedIn(resource) ||
+    isUnknown(kind) ||
+    isUnknown(apiVersion)
+  )
+    return undefined;
   const group = groupOf(apiVersion);
   const refuse = (field: "kind" | "apiVersion", help: string): Problem => ({
     at: fieldOf(resource, field),

@@ -7,11 +7,13 @@ import { spelling } from "../../kube/snippet.ts";
 import { listOf } from "../../util/wording.ts";
 import type { Problem } from "../../model/problem.ts";
 import { isProviderBlock } from "../appliers.ts";
+import type { Lifetime } from "../versions/field-lifetimes.ts";
 import type { Intent, Stray } from "./intent.ts";
 import { safeKeyAt, shownKey, shownPath, stableName } from "../../redact/fields.ts";
 
 export interface ReadStray extends Stray {
   readonly intent: Intent | undefined;
+  readonly lifetime?: Lifetime | undefined;
 }
 
 /** SOPS adds it to a file that it encrypts, and takes it out again. */

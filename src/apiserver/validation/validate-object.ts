@@ -5,6 +5,7 @@ import { memoize } from "../../util/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { servedKind } from "../../kube/schema.ts";
 import type { Problem } from "../../model/problem.ts";
+import { type Lifetime, lifetimeOf } from "../versions/field-lifetimes.ts";
 import { intentOf, placeOf } from "./intent.ts";
 import { kindProblem } from "./kinds.ts";
 import { serverVerdict } from "./built-in/index.ts";
@@ -14,7 +15,10 @@ import { isSopsField, type ReadStray, strayProblems } from "./unknown-fields.ts"
 import { wrongTypeProblem } from "./wrong-types.ts";
 
 export interface Examination {
+  /** Misspelt or misplaced ones, which every version refuses. */
   readonly unknownFields: readonly Problem[];
+  /** The other fields that the schema lacks. Some version may have them. */
+  readonly unexplained: readonly UnexplainedField[];
   /** A wrong kind, or values of the wrong type. */
   readonly undecodable: readonly Problem[];
   readonly faults: readonly Fault[];
@@ -22,7 +26,13 @@ export interface Examination {
   readonly isPartial: boolean;
 }
 
-const CLEAN: Examination = { unknownFields: [], undecodable: [], faults: [], isPartial: false };
+export interface UnexplainedField {
+  readonly path: Path;
+  readonly value: unknown;
+  readonly lifetime?: Lifetime | undefined;
+}
+
+const CLEAN: Examination = { unknownFields: [], unexplained: [], undecodable: [], faults: [], isPartial: false };
 
 export const examine = memoize((resource: Resource): Examination => {
   const wrongKind = kindProblem(resource);
@@ -38,7 +48,12 @@ export const examine = memoize((resource: Resource): Examination => {
     ...strays.flatMap(({ intent }) => (intent && "meant" in intent ? [intent.meant] : [])),
   ];
   return {
-    unknownFields: strayProblems(resource, strays, "Kubernetes"),
+    unknownFields: strayProblems(
+      resource,
+      strays.filter(({ intent }) => intent),
+      "Kubernetes",
+    ),
+    unexplained: strays.filter(({ intent }) => !intent),
     undecodable: wrongTypes.map((problem) => wrongTypeProblem(resource, problem)),
     faults: oneForEachField(faults.filter((fault) => !restsOn(fault, unreadable))),
     isPartial,
@@ -74,7 +89,8 @@ function sortOut(resource: Resource): { strays: ReadStray[]; wrongTypes: DecodeP
   const wrongTypes: DecodeProblem[] = [];
   for (const problem of resource.problems.filter(({ path }) => !isSopsField(path))) {
     if (problem.problem === "unknown-field") {
-      strays.push({ ...problem, intent: intentOf(resource, root, problem) });
+      const lifetime = lifetimeOf(problem.type, problem.path.at(-1));
+      strays.push({ ...problem, lifetime, intent: lifetime ? undefined : intentOf(resource, root, problem) });
       continue;
     }
     // A block that is indented too far becomes an entry of the map above it.

@@ -1,4 +1,5 @@
 import type { Cluster } from "../../cluster/cluster.ts";
+import type { Caveat } from "../../model/evidence.ts";
 import { textAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { apiSchema } from "../../kube/schema.ts";
@@ -41,4 +42,19 @@ export function serverVersionOf({ settings, snapshot }: Cluster): ServerVersion 
   const kubelets = [...(snapshot?.objects.view(KUBELET_VERSIONS).nodesByMinor.keys() ?? [])];
   if (kubelets.length > 0) return { minor: Math.max(...kubelets), source: "nodes" };
   return { minor: minorOf(apiSchema.version) ?? 0, source: "assumed" };
+}
+
+/** The minor versions whose differences are modelled. */
+export const SUPPORTED = { oldest: 30, newest: 37 };
+
+export function describeVersion({ minor, source }: ServerVersion): string {
+  if (source === "assumed")
+    return "it depends on the cluster's version, which is not known; --kubernetes-version sets it";
+  return `${{ setting: "the version to check for is", snapshot: "the cluster runs", nodes: "the nodes run" }[source]} 1.${minor}`;
+}
+
+/** For a fault that only the versions from `since` to `until` have. */
+export function versionCaveats(version: ServerVersion, since = 0, until = Infinity): Caveat[] {
+  const holdsForAll = since <= SUPPORTED.oldest && until >= SUPPORTED.newest;
+  return version.source === "assumed" && !holdsForAll ? [{ kind: "uncertain", detail: describeVersion(version) }] : [];
 }

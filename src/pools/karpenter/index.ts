@@ -3,7 +3,7 @@ import type { Cluster } from "../../cluster/cluster.ts";
 import { unique } from "../../util/collections.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { Declared, nodeCount } from "../declared.ts";
-import { labelFrom, labelsFrom } from "../labels.ts";
+import { ARCH, exactly, type LabelEntry, labelFrom, labelsFrom, OS } from "../labels.ts";
 import type { NodePool } from "../pool.ts";
 import { amountsFrom } from "../sizes.ts";
 import { taintsFrom } from "../taints.ts";
@@ -35,9 +35,14 @@ function poolOf(resource: Resource, cluster: Cluster): NodePool {
     at: fieldOf(resource, "metadata", "name"),
     provider,
     nameKey: isProvisioner ? "karpenter.sh/provisioner-name" : NODE_POOL,
-    requirements: requirementsFrom([...classLabel, ...labelsFrom(labels)], node.get("requirements")),
+    requirements: requirementsFrom(
+      [...classLabel, ...windowsLabel(nodeClass), ...labelsFrom(labels)],
+      node.get("requirements"),
+    ),
     subnetZones: unique(subnets.flatMap((subnet) => subnet.get("zone").text ?? [])),
-    reserves: !(nodeClass && Declared.in(nodeClass, "spec", "kubelet", "kubeReserved").isSet),
+    reserves: !(
+      nodeClass && ["kubeReserved", "maxPods"].some((key) => Declared.in(nodeClass, "spec", "kubelet", key).isSet)
+    ),
     taints: taintsFrom(node.get("taints")),
     maxNodes: nodeCount([spec.get("replicas"), limits.get("nodes")], Infinity),
     limits: totals.size > 0 ? totals : undefined,
@@ -46,6 +51,25 @@ function poolOf(resource: Resource, cluster: Cluster): NodePool {
       whyNotReady(resource, nodeClass) ??
       (nodeClass ? undefined : whyNoClass(reference, provider.nodeClassType, cluster)),
   });
+}
+
+/** A node's operating system follows its image (getOS in karpenter-provider-aws, pkg/providers/instancetype/types.go). */
+function windowsLabel(nodeClass: Resource | undefined): LabelEntry[] {
+  const spec = nodeClass && Declared.in(nodeClass, "spec");
+  const images = spec
+    ? [
+        spec.get("amiFamily"),
+        spec.get("imageFamily"),
+        ...spec.get("amiSelectorTerms").items.map((it) => it.get("alias")),
+      ]
+    : [];
+  const windows = images.find(({ text = "" }) => /^windows/i.test(text));
+  return windows
+    ? [
+        [OS, exactly("windows", windows.at)],
+        [ARCH, exactly("amd64", windows.at)],
+      ]
+    : [];
 }
 
 /** The apply may fix a pool, so its status counts only while neither it nor its node class is applied. */

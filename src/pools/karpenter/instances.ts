@@ -4,8 +4,8 @@ import { ARCH, exactly, INSTANCE_TYPE, type LabelEntry, withAliases } from "../l
 import { awsMachine, mostCpusOfSize, mostMemoryOfCategory } from "../machines/aws.ts";
 import { machineNamed } from "../machines/index.ts";
 import { type Machine, NEURON, sizeOf, times } from "../machines/machine.ts";
-import type { LabelRange, Variant } from "../pool.ts";
-import type { Provider } from "./providers.ts";
+import type { LabelRange, Size, Variant } from "../pool.ts";
+import { AWS, type Provider } from "./providers.ts";
 import { conflictWith, greatest, type Requirements } from "./requirements.ts";
 
 /** No instance outside the high-memory `u` category has more vCPUs than this. */
@@ -42,7 +42,13 @@ export function machinesOf(requirements: Requirements, provider: Provider, reser
   const variant = (name: string, labels: LabelEntry[], machine: Machine, at?: Field): Variant[] =>
     conflictWith(requirements, labels)
       ? []
-      : [{ name, labels: withAliases(labels), size: sizeOf(machine, reserves, at) }];
+      : [
+          {
+            name,
+            labels: withAliases(labels),
+            size: withEstimate(sizeOf(machine, reserves, at), name, machine, reserves && provider === AWS),
+          },
+        ];
 
   const types = ranges.get(INSTANCE_TYPE) ?? range("name");
   if (types?.values) {
@@ -89,6 +95,20 @@ export function machinesOf(requirements: Requirements, provider: Provider, reser
     ["g", "p"].every((category) => categories?.except?.includes(category));
   const accelerators = memoryPerCpu !== undefined ? [] : barsGpus ? [{ resource: NEURON }] : undefined;
   return variant("", [], bounded({ accelerators }, memoryPerCpu), at);
+}
+
+/** Mirrors memory and kubeReservedResources in karpenter-provider-aws, pkg/providers/instancetype/types.go. */
+function withEstimate(
+  size: Size | undefined,
+  name: string,
+  { cpus = 0, memoryGiB }: Machine,
+  isDefault: boolean,
+): Size | undefined {
+  if (!size || !isDefault || memoryGiB === undefined) return size;
+  // The fewest pods that the network interfaces of such an instance allow. Each takes 11 MiB.
+  const pods = !/^[cmr][5-9]/.test(name) || cpus < 2 ? 4 : cpus < 4 ? 29 : cpus < 12 ? 58 : 234;
+  const mebibytes = Math.floor(memoryGiB * 1024 * 0.925) - (255 + 11 * pods) - 100;
+  return { ...size, estimatedMemory: mebibytes * 2 ** 20 };
 }
 
 function finite(value: number): number | undefined {

@@ -12,10 +12,17 @@ export interface Provider {
   readonly labels: readonly LabelEntry[];
 }
 
+const INSTANCE_FACTS = `accelerator-(count|manufacturer|name) capability-flex category cpu cpu-manufacturer
+  cpu-sustained-clock-speed-mhz ebs-bandwidth encryption-in-transit-supported family generation
+  gpu-(count|manufacturer|memory|name) hypervisor local-nvme memory network-bandwidth size tenancy`.split(/\s+/);
+
 export const AWS: Provider = {
   format: "Karpenter",
   nodeClassType: "EC2NodeClass.karpenter.k8s.aws",
-  wellKnown: /^karpenter\.k8s\.aws\/(instance-|capacity-reservation-|placement-group-|nitro-)/,
+  // WellKnownLabels in karpenter-provider-aws, pkg/apis/v1/labels.go.
+  wellKnown: new RegExp(
+    `^karpenter\\.k8s\\.aws/(instance-(${INSTANCE_FACTS.join("|")})$|capacity-reservation-|placement-group-|nitro-)`,
+  ),
   instancePrefix: "karpenter.k8s.aws/instance-",
   labels: [],
 };

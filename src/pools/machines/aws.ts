@@ -24,7 +24,33 @@ const MEMORY_BY_CATEGORY: Record<string, number> = {
   z: 8,
   x: 32,
 };
-const MEMORY_BY_FAMILY: Record<string, number> = { c5n: 2.67, d3en: 4, x1: 16, x2gd: 16, x2idn: 16, x8g: 16, x8i: 16 };
+const MEMORY_BY_FAMILY: Record<string, number> = {
+  c3: 1.875,
+  c4: 1.875,
+  c5n: 2.67,
+  d2: 7.625,
+  d3en: 4,
+  i2: 7.625,
+  i3: 7.625,
+  m3: 3.75,
+  r3: 7.625,
+  r4: 7.625,
+  x1: 15.25,
+  x1e: 30.5,
+  x2gd: 16,
+  x2idn: 16,
+  x8g: 16,
+  x8i: 16,
+};
+/** These have less than their family's share. */
+const GIB_BY_TYPE: Record<string, number> = {
+  "c5n.large": 5.25,
+  "c5n.xlarge": 10.5,
+  "c5n.2xlarge": 21,
+  "c5n.4xlarge": 42,
+  "p5.48xlarge": 2048,
+  "r3.large": 15,
+};
 
 interface AcceleratedFamily {
   readonly memory: number;
@@ -80,7 +106,7 @@ export function awsMachine(name: string): AwsMachine | undefined {
     size,
     arch: family === "a1" || attributes.startsWith("g") ? "arm64" : "amd64",
     cpus,
-    memoryGiB: burstable ?? times(cpus, memory),
+    memoryGiB: burstable ?? own(GIB_BY_TYPE, name) ?? times(cpus, memory),
     accelerators: accelerated ? [acceleratorOf(accelerated, size)] : [],
   };
 }

@@ -3,8 +3,9 @@ import { own } from "../../util/json.ts";
 import { type Machine, NVIDIA_GPU, times } from "./machine.ts";
 
 const NAME = /^standard_([a-z]+?)(\d+)(?:-(\d+))?([a-z]*)(?:_(?!v\d)([a-z0-9]+))?(?:_v(\d))?$/;
-/** The most memory that each family has, in GiB for each vCPU. */
-const MEMORY: Record<string, number> = { b: 4, d: 4, e: 8, l: 8 };
+/** The usual memory of each family, in GiB for each vCPU. */
+const MEMORY: Record<string, number> = { b: 4, d: 4, e: 8, f: 4, l: 8 };
+const SMALL_BURSTABLE_GIB: Record<string, number> = { "1ls": 0.5, "1s": 1, "1ms": 2, "2s": 4 };
 /** In the Dv2 series the number in the name is a rank, not a count of vCPUs. */
 const DV2_CPUS: Record<string, number> = { 1: 1, 2: 2, 3: 4, 4: 8, 5: 16 };
 /** The number of GPUs, by accelerator and then by vCPUs. The V100 series does not name its accelerator. */
@@ -29,10 +30,22 @@ export function azureMachine(name: string): Machine | undefined {
     const ranked = own(DV2_CPUS, number);
     return { arch: "amd64", cpus: ranked, memoryGiB: times(ranked, 3.5), accelerators: [] };
   }
-  const ratio = family === "f" ? (Number(version) < 3 ? 2 : 8) : own(MEMORY, family);
-  if (ratio === undefined) return undefined;
-  const perCpu = family === "d" && features.includes("l") ? 2 : ratio;
-  // The largest E sizes have more than their share of memory.
-  const memoryGiB = family === "e" && Number(number) > 96 ? undefined : Number(number) * perCpu;
+  if (own(MEMORY, family) === undefined) return undefined;
+  const memoryGiB = memoryOf(family, Number(number), features, Number(version));
   return { arch: features.includes("p") ? "arm64" : "amd64", cpus, memoryGiB, accelerators: [] };
+}
+
+function memoryOf(family: string, cpus: number, features: string, version: number): number | undefined {
+  if (family === "b" && version === 1) return own(SMALL_BURSTABLE_GIB, `${cpus}${features}`) ?? cpus * 4;
+  if (family === "f" && version < 3) return cpus * 2;
+  // Tiny, low and large memory.
+  if (family === "b" && features.includes("t")) return cpus / 2;
+  if (family !== "e" && family !== "l" && features.includes("l")) return cpus * 2;
+  if (family === "f" && features.includes("m")) return cpus * 8;
+  const share = times(cpus, own(MEMORY, family));
+  // The largest sizes of a series get what the host has, which the name does not tell.
+  const isLargest =
+    (family === "e" && cpus >= (version < 5 ? 64 : 80)) ||
+    (features.includes("p") && version === 5 && (share ?? 0) > 208);
+  return isLargest ? undefined : share;
 }

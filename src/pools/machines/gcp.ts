@@ -13,7 +13,14 @@ const SMALL_MEMORY: Record<string, number> = {
   "e2-highcpu": 1,
   "n2-highcpu": 1,
   "n2d-highcpu": 1,
+  "c4-standard": 3.75,
+  "c4-highmem": 7.75,
+  "c4d-highcpu": 1.875,
+  "c4d-standard": 3.875,
+  "c4d-highmem": 7.875,
 };
+/** The memory of these does not follow from their class. */
+const IRREGULAR = /-metal$|^n2-highmem-128$|^c3d-highcpu-(30|60|90|180|360)$/;
 const SHARED_CORE_GIB: Record<string, number> = { "e2-micro": 1, "e2-small": 2, "e2-medium": 4 };
 const L4_COUNTS: Record<string, number> = { 24: 2, 48: 4, 96: 8 };
 
@@ -31,13 +38,16 @@ export function gcpMachine(name: string): Machine | undefined {
     /^(?:(\w+)-)?(standard|highmem|highcpu|custom)-(\d+)(?:-(\d+))?(?:-ext|-lssd|-metal)?$/.exec(name) ?? [];
   if (count === undefined || !(PLAIN_SERIES.test(series) || series === "g2")) return undefined;
   const cpus = Number(count);
-  // Bare metal may have more memory than its class.
-  const ratio = name.endsWith("-metal") ? undefined : (own(SMALL_MEMORY, `${series}-${kind}`) ?? own(MEMORY, kind));
+  const ratio = IRREGULAR.test(name) ? undefined : (own(SMALL_MEMORY, `${series}-${kind}`) ?? own(MEMORY, kind));
   const l4 = { resource: NVIDIA_GPU, model: "nvidia-l4", count: own(L4_COUNTS, count) ?? 1 };
   return {
     arch: ARM_SERIES.includes(series) ? "arm64" : "amd64",
     cpus,
-    memoryGiB: mebibytes === undefined ? times(cpus, ratio) : Number(mebibytes) / 1024,
+    memoryGiB: mebibytes === undefined ? wholeGiB(series, times(cpus, ratio)) : Number(mebibytes) / 1024,
     accelerators: series === "g2" ? [l4] : [],
   };
+}
+
+function wholeGiB(series: string, share: number | undefined): number | undefined {
+  return share !== undefined && series.startsWith("c4") ? Math.floor(share) : share;
 }

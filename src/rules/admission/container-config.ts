@@ -4,6 +4,8 @@ import { childOf, type Field, isUnknownAt } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import { type ContainerEntry, containersOf, type Workload } from "../../kube/workload.ts";
+import { subPathFault } from "../../kubelet/sub-path.ts";
+import { volumeProblems } from "../../kubelet/volumes.ts";
 import { type Problem, withCaveats } from "../../model/problem.ts";
 import type { Rule } from "../rule.ts";
 import { serverVersionOf } from "../../apiserver/versions/server-version.ts";
@@ -66,20 +68,16 @@ const milliBytes: Check = (workload, { container, path }, subject) => {
 };
 
 const undefinedSubPath: Check = (workload, { container, path }, subject) => {
-  const names = container.env?.map(({ name }) => name) ?? [];
   for (const [i, { subPathExpr }] of container.volumeMounts?.entries() ?? []) {
-    if (!subPathExpr || container.envFrom?.length || workload.partial || workload.resource.source === "snapshot")
-      continue;
-    if (names.some(isUnknown) || isUnknownAt(workload.at(...path, "env"))) continue;
-    const used = [...subPathExpr.matchAll(/(?<!\$)\$\((\w+)\)/g)].map(([, name = ""]) => name);
-    // The kubelet adds variables for Services.
-    const missing = used.find((name) => !names.includes(name) && !/_(SERVICE_HOST|PORT)/.test(name));
-    if (missing === undefined) continue;
+    if (!subPathExpr || workload.partial || isUnknownAt(workload.at(...path, "env"))) continue;
+    const fault = subPathFault(subPathExpr, container);
+    if (!fault) continue;
+    const { says, help, kubernetes } = fault;
     return {
       at: workload.at(...path, "volumeMounts", i, "subPathExpr"),
-      message: `${subject()} uses $(${missing}) in a subPathExpr, and has no such variable`,
-      help: `add ${missing} to the container's env`,
-      kubernetes: `missing value for ${missing}`,
+      message: `${subject()} ${says}`,
+      help,
+      kubernetes,
     };
   }
   return undefined;
@@ -121,12 +119,14 @@ export const containerConfig: Rule = {
   summary: "The kubelet would refuse the container.",
   description:
     "The API server accepts the pod and it never starts: runAsNonRoot with user 0, an image name that cannot be " +
-    "parsed, a memory limit of a few bytes, a subPathExpr with an undefined variable, or an unsafe sysctl.",
+    "parsed, a memory limit of a few bytes, a subPathExpr with an undefined or empty variable, a volume " +
+    "type that the kubelet has no driver for, or an unsafe sysctl.",
   *check(cluster) {
     const { minor } = serverVersionOf(cluster);
     for (const workload of admittedWorkloads(cluster)) {
       if (workload.resource.source === "snapshot") continue;
-      for (const problem of problemsOf(workload, minor)) yield withCaveats(problem, workloadCaveats(workload));
+      for (const problem of [...problemsOf(workload, minor), ...volumeProblems(cluster, workload)])
+        yield withCaveats(problem, workloadCaveats(workload));
     }
   },
 };

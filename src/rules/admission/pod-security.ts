@@ -1,3 +1,5 @@
+import { platformOf } from "../../apiserver/platforms/index.ts";
+import { type Injection, injectionOf } from "../../apiserver/sidecars.ts";
 import type { Cluster } from "../../cluster/cluster.ts";
 import { groupBy, unique } from "../../util/collections.ts";
 import { nameOf } from "../../kube/identity.ts";
@@ -61,13 +63,17 @@ function helpFor(workload: Workload, violations: readonly Violation[], namespace
 
 function problemOf(cluster: Cluster, workload: Workload): Problem | undefined {
   const namespace = cluster.get("Namespace", undefined, workload.namespace);
-  const { [ENFORCE]: level = "", [`${ENFORCE}-version`]: version = "latest" } = namespace ? labelsOf(namespace) : {};
+  const { [ENFORCE]: labelled, [`${ENFORCE}-version`]: version = "latest" } = namespace ? labelsOf(namespace) : {};
+  const platform = labelled === undefined ? platformOf(cluster) : undefined;
+  const level = labelled ?? platform?.defaultPodSecurity?.(workload.namespace) ?? "";
   if (!namespace || (level !== "baseline" && level !== "restricted" && !isUnknown(level))) return undefined;
   const minor = Math.min(minorOf(version) ?? Infinity, serverVersionOf(cluster).minor);
   const found = violationsOf(workload, level === "restricted", minor).filter(
     ({ isAbsence }) => !(isAbsence && workload.partial),
   );
-  const violations = isUnknown(level) ? [] : found.filter((violation) => isCertain(workload, violation));
+  const own = isUnknown(level) ? [] : found.filter((violation) => isCertain(workload, violation));
+  const injection = own.length === 0 && !isUnknown(level) ? injectionOf(cluster, workload) : undefined;
+  const violations = injection ? injectedViolations(injection, level) : own;
   const first = violations.find(({ isAbsence }) => !isAbsence) ?? violations[0];
   if (!first) {
     return (
@@ -83,7 +89,20 @@ function problemOf(cluster: Cluster, workload: Workload): Problem | undefined {
   const reasons = unique(violations.map(({ reason }) => reason));
   return withReprieve(cluster, workload, {
     at: workload.at(...first.path),
-    message: `${podsOf(workload)} refused: ${nameOf(namespace)} enforces the ${level} Pod Security level`,
+    message: `${podsOf(workload)} refused: ${nameOf(namespace)} enforces the ${level} Pod Security level${platform ? `, which is the default of ${platform.title}` : ""}`,
+    caveats: [
+      ...(platform
+        ? [{ kind: "uncertain", detail: "the machines' configuration may set another default" } as const]
+        : []),
+      ...(injection?.isCertain === false
+        ? [
+            {
+              kind: "uncertain",
+              detail: `a snapshot would show whether ${injection.mesh}'s CNI plugin is installed`,
+            } as const,
+          ]
+        : []),
+    ],
     label: `${first.who} ${first.does}`,
     details:
       violations.length > 1
@@ -99,9 +118,34 @@ function problemOf(cluster: Cluster, workload: Workload): Problem | undefined {
       namespace.source === "manifest"
         ? [{ at: fieldOf(namespace, "metadata", "labels", ENFORCE), message: "enforced here" }]
         : [],
-    help: helpFor(workload, violations, namespace),
+    help: injection
+      ? `install ${injection.mesh}'s CNI plugin, with which the pod needs no such container`
+      : helpFor(workload, violations, namespace),
     kubernetes: `violates PodSecurity "${level}:${version}": ${reasons.join(" (…), ")} (…)`,
     target: namespace,
+  });
+}
+
+function injectedViolations({ mesh, privilegedInit }: Injection, level: string): Violation[] {
+  const reason = level === "restricted" ? "unrestricted capabilities" : "non-default capabilities";
+  const who = `container ${privilegedInit ?? ""}, which ${mesh} injects,`;
+  return privilegedInit === undefined ? [] : [{ path: [], who, does: "adds NET_ADMIN and NET_RAW", reason }];
+}
+
+function platformProblem(cluster: Cluster, workload: Workload): Problem | undefined {
+  const refusal = platformOf(cluster)?.refusalOf?.(cluster, workload);
+  const [first, ...others] = refusal?.breaches.filter((it) => isCertain(workload, it)) ?? [];
+  if (!refusal || !first) return undefined;
+  const { policy, help, kubernetes, caveats } = refusal;
+  return withReprieve(cluster, workload, {
+    at: workload.at(...first.path),
+    message: `${podsOf(workload)} refused: ${policy}`,
+    label: `${first.who} ${first.does}`,
+    details: others.map(({ who, does }) => `${who} ${does}`),
+    key: "platform",
+    help,
+    kubernetes,
+    caveats,
   });
 }
 
@@ -110,9 +154,16 @@ export const podSecurity: Rule = {
   dependsOnNamespace: true,
   severity: "error",
   admission: "deny",
-  summary: "The namespace's Pod Security level refuses the pods.",
+  summary: "The namespace's Pod Security level, or the platform's own policy, refuses the pods.",
   description:
     "The namespace has the label pod-security.kubernetes.io/enforce, and the pod breaks that level. A controller " +
     "is accepted, and then none of its pods is. The warn and audit labels refuse nothing.",
-  check: (cluster) => admittedWorkloads(cluster).flatMap((workload) => problemOf(cluster, workload) ?? []),
+  check: (cluster) =>
+    admittedWorkloads(cluster).flatMap(
+      (workload) => problemOf(cluster, workload) ?? platformProblem(cluster, workload) ?? [],
+    ),
+  coverage(cluster) {
+    const platform = platformOf(cluster);
+    return { checked: platform ? [`the admission defaults of ${platform.title}`] : [] };
+  },
 };

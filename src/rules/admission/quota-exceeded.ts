@@ -11,6 +11,7 @@ import { isRefused } from "../../apiserver/validation/refused.ts";
 import { workloadLimitViolations } from "../../apiserver/limit-range/admit.ts";
 import { type Demand, demandOf, heldBy } from "./quota/demand.ts";
 import { Ledger } from "../../apiserver/quota/ledger.ts";
+import { unscopedPriorityProblems } from "./quota/priority.ts";
 import { objectProblem, shortfallProblem, surgeProblem, unstatedProblem } from "./quota/problems.ts";
 import { NOTHING, objectUsage, type Quota } from "../../apiserver/quota/usage.ts";
 import { admittedWorkloads } from "../../apiserver/admitted.ts";
@@ -112,6 +113,7 @@ export const quotaExceeded: Rule = {
     "All replicas, a rollout's surge pod, claims and object counts are added to what the snapshot says is used. A " +
     "quota on CPU or memory also refuses any pod with a container that does not state them.",
   *check(cluster) {
+    yield* unscopedPriorityProblems(cluster);
     const quotasIn = (namespace: string | undefined): Quota[] =>
       inNamespaceWithGenerated(cluster, "ResourceQuota", namespace).filter((quota) => !isRefused(quota));
     const isSent = (resource: Resource): boolean =>

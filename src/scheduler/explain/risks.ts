@@ -1,26 +1,60 @@
-// Finds pods that fit, or may fit, and still risk staying Pending because of a volume or a lost label.
+// Finds pods that fit, or may fit, and still risk staying Pending because of a volume, a lost label or the node that they get.
 import { identityOf, nameOf } from "../../kube/identity.ts";
+import { formatAmount } from "../../kube/quantity.ts";
 import { fieldOf } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import type { Problem } from "../../model/problem.ts";
 import { ZONE } from "../../pools/labels.ts";
 import { unique } from "../../util/collections.ts";
 import { listOf } from "../../util/wording.ts";
-import { eligibleFor, type Fit, runFilters } from "../filters/run-filters.ts";
+import { eligibleFor, type Fit, fitCheckFor, runFilters } from "../filters/run-filters.ts";
 import { mitigationOf } from "../simulate/mitigations.ts";
 import type { Placement } from "../simulate/placement.ts";
+import { daemonPodsOn } from "../state/daemon-pods.ts";
 import { domainOf, type NodeInfo, UNKNOWN_DOMAIN } from "../state/node-info.ts";
 import type { Pod } from "../state/pod.ts";
 import type { SchedulerState } from "../state/scheduler-state.ts";
 import { seeAlso } from "./blame/blame.ts";
 import { blameLostLabel } from "./blame/labels.ts";
 import { diagnose } from "./diagnose.ts";
+import { operatingSystemRisk } from "./operating-system.ts";
 import { headline } from "./wording.ts";
 
 export function placementRiskOf({ context, first }: Placement): Problem | undefined {
   if (!first) return undefined;
   const [pod, state] = [context.pod(0), context.withoutOwnPods];
-  return unseenVolume(pod, state, first) ?? lostLabel(pod, state, first) ?? diskInWrongZone(pod, state);
+  return (
+    unseenVolume(pod, state, first) ??
+    lostLabel(pod, state, first) ??
+    diskInWrongZone(pod, state) ??
+    operatingSystemRisk(pod, state) ??
+    tooLargeToLaunch(pod, state, first)
+  );
+}
+
+/** The machine has the memory, and Karpenter's estimate of it, which decides whether one is launched, does not. */
+function tooLargeToLaunch(pod: Pod, state: SchedulerState, { nodeInfo, doubt }: Fit): Problem | undefined {
+  if (!doubt || nodeInfo.size?.estimatedMemory === undefined || pod.workload.controller === "DaemonSet")
+    return undefined;
+  const { nodes, templates } = eligibleFor(pod, state);
+  const fits = fitCheckFor(pod, state);
+  const asked = pod.requests.get("memory") ?? 0;
+  const needOn = (it: NodeInfo): number => asked + (daemonPodsOn(pod, it, state.inventory).requests.get("memory") ?? 0);
+  if ([...nodes, ...templates].some((it) => fits(it) && needOn(it) <= (it.size?.estimatedMemory ?? Infinity)))
+    return undefined;
+  const [need, estimate] = [needOn(nodeInfo), nodeInfo.size.estimatedMemory].map((bytes) =>
+    formatAmount("memory", bytes),
+  );
+  return {
+    at: pod.workload.at("containers", 0, "resources", "requests", "memory"),
+    cause: "launch-overhead",
+    message: `${nameOf(pod.workload.resource)} needs more memory than Karpenter expects a node of pool ${nodeInfo.pool?.name ?? ""} to have, so it launches none`,
+    details: [
+      `with its DaemonSets it needs ${need ?? ""}, and Karpenter counts at most ${estimate ?? ""} as allocatable`,
+    ],
+    caveats: [{ kind: "uncertain", detail: "this takes VM_MEMORY_OVERHEAD_PERCENT to be the default, 7.5%" }],
+    help: "request less memory, or allow a larger instance type",
+  };
 }
 
 function unseenVolume(pod: Pod, state: SchedulerState, { nodeInfo, doubt }: Fit): Problem | undefined {

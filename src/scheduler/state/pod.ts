@@ -1,4 +1,6 @@
 // Builds a workload's pod as the scheduler would get it, after its controller and admission have added to it.
+import { namespaceNodeSelector, namespaceTolerations } from "../../apiserver/platforms/index.ts";
+import { isServedByDra } from "../../apiserver/versions/feature-gates.ts";
 import type { Cluster } from "../../cluster/cluster.ts";
 import { withResourceDefaults } from "../../apiserver/limit-range/defaults.ts";
 import type { PodSpec, RuntimeClass, Toleration } from "../../kube/api.ts";
@@ -65,8 +67,13 @@ function firstPod(cluster: Cluster, workload: Workload): Pod {
   const runtime = cluster.get("RuntimeClass", undefined, written.runtimeClassName ?? "");
   const overhead = written.overhead ?? runtime?.body.overhead?.podFixed;
   const spec = overhead ? { ...written, overhead } : written;
-  const requests = requestsOf(spec);
-  const nodeTerms = runtime ? bothOf(ownNodeTerms(workload), runtimeTerms(runtime)) : ownNodeTerms(workload);
+  const requests = withoutDraResources(cluster, requestsOf(spec));
+  const selector = namespaceNodeSelector(cluster, workload.namespace);
+  const added = [
+    ...(runtime ? [runtimeTerms(runtime)] : []),
+    ...(selector ? [selectorTerms(selector.labels, selector.at)] : []),
+  ];
+  const nodeTerms = added.reduce((terms, more) => bothOf(terms, more), ownNodeTerms(workload));
   const isScheduled = workload.resource.type === "Pod" && workload.resource.source === "snapshot";
   const { namespace, labels, affinity, antiAffinity, spreads } = relationsOf(workload, "new", spec);
   return {
@@ -83,6 +90,7 @@ function firstPod(cluster: Cluster, workload: Workload): Pod {
     tolerations: [
       ...(spec.tolerations ?? []),
       ...(runtime?.body.scheduling?.tolerations ?? []),
+      ...namespaceTolerations(cluster, workload.namespace),
       ...automaticTolerations(workload.controller === "DaemonSet", spec.hostNetwork),
       ...poolsOf(cluster).flatMap((pool) => pool.addedTolerations?.(workload) ?? []),
       ...managedTolerations(cluster, requests, nodeTerms),
@@ -96,6 +104,12 @@ export function requestsOf(...pod: Parameters<typeof podRequests>): Amounts {
   const requests = podRequests(...pod).set("pods", 1);
   requests.forEach((amount, resource) => amount <= 0 && requests.delete(resource));
   return requests;
+}
+
+/** A DRA driver allocates these, so a node's allocatable says nothing of them. */
+function withoutDraResources(cluster: Cluster, requests: Amounts): Amounts {
+  const served = [...requests.keys()].filter((resource) => isServedByDra(cluster, resource));
+  return served.length === 0 ? requests : new Map([...requests].filter(([resource]) => !served.includes(resource)));
 }
 
 type Relations = Peer & Pick<Pod, "affinity" | "antiAffinity" | "spreads">;

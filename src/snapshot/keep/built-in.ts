@@ -52,12 +52,22 @@ const jobSpec = fields("parallelism completions completionMode suspend selector 
   template: podTemplate,
 });
 
-/** Enough to tell whether a workload may write a Secret at run time. The names of people and groups are left out. */
+/** Enough to tell whether a workload may write a Secret, or use an OpenShift constraint. People's names are left out. */
 const role = object("", {
-  rules: only((rule) => textsAt(rule, "resources").some((name) => WRITTEN_AT_RUN_TIME.has(name)), whole),
+  rules: only((rule) => textsAt(rule, "resources").some((name) => GRANTED.has(name)), whole),
 });
-const binding = object("roleRef", { subjects: only((subject) => textAt(subject, "kind") === "ServiceAccount", whole) });
-const WRITTEN_AT_RUN_TIME = new Set(["*", "configmaps", "persistentvolumeclaims", "secrets", "serviceaccounts"]);
+const isAccount = (subject: unknown): boolean =>
+  textAt(subject, "kind") === "ServiceAccount" ||
+  /^system:(serviceaccounts?(:|$)|authenticated$)/.test(textAt(subject, "name") ?? "");
+const binding = object("roleRef", { subjects: only(isAccount, whole) });
+const GRANTED = new Set([
+  "*",
+  "configmaps",
+  "persistentvolumeclaims",
+  "secrets",
+  "serviceaccounts",
+  "securitycontextconstraints",
+]);
 
 /** What validates a custom resource, without the descriptions that are most of a CRD. */
 const openApiSchema: Shape = fields(
@@ -85,7 +95,7 @@ export const BUILT_IN: Readonly<Record<string, Shape>> = {
   Namespace: object("", { status: fields("phase") }),
   Node: object("", {
     spec: fields("unschedulable", { taints: fields("key value effect") }),
-    status: fields("allocatable capacity", { conditions: nodeConditions, nodeInfo: fields("kubeletVersion") }),
+    status: fields("allocatable capacity", { conditions: nodeConditions, nodeInfo: fields("kubeletVersion osImage") }),
   }),
   PriorityClass: object("value globalDefault preemptionPolicy"),
   RuntimeClass: object("handler overhead scheduling"),

@@ -14,7 +14,13 @@ const ANNOTATIONS = [
   "scheduler.alpha.kubernetes.io/",
   "kubernetes.io/config.mirror",
   "cluster.x-k8s.io/cluster-api-autoscaler-node-group-",
+  "cluster.x-k8s.io/owner-name",
   // Admission
+  "meta.helm.sh/release-",
+  "openshift.io/node-selector",
+  "openshift.io/sa.scc.",
+  "linkerd.io/inject",
+  "sidecar.istio.io/inject",
   "container.apparmor.security.beta.kubernetes.io/",
   // Operators that make or reload Secrets and ConfigMaps
   "cert-manager.io/issuer",

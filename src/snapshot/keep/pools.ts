@@ -5,7 +5,7 @@ import { type CustomKind, fields } from "./shape.ts";
 const nameOnly = object();
 
 const nodeClass = object("", {
-  spec: fields("", { kubelet: fields("maxPods kubeReserved") }),
+  spec: fields("amiFamily imageFamily", { kubelet: fields("maxPods kubeReserved"), amiSelectorTerms: fields("alias") }),
   status: fields("", { subnets: fields("zone") }),
 });
 

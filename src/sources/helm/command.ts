@@ -1,5 +1,7 @@
 // Runs helm in a temporary directory, away from the user's cluster and plugins.
 import { dirname, join, relative } from "node:path";
+import { apisServedBy } from "../../kube/api-lifetimes.ts";
+import { groupBy } from "../../util/collections.ts";
 import { isObject, listAt } from "../../util/json.ts";
 import { apiSchema } from "../../kube/schema.ts";
 import type { LoadContext } from "../context.ts";
@@ -32,15 +34,14 @@ export function helmTemplate(
     if (!isComplete) copyChart(chart, directory, context);
     const values = join(temporary, "values.json");
     writeFile(values, JSON.stringify(mergeValues(request.values)));
-    const { settings, snapshot } = context;
-    const version = /\d+\.\d+(\.\d+)?/.exec(
-      request.capabilities?.kubeVersion ?? settings.kubernetesVersion ?? snapshot?.serverVersion ?? "",
-    )?.[0];
+    const version = kubeVersionOf(request, context) ?? apiSchema.version;
     const flags = [
       `--namespace=${request.namespace}`,
       `--values=${values}`,
-      `--kube-version=${version ?? apiSchema.version}`,
-      ...apiVersionsOf(request.capabilities?.apiVersions ?? [], context).map((name) => `--api-versions=${name}`),
+      `--kube-version=${version}`,
+      ...apiVersionsOf(version, request.capabilities?.apiVersions ?? [], context).map(
+        (name) => `--api-versions=${name}`,
+      ),
       ...(request.set ?? []).map((expression) => `--set=${expression}`),
       ...(request.skipCrds ? [] : ["--include-crds"]),
       ...(request.skipSchema ? ["--skip-schema-validation"] : []),
@@ -79,14 +80,18 @@ function dropUnfetched({ directory, dependencies }: Chart, copy: string, { works
 }
 
 /** Without a cluster helm knows no kinds, so `.Capabilities.APIVersions.Has "apps/v1/Deployment"` would be false. */
-function apiVersionsOf(more: readonly string[], { snapshot }: LoadContext): string[] {
-  const builtIn = Object.entries(apiSchema.kinds).map(([version, kinds]) => [
-    version,
-    ...Object.keys(kinds).map((kind) => `${version}/${kind}`),
-  ]);
+function apiVersionsOf(version: string, more: readonly string[], { snapshot }: LoadContext): string[] {
+  const served = groupBy(apisServedBy(Number(version.split(".")[1])), ({ apiVersion }) => apiVersion);
+  const builtIn = [...served].map(([name, apis]) => [name, ...apis.map(({ kind }) => `${name}/${kind}`)]);
   const custom = [
     ...more,
     ...(snapshot?.objects.all("CustomResourceDefinition") ?? []).flatMap(apiVersionsShownBy),
   ].sort();
   return [...builtIn.map((names) => names.join()), ...new Set(custom.filter((name) => /^[\w./-]+$/.test(name)))];
+}
+
+function kubeVersionOf({ capabilities }: ChartRequest, { settings, snapshot }: LoadContext): string | undefined {
+  const kubelet = snapshot?.objects.current("Node")[0]?.body.status?.nodeInfo?.kubeletVersion;
+  const version = capabilities?.kubeVersion ?? settings.kubernetesVersion ?? snapshot?.serverVersion ?? kubelet;
+  return /\d+\.\d+(\.\d+)?/.exec(version ?? "")?.[0];
 }

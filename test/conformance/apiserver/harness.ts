@@ -4,6 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { loadAll } from "js-yaml";
 import pLimit from "p-limit";
+import { CONTROL_PLANE_VERSION } from "../../../scripts/tools.ts";
 import { Cluster } from "../../../src/cluster/cluster.ts";
 import { checkCluster } from "../../../src/findings/check.ts";
 import { weigh } from "../../../src/findings/evidence/index.ts";
@@ -61,7 +62,16 @@ export function detect(manifests, live = [], namespace = "default") {
   };
   const snapshot = { objects: new ObjectStore(read(live, "snapshot")), listed: new Set(), unlisted: new Map() };
   const rules = [...validationRules, ...admissionRules].filter(({ id }) => id !== "container-config");
-  return weigh(checkCluster(new Cluster({ roots: [root], settings: DEFAULT_SETTINGS, snapshot }), rules));
+  return weigh(
+    checkCluster(
+      new Cluster({
+        roots: [root],
+        settings: { ...DEFAULT_SETTINGS, kubernetesVersion: CONTROL_PLANE_VERSION },
+        snapshot,
+      }),
+      rules,
+    ),
+  );
 }
 
 /** Counts agreement. A finding's `kubernetes` text, in which "…" stands for anything, must be in the server's. */

@@ -81,7 +81,8 @@ test.each([
   const cwd = repository({ "a.yaml": manifests });
   expect(brief(await lint({ cwd }))).toEqual([]);
   edit(cwd, "a.yaml", text, `${text}x`);
-  expect((await lint({ cwd, base: "HEAD" })).findings).toMatchObject([{ rule, severity: "error" }]);
+  const { findings } = await lint({ cwd, base: "HEAD" });
+  expect(findings.filter(({ severity }) => severity === "error")).toMatchObject([{ rule }]);
 });
 
 describe("the Gateway API", () => {

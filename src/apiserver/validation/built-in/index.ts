@@ -52,8 +52,7 @@ const CHECKS: { readonly [Kind in keyof BuiltInKinds]?: (object: Site<BuiltInKin
 
 /** Aggregated APIs, such as OpenShift's, have names of their own, so a custom kind gets the loosest form here. */
 function nameFormatOf({ type }: Resource): Format {
-  if (type === "Service") return SERVICE_NAME;
-  if (type === "Namespace" || type === "StatefulSet") return DNS_LABEL;
+  if (type === "Service" || type === "Namespace" || type === "StatefulSet") return DNS_LABEL;
   const isStrict = type === "ServiceAccount" || (type in CHECKS && !/Role|PodDisruptionBudget/.test(type));
   return isStrict ? DNS_SUBDOMAIN : PATH_SEGMENT;
 }
@@ -67,6 +66,8 @@ export function serverVerdict(resource: Resource): Verdict {
   // A LimitRange with no name is given one.
   if (resource.type !== "LimitRange" || resource.name !== "")
     checkMetadata(object.get("metadata"), nameFormatOf(resource), resource.namespace !== undefined);
+  // From 1.36 a Service's name may start with a digit.
+  if (resource.type === "Service") object.get("metadata").get("name").matches(SERVICE_NAME, { until: 35 });
   // The kind was served, so decoding has made the body fit its check.
   own<(object: Site<never>) => void>(CHECKS, resource.type)?.(object as Site<never>);
   return verdict;

@@ -48,8 +48,8 @@ export function checkToleration(toleration: Site<Toleration>): void {
       paste: "operator: Equal",
     });
   }
-  const isNumeric = operator.value === "Gt" || operator.value === "Lt";
-  operator.oneOf(["Equal", "Exists"], isNumeric ? { until: 34 } : undefined);
+  // Gt and Lt need the gate TaintTolerationComparisonOperators, which is off by default up to 1.37.
+  operator.oneOf(["Equal", "Exists"]);
   effect.oneOf(TAINT_EFFECTS);
 }
 

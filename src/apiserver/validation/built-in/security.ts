@@ -81,7 +81,7 @@ export function checkPodSecurity(pod: Site<PodSpec>): void {
   }
   if (pod.value?.hostUsers === false) {
     for (const key of ["hostNetwork", "hostPID", "hostIPC"] as const) {
-      if (pod.value[key]) pod.get(key).forbid("when `hostUsers` is false", { until: 34 });
+      if (pod.value[key]) pod.get(key).forbid("when `hostUsers` is false", { since: 33 });
     }
   }
   if (!context.value) return;

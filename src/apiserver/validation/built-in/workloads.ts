@@ -208,6 +208,10 @@ export function checkReplicationController(controller: Site<ReplicationControlle
   const spec = controller.get("spec");
   const labels = spec.get("template").get("metadata").get("labels");
   if (!spec.get("template").require().isSet) return;
+  if (Object.keys({ ...spec.value?.selector, ...labels.value }).length === 0) {
+    const help = "give the pod template labels, which the selector defaults to";
+    spec.get("selector").report("Required value", "", { reads: [labels], says: "has no selector", help });
+  }
   checkSelectsTemplate(spec.get("selector"), { matchLabels: spec.value?.selector }, labels);
   checkReplicated(spec);
 }

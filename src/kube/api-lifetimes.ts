@@ -1,6 +1,7 @@
 // When built-in APIs came and went, as minor versions of Kubernetes 1.
-import { groupBy } from "../../util/collections.ts";
-import type { Resource } from "../../kube/resource.ts";
+import { groupBy } from "../util/collections.ts";
+import type { Resource } from "./resource.ts";
+import { apiSchema, servedKind } from "./schema.ts";
 
 /** The first version that does not serve them, the apiVersion, and its kinds if it kept others for longer. */
 const REMOVED: readonly (readonly [minor: number, apiVersion: string, kinds?: string])[] = [
@@ -47,8 +48,12 @@ const ADDED: typeof REMOVED = [
   [29, "flowcontrol.apiserver.k8s.io/v1"],
   [30, "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding"],
   [33, "networking.k8s.io/v1", "IPAddress ServiceCIDR"],
-  [34, "resource.k8s.io/v1"],
+  [34, "resource.k8s.io/v1", "DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice"],
   [34, "storage.k8s.io/v1", "VolumeAttributesClass"],
+  [36, "admissionregistration.k8s.io/v1", "MutatingAdmissionPolicy MutatingAdmissionPolicyBinding"],
+  [37, "certificates.k8s.io/v1", "ClusterTrustBundle PodCertificateRequest"],
+  [37, "resource.k8s.io/v1", "DeviceTaintRule"],
+  [37, "storagemigration.k8s.io/v1", "StorageVersionMigration"],
 ];
 
 type Api = Pick<Resource, "apiVersion" | "kind">;
@@ -61,3 +66,16 @@ function minorBy(table: typeof REMOVED): (api: Api) => number | undefined {
 
 export const removedIn = minorBy(REMOVED);
 export const addedIn = minorBy(ADDED);
+
+/** Every built-in kind that a version serves by default. */
+export function apisServedBy(minor: number): Api[] {
+  const known = Object.entries(apiSchema.kinds).flatMap(([apiVersion, kinds]) =>
+    Object.keys(kinds).map((kind) => ({ apiVersion, kind })),
+  );
+  const listed = [...ADDED, ...REMOVED].flatMap(
+    ([, apiVersion, kinds]) => kinds?.split(" ").map((kind) => ({ apiVersion, kind })) ?? [],
+  );
+  return [...known, ...listed.filter(({ apiVersion, kind }) => !servedKind(apiVersion, kind))].filter(
+    (api) => minor >= (addedIn(api) ?? 0) && minor < (removedIn(api) ?? Infinity),
+  );
+}
