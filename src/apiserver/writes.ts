@@ -70,11 +70,12 @@ const keptRollingUpdate: Check = (cluster, resource, { applier, chart, declaredB
   const earlier = cluster.before?.manifests.get("Deployment", resource.namespace, resource.name);
   const old = (resource.live ?? (cluster.snapshot ? undefined : earlier))?.body.spec;
   if (!isServerSide || !old || old.strategy?.type === "Recreate") return undefined;
-  const written = earlier?.body.spec?.strategy?.rollingUpdate;
+
   const { maxSurge = "25%", maxUnavailable = "25%" } = old.strategy?.rollingUpdate ?? {};
+  // Once its manager has set any part of the block, the whole of it goes.
   const wasOwned = earlier
-    ? written?.maxSurge !== undefined && written.maxUnavailable !== undefined
-    : maxSurge !== "25%" && maxUnavailable !== "25%";
+    ? !!earlier.body.spec?.strategy?.rollingUpdate
+    : maxSurge !== "25%" || maxUnavailable !== "25%";
   if (wasOwned) return undefined;
   return {
     at: fieldOf(resource, "spec", "strategy", "type"),

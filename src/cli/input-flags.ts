@@ -8,12 +8,15 @@ export type InputFlags = Omit<InputOptions, "cwd" | "paths" | "stdin" | "onProgr
 const repeatable = (value: string, earlier: string[] | undefined): string[] => [...(earlier ?? []), value];
 
 /** The arguments and flags that say what to read. */
-export function withInputFlags(command: Command): Command {
+export function withInputFlags(
+  command: Command,
+  paths = "files, directories, globs, or - for standard input (default: the config's paths, else .)",
+): Command {
   return command
     .hook("preAction", (_, running) => {
       if (running === command) tuneForShortRun();
     })
-    .argument("[paths...]", "files, directories, globs, or - for standard input (default: the config's paths, else .)")
+    .argument("[paths...]", paths)
     .option("--snapshot <file>", "the cluster before the apply; repeatable", repeatable)
     .option("--config <file>", "default: .k8s-placement-lint.yaml, searched upward")
     .option("--no-config", "read no config file")

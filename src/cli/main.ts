@@ -8,6 +8,7 @@ import { addLint } from "./commands/lint.ts";
 import { addRules } from "./commands/rules.ts";
 import { addServe } from "./commands/serve.ts";
 import { addSnapshot } from "./commands/snapshot.ts";
+import { addWhy } from "./commands/why.ts";
 import { printMessage } from "./output.ts";
 
 const RUN_IS_WRONG = 2;
@@ -25,7 +26,7 @@ const program = new Command("k8s-placement-lint")
   .enablePositionalOptions()
   .exitOverride()
   .addHelpText("after", "\nExit status: 0 nothing at or above --fail-on, 1 findings, 2 the run itself is wrong.");
-for (const add of [addLint, addExplain, addSnapshot, addServe, addInit, addRules]) add(program);
+for (const add of [addLint, addWhy, addExplain, addSnapshot, addServe, addInit, addRules]) add(program);
 
 try {
   await program.parseAsync();

@@ -18,6 +18,8 @@ export interface ClusterInput {
   readonly removed?: readonly Resource[];
   /** Also judge workloads that exist only in the snapshot, as `--base` and `--without` do. */
   readonly judgesRunning?: boolean;
+  /** Under `why`: nothing is applied, and the roots hold the snapshot's own objects that are to be judged. */
+  readonly isLive?: boolean;
 }
 
 /**
@@ -32,6 +34,7 @@ export class Cluster {
   readonly before: Cluster | undefined;
   readonly removed: ObjectStore;
   readonly judgesRunning: boolean;
+  readonly isLive: boolean;
   /** Every object that is sent, in order; one that is defined twice is here twice. */
   readonly applied: readonly Resource[];
   /** The last definition of each object that is sent. */
@@ -49,6 +52,7 @@ export class Cluster {
     this.before = before;
     this.removed = new ObjectStore(removed);
     this.judgesRunning = judgesRunning ?? settings.without.length > 0;
+    this.isLive = input.isLive ?? false;
     this.written = roots;
     const earlier = new ObjectStore(before?.written.flatMap((root) => root.resources));
     this.roots = snapshot ? roots.map((root) => mergedOver(root, snapshot.objects, earlier)) : roots;

@@ -40,7 +40,9 @@ export interface Problem {
   readonly key?: string;
   /** The workload that this one has affinity to and that has nowhere to run. Its finding stands for both. */
   readonly waitsFor?: Resource;
-  /** The workloads that cannot start because of it, where the fault is in another object. */
+  /** The nodes that are at fault, where the manifest is not. */
+  readonly nodes?: readonly string[];
+  /** The workloads that cannot start because of it, where the fault may be in another object. */
   readonly stops?: readonly Resource[];
   /** A controller retries until it works; such warnings are shown as one group. */
   readonly heals?: true;

@@ -93,6 +93,14 @@ export interface CoverageSummary {
   readonly maxUnseen?: number;
 }
 
+/** What `why` looked at. */
+export interface LiveSummary {
+  /** Such as "context prod" or "snapshot prod.json". */
+  readonly source: string;
+  /** One sentence, such as "Deployment shop/web has started: 2 pods are running". */
+  readonly verdict: string;
+}
+
 export interface Summary {
   readonly files: number;
   readonly resources: number;
@@ -102,6 +110,7 @@ export interface Summary {
   /** How many findings are left out because a suppression covers them. */
   readonly suppressed: number;
   readonly base?: BaseSummary;
+  readonly live?: LiveSummary;
   readonly clusters: readonly ClusterSummary[];
   readonly checked: readonly string[];
   /** What could not be checked, each with its reason. */

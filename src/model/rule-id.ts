@@ -38,6 +38,7 @@ export const RULE_IDS = [
   "stale-config",
   "unused-suppression",
   "stale-snapshot",
+  "not-starting",
 ] as const;
 
 export type RuleId = (typeof RULE_IDS)[number];

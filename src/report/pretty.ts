@@ -90,8 +90,9 @@ function summaryBlock({ findings, summary, skipped }: Report, paint: Paint, verb
   const shownGroupings = verbose ? groupings : groupings.slice(0, 8);
   const hidden = groupings.length - shownGroupings.length;
   return [
-    `read ${count(resources, "resource")} from ${count(files, "file")}`,
-    ...(isEmpty ? [row("not checked", "anything: no Kubernetes object was found")] : shownGroupings),
+    summary.live ? inert(summary.live.verdict) : `read ${count(resources, "resource")} from ${count(files, "file")}`,
+    ...(summary.live ? [row("cluster", summary.live.source)] : []),
+    ...(isEmpty && !summary.live ? [row("not checked", "anything: no Kubernetes object was found")] : shownGroupings),
     ...(hidden > 0 ? [`  and ${count(hidden, "more cluster")}; --verbose lists them`] : []),
     ...(resources > 0 && checked.length > 0 ? [row("checked", checked.join(", "))] : []),
     ...notChecked.map((text) => row("not checked", text)),

@@ -7,6 +7,7 @@ import { placementRules } from "./placement/index.ts";
 import { referenceRules } from "./references/index.ts";
 import type { Rule } from "./rule.ts";
 import { snapshotRules } from "./snapshot/index.ts";
+import { notStarting } from "./status/not-starting.ts";
 import { volumeProvisioning } from "./storage/index.ts";
 import { validationRules } from "./validation/index.ts";
 
@@ -20,6 +21,7 @@ export const RULES: readonly Rule[] = [
   ...admissionRules,
   ...changeRules,
   ...snapshotRules,
+  notStarting,
 ];
 
 export const RULE_IDS: readonly string[] = RULES.map((rule) => rule.id);

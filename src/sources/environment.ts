@@ -21,13 +21,18 @@ export interface Environment {
   readonly skipped: readonly Skipped[];
 }
 
-export async function loadEnvironments(options: InputOptions, ruleIds: readonly string[]): Promise<Environment[]> {
+/** `live` takes the place of any snapshot files. */
+export async function loadEnvironments(
+  options: InputOptions,
+  ruleIds: readonly string[],
+  live?: Snapshot,
+): Promise<Environment[]> {
   const cwd = resolve(options.cwd ?? ".");
   let stdin: Promise<string> | undefined = options.stdin === undefined ? undefined : Promise.resolve(options.stdin);
   const readStdin = (): Promise<string> => (stdin ??= buffer(process.stdin).then(decodeText));
   const environments: Environment[] = [];
   for (const settings of await resolveSettings(options, cwd, ruleIds)) {
-    const snapshot = readSnapshot(settings.snapshot, cwd);
+    const snapshot = live ?? readSnapshot(settings.snapshot, cwd);
     environments.push(await loadEnvironment({ cwd, settings, snapshot, readStdin, onProgress: options.onProgress }));
   }
   return environments;

@@ -3,7 +3,8 @@ import { examine } from "./validate-object.ts";
 
 /** Whether any API server would refuse the object for a fault of its own, which a validation rule reports. */
 export function isRefused(resource: Resource): boolean {
-  if (resource.source !== "manifest") return false;
+  // What the server has stored is valid, though a snapshot keeps only a part of it.
+  if (resource.source !== "manifest" || resource.live?.origin === resource.origin) return false;
   const { unknownFields, undecodable, faults } = examine(resource);
   return (
     unknownFields.some(({ caveats }) => !caveats?.length) ||

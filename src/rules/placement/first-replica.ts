@@ -31,8 +31,11 @@ export const unschedulable: Rule = {
   *check(cluster) {
     const placements = placementsOf(cluster);
     yield* misfitsOf(cluster).flatMap(({ isNodeUnavailable, problem }) => (isNodeUnavailable ? [] : [problem]));
-    yield* placements.flatMap((placement) => placementRiskOf(placement) ?? []);
-    yield* undecidedProblems(cluster, admittedWorkloads(cluster), placements);
+    const risks = placements.map(placementRiskOf);
+    yield* risks.filter((risk) => risk !== undefined);
+    // That risk settles the doubt about a machine's size.
+    const open = placements.filter((_, i) => risks[i]?.cause !== "launch-overhead");
+    yield* undecidedProblems(cluster, admittedWorkloads(cluster), open);
   },
   coverage: (cluster) => placementCoverage(cluster, admittedWorkloads(cluster), placementsOf(cluster)),
 };
@@ -74,6 +77,8 @@ function problemOf(cluster: Cluster, { workload }: Placement, misfit: FirstRepli
     target,
     waitsFor,
     details: [...reasons, ...further],
+    stops: [workload.resource],
+    ...(misfit.unavailableNodes.length > 0 && { nodes: misfit.unavailableNodes.map(({ name }) => name) }),
     kubernetes,
   };
 }

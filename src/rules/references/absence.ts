@@ -4,6 +4,7 @@ import { externalEntry, type Resolution } from "../../cluster/providers/resoluti
 import { type Identity, keyOf, nameOf } from "../../kube/identity.ts";
 import type { GapCause } from "../../model/evidence.ts";
 import type { Problem } from "../../model/problem.ts";
+import { own } from "../../util/json.ts";
 import { nearMiss, neighboursOf } from "./near-miss.ts";
 
 export type Absent = Extract<Resolution, { status: "missing" | "doubtful" }>;
@@ -69,6 +70,18 @@ function describeWithoutBase(cluster: Cluster, target: Identity, resolution: Abs
       help: obstacle?.help ?? miss?.help ?? `if that is so, ${listIt}`,
     };
   }
+  if (cluster.isLive) {
+    const details = miss ? [miss.fact] : neighboursOf(cluster, target);
+    return {
+      clause: "which does not exist",
+      label,
+      target,
+      details,
+      related,
+      hasNearMiss,
+      help: miss?.help ?? creationAdvice(target),
+    };
+  }
   const orSnapshot = cluster.snapshot ? "" : "pass a --snapshot that has it, or ";
   const isLookedFor = !cluster.snapshot || cluster.covers(target.type);
   const isRemoved = !!cluster.removed.find(target);
@@ -83,4 +96,11 @@ function describeWithoutBase(cluster: Cluster, target: Identity, resolution: Abs
     hasNearMiss,
     help: miss?.help ?? `${fix}; if it is made elsewhere, ${orSnapshot}${listIt}`,
   };
+}
+
+function creationAdvice({ type, kind, namespace, name }: Identity): string {
+  const command = own({ ServiceAccount: "serviceaccount", ConfigMap: "configmap", Secret: "secret generic" }, type);
+  if (command === undefined) return `create the ${kind}, or correct the name`;
+  const data = type === "ServiceAccount" ? "" : " --from-literal=KEY=VALUE";
+  return `correct the name, or create it:\nkubectl -n ${namespace ?? ""} create ${command} ${name}${data}`;
 }

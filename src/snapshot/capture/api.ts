@@ -36,16 +36,16 @@ export class Api {
     private readonly signal?: AbortSignal,
   ) {}
 
-  async get(path: string, query: Query = {}): Promise<unknown> {
-    return parse((await buffer(await this.open(path, query, "gzip"))).toString());
+  async get(path: string, query: Query = {}, seconds = SILENCE_SECONDS): Promise<unknown> {
+    return parse((await buffer(await this.open(path, query, "gzip", seconds))).toString());
   }
 
   /** Resolves once the server has accepted the request, to a JSON value for each line of the reply. */
   async stream(path: string, query: Query): Promise<AsyncIterable<unknown>> {
-    return linesOf(await this.open(path, query, "identity"));
+    return linesOf(await this.open(path, query, "identity", SILENCE_SECONDS));
   }
 
-  private async open(path: string, query: Query, encoding: "gzip" | "identity"): Promise<Readable> {
+  private async open(path: string, query: Query, encoding: "gzip" | "identity", seconds: number): Promise<Readable> {
     const url = new URL(this.connection.server + path);
     url.search = new URLSearchParams(query).toString();
     const options = await this.options();
@@ -57,7 +57,7 @@ export class Api {
     };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const send = url.protocol === "http:" ? plainRequest : secureRequest;
-      const call = send(url, { ...options, headers, signal: this.signal, timeout: SILENCE_SECONDS * 1000 }, resolve);
+      const call = send(url, { ...options, headers, signal: this.signal, timeout: seconds * 1000 }, resolve);
       call.on("timeout", () => call.destroy(new Error("the connection timed out")));
       call.on("error", reject).end();
     });

@@ -14,6 +14,8 @@ const SMALL_PAGE = new Map([
 /** Helm's record of a release holds all its values, and no pod refers to one. */
 const FILTERS = new Map<string, Query>([["Secret", { fieldSelector: "type!=helm.sh/release.v1" }]]);
 const WATCH_SECONDS = 120;
+/** The first request shows whether there is a server at all. */
+const FIRST_REPLY_SECONDS = 8;
 
 export interface Page {
   readonly objects: readonly JsonObject[];
@@ -96,7 +98,7 @@ export class Collection {
 
 /** `1.34.3` for `v1.34.3-eks-1a2b3c`; undefined if the server does not say. */
 export async function serverVersionOf(api: Api): Promise<string | undefined> {
-  const reply = await api.get("/version").catch((error: unknown) => {
+  const reply = await api.get("/version", {}, FIRST_REPLY_SECONDS).catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error;
   });
   return /\d+\.\d+\.\d+/.exec(textAt(reply, "gitVersion") ?? "")?.[0];

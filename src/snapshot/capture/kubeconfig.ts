@@ -19,6 +19,8 @@ export interface Connection {
   /** The context's namespace, or in a pod its own. */
   readonly namespace: string | undefined;
   readonly isInCluster: boolean;
+  /** The name of the kubeconfig context. */
+  readonly context?: string;
 }
 
 /** Throws UsageError. */
@@ -61,7 +63,7 @@ function fromFiles(files: readonly string[], chosen: string | undefined): Connec
   // The client asks for this flag before it speaks plain HTTP, as to `kubectl proxy`; kubectl does not.
   const skipTLSVerify = cluster.skipTLSVerify || cluster.server.startsWith("http:");
   config.loadFromClusterAndUser({ ...cluster, skipTLSVerify }, user);
-  return { config, server: cluster.server, namespace: context.namespace, isInCluster: false };
+  return { config, server: cluster.server, namespace: context.namespace, isInCluster: false, context: context.name };
 }
 
 function readKubeconfig(file: string): KubeConfig {

@@ -1,5 +1,5 @@
 // The built-in kinds that a snapshot holds, and what it holds of each.
-import { listAt, numberAt, textAt, textsAt, valueAt } from "../../util/json.ts";
+import { isList, listAt, numberAt, textAt, textsAt, valueAt } from "../../util/json.ts";
 import { metadata } from "./metadata.ts";
 import { claimTemplate, podSpec, podTemplate, VOLUME_SOURCES } from "./pod.ts";
 import { each, entries, fields, keysOnly, only, type Shape, unlessEmpty, whole } from "./shape.ts";
@@ -21,22 +21,44 @@ const nodeConditions: Shape = (value) =>
     return (textAt(condition, "type") === "Ready") === isTrue ? healthy(condition) : unhealthy(condition);
   });
 
+/** A message for any other reason may quote a container's command. */
+const QUOTABLE =
+  /^(Unschedulable|SchedulingGated|FailedCreate|CreateContainerConfigError|CrashLoopBackOff|\w*Image\w*)$/;
+function withWords(names: string): Shape {
+  const [plain, worded] = [fields(`${names} reason`), fields(`${names} reason message`)];
+  const keep: Shape = (value) =>
+    isList(value) ? value.map(keep) : (QUOTABLE.test(textAt(value, "reason") ?? "") ? worded : plain)(value);
+  return keep;
+}
+
 const settledPod = fields("phase nominatedNodeName");
-const resizingPod = fields("phase nominatedNodeName", {
-  conditions,
-  ...each("initContainerStatuses containerStatuses", fields("name resources allocatedResources")),
-});
+const unsettledPod = (container: Shape): Shape =>
+  fields("phase nominatedNodeName reason", {
+    conditions: withWords("type status lastTransitionTime"),
+    ...each("initContainerStatuses containerStatuses", container),
+  });
+const state = unlessEmpty(fields("", { waiting: withWords("") }));
+const stuckPod = unsettledPod(fields("name", { state }));
+const resizingPod = unsettledPod(fields("name resources allocatedResources", { state }));
 
 /** What a pod holds differs from what its spec asks for only while it is being resized. */
 const podStatus: Shape = (value) => {
-  const isResizing = listAt(value, "conditions").some((it) => textAt(it, "type")?.startsWith("PodResize"));
-  return isResizing || valueAt(value, "resize") ? resizingPod(value) : settledPod(value);
+  const conditions = listAt(value, "conditions");
+  if (valueAt(value, "resize") || conditions.some((it) => textAt(it, "type")?.startsWith("PodResize")))
+    return resizingPod(value);
+  const phase = textAt(value, "phase");
+  const isReady = !conditions.some((it) => textAt(it, "type") === "Ready" && textAt(it, "status") === "False");
+  return phase === "Succeeded" || (phase === "Running" && isReady) ? settledPod(value) : stuckPod(value);
 };
 
 function controller(names: string, parts: Readonly<Record<string, Shape>> = {}): Shape {
   return object("", {
     spec: fields(`replicas selector ${names}`, { template: podTemplate, ...parts }),
-    status: unlessEmpty(fields("replicas")),
+    status: unlessEmpty(
+      fields("replicas desiredNumberScheduled", {
+        conditions: only((condition) => textAt(condition, "type") === "ReplicaFailure", withWords("type status")),
+      }),
+    ),
   });
 }
 

@@ -1,10 +1,11 @@
 // The custom kinds that make Secrets and ConfigMaps. What any operator has made is in the snapshot by itself, so
 // these are the ones whose products may be yet to come: in a new namespace, at the first mount, or after a fetch.
-import { object } from "./built-in.ts";
+import { conditions, object } from "./built-in.ts";
 import { annotations } from "./metadata.ts";
 import { type CustomKind, each, fields, keysOnly, omitted, unlessEmpty } from "./shape.ts";
 
 const present = fields("");
+const status = unlessEmpty(fields("", { conditions }));
 const annotated = fields("", { annotations });
 
 const externalSecret = fields("", {
@@ -38,7 +39,7 @@ const policy = object("", {
 });
 
 export const PRODUCER_KINDS: readonly CustomKind[] = [
-  ["ExternalSecret.external-secrets.io", "externalsecrets", object("", { spec: externalSecret })],
+  ["ExternalSecret.external-secrets.io", "externalsecrets", object("", { spec: externalSecret, status })],
   [
     "ClusterExternalSecret.external-secrets.io",
     "clusterexternalsecrets",
@@ -68,6 +69,7 @@ export const PRODUCER_KINDS: readonly CustomKind[] = [
         keystores: fields("", each("jks pkcs12", fields("create"))),
         secretTemplate: annotated,
       }),
+      status,
     }),
   ],
   ["Issuer.cert-manager.io", "issuers", issuer],

@@ -1,8 +1,9 @@
 // Snapshot files to a Snapshot: the output of `snapshot`, `kubectl get -o yaml|json` and `kubectl cluster-info dump`.
+import { dump } from "js-yaml";
 import { groupBy } from "../../util/collections.ts";
 import { type ResourceType, typeOf } from "../../kube/identity.ts";
 import { isList, isObject, type JsonObject, textAt } from "../../util/json.ts";
-import type { Origin } from "../../kube/origin.ts";
+import { fixedOrigin, type Origin } from "../../kube/origin.ts";
 import { createResource } from "../../kube/resource.ts";
 import { versionsOf } from "../../kube/schema.ts";
 import { UsageError } from "../../model/options.ts";
@@ -10,6 +11,7 @@ import type { Snapshot, SnapshotHeader } from "../../model/snapshot.ts";
 import { ObjectStore } from "../../model/store.ts";
 import { causeOf, displayPath, filesBelow, isDirectory, readText, ReadError } from "../../workspace/files.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { Document } from "../../yaml/document.ts";
 import { SourceText } from "../../yaml/source-text.ts";
 import { documentsOf, type SnapshotDocument } from "./documents.ts";
 import { gapsOfDump, withoutLogs } from "./dump.ts";
@@ -35,6 +37,28 @@ export function readSnapshot(paths: readonly string[], cwd: string): Snapshot | 
     for (const document of documents) addDocument(document, reading);
   }
   return snapshotOf(reading);
+}
+
+/** What was just listed, each object as JSON. With no file to point at, a finding shows the object as YAML. */
+export function capturedSnapshot(header: SnapshotHeader, items: readonly string[]): Snapshot {
+  const objects = new ObjectStore();
+  for (const item of items) {
+    const value: unknown = JSON.parse(item);
+    const [kind, ...names] = [["kind"], ["metadata", "namespace"], ["metadata", "name"]].map((path) =>
+      textAt(value, ...path),
+    );
+    const file = [kind?.toLowerCase(), ...names].filter(Boolean).join("/");
+    const locate: Origin["locate"] = (path, part) => {
+      const text = dump(value, { lineWidth: -1 });
+      return new Document(new SourceText(file, text), 0, text.length, value, "yaml").locate(path, part);
+    };
+    addObject(value, { file, syntax: "yaml", locate }, objects);
+  }
+  return snapshotOf({
+    objects,
+    headers: [{ header, origin: fixedOrigin({ file: "cluster", line: 1, column: 1 }) }],
+    typedLists: [],
+  });
 }
 
 /** A directory is what `cluster-info dump --output-directory` writes. */

@@ -56,7 +56,7 @@ test.each([
 test.each([
   ["defaulted", undefined, true, true],
   ["written", { rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }, true, false],
-  ["half-written", { rollingUpdate: { maxSurge: 1 } }, true, true],
+  ["half-written", { rollingUpdate: { maxSurge: 1 } }, true, false],
   ["client-side", undefined, false, false],
 ])("a switch to Recreate from a %s strategy", async (name, strategy, isServerSide, fails) => {
   expect(apply(deployment(name, {}, { strategy }), isServerSide).status).toBe(0);

@@ -119,7 +119,7 @@ describe("OpenShift", () => {
 
   test("a project's node selector is added to its pods", async () => {
     const snapshot = [cluster, project({ "openshift.io/node-selector": "region=infra" })];
-    expect(await found(web({}, inShop), { snapshot })).toEqual(["error unschedulable Deployment/web"]);
+    expect(await found(web({}, inShop), { snapshot })).toEqual(["error unschedulable Namespace/shop"]);
   });
 });
 
@@ -153,8 +153,9 @@ describe("a service mesh", () => {
   test("the proxy takes the room that a running one does", async () => {
     const proxy = running("other", "a", cpu("1", { name: "istio-proxy" }));
     const snapshot = [node("a"), injector, proxy];
-    expect(await severities(web(cpu("2500m"), inShop), { snapshot: [snapshot, meshed()] })).toBe("error");
-    expect(await severities(web(cpu("2500m"), inShop), { snapshot: [snapshot, namespace("shop")] })).toBe("");
+    const pods = web(cpu("2500m"), { ...inShop, strategy: { type: "Recreate" } });
+    expect(await severities(pods, { snapshot: [snapshot, meshed()] })).toBe("error");
+    expect(await found(pods, { snapshot: [snapshot, namespace("shop")] })).toEqual([]);
   });
 });
 
@@ -167,13 +168,13 @@ describe("pools", () => {
   }
 
   test.each([
-    ["29317Mi", ""],
-    ["29318Mi", "warning"],
-    ["33Gi", "error"],
+    ["29317Mi", "warning unchecked"],
+    ["29318Mi", "warning unschedulable"],
+    ["33Gi", "error unschedulable"],
   ])("Karpenter counts 29317Mi on an m6a.2xlarge, and a pod asks for %s", async (memory, expected) => {
     const pool = karpenter([{ key: "node.kubernetes.io/instance-type", operator: "In", values: ["m6a.2xlarge"] }]);
     const pods = web({ containers: [container({ resources: { requests: { memory } } })] });
-    expect(await severities([...pool, pods], { snapshot })).toBe(expected);
+    expect(await found([...pool, pods], { snapshot })).toEqual([`${expected} Deployment/web`]);
   });
 
   test.each([
