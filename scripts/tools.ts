@@ -10,6 +10,9 @@ export const KUBERNETES_VERSION = "1.34.3";
 /** The control plane that tests run against. conda-forge has 1.30.3, 1.31.4, 1.32.3, 1.33.4 and 1.34.3. */
 export const CONTROL_PLANE_VERSION = process.env.CONTROL_PLANE_VERSION ?? KUBERNETES_VERSION;
 
+/** The linter quotes the messages of the version whose schema it has. Older ones word some of them otherwise. */
+export const IS_SCHEMA_VERSION = CONTROL_PLANE_VERSION === KUBERNETES_VERSION;
+
 const TOOL_SETS = {
   controlPlane: [`kubernetes-server=${CONTROL_PLANE_VERSION}`, `kubernetes-client=${CONTROL_PLANE_VERSION}`, "etcd"],
   renderers: ["kustomize=5", "kubernetes-helm=4"],

@@ -8,7 +8,7 @@ import { RULES } from "../src/rules/index.ts";
 import { REPOSITORY } from "./support/bundle.ts";
 import { commitAll } from "./support/git.ts";
 import { project, writeFiles } from "./support/project.ts";
-import { lint } from "../src/index.ts";
+import { lint, why } from "../src/index.ts";
 
 // A file is a fenced block whose first line is a comment with its name. One under base/ is that file before the change.
 const FILE = /^```(?:yaml|hcl)\n(# (\S+)\n[^]*?)^```$/gm;
@@ -28,7 +28,12 @@ test.each(RULES.map(({ id }) => id))("the example of %s gives the report on its 
 
   const snapshot = "snapshot.yaml" in after ? ["snapshot.yaml"] : [];
   const without = [...page.matchAll(/`--without (\S+=\S+)`/g)].map(([, selector]) => selector);
-  const report = await lint({ cwd, snapshot, without, base: before.length > 0 ? "HEAD" : undefined });
+  const report = await (id === "not-starting" ? why : lint)({
+    cwd,
+    snapshot,
+    without,
+    base: before.length > 0 ? "HEAD" : undefined,
+  });
 
   expect(new Set(report.findings.map(({ rule }) => rule))).toEqual(new Set([id]));
   const findings = pretty(report, { rules: RULES, verbose: true }).split("\n\n").slice(0, -1).join("\n\n");

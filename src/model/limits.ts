@@ -2,6 +2,9 @@
 const MIB = 1024 * 1024;
 
 export const LIMITS = {
+  /** What the cache keeps. The entries that were used longest ago go first. */
+  cachedRenderBytes: 256 * 2 ** 20,
+  cachedSourceBytes: 2 ** 30,
   manifestBytes: 64 * MIB,
   /** V8 cannot hold a longer string. */
   snapshotBytes: 500 * MIB,

@@ -1,6 +1,7 @@
 import type { Skipped } from "../model/report.ts";
 import type { Settings } from "../model/settings.ts";
 import type { Snapshot } from "../model/snapshot.ts";
+import { RenderCache } from "../workspace/render-cache.ts";
 import { Workspace } from "../workspace/workspace.ts";
 
 export interface LoadOptions {
@@ -9,6 +10,8 @@ export interface LoadOptions {
   readonly snapshot: Snapshot | undefined;
   readonly readStdin: () => Promise<string>;
   readonly onProgress: ((message: string) => void) | undefined;
+  /** Shared by all that one run loads, such as both sides of `--base`. */
+  readonly renders: RenderCache;
 }
 
 /** What every loader shares while one environment is read. Paths given to it are absolute. */
@@ -18,11 +21,13 @@ export class LoadContext {
   readonly snapshot: Snapshot | undefined;
   readonly readStdin: () => Promise<string>;
   readonly workspace: Workspace;
+  readonly renders: RenderCache;
   /** The files that gave objects, as they are shown. */
   readonly examined = new Set<string>();
   private readonly reasons = new Map<string, string>();
 
-  constructor({ cwd, settings, snapshot, readStdin, onProgress }: LoadOptions) {
+  constructor({ cwd, settings, snapshot, readStdin, onProgress, renders }: LoadOptions) {
+    this.renders = renders;
     this.cwd = cwd;
     this.settings = settings;
     this.snapshot = snapshot;

@@ -6,6 +6,7 @@ import type { Root } from "../model/root.ts";
 import type { Settings } from "../model/settings.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { resolveSettings } from "../config/settings.ts";
+import { RenderCache } from "../workspace/render-cache.ts";
 import { LoadContext, type LoadOptions } from "./context.ts";
 import { discoverRoots } from "./discover.ts";
 import { decodeText } from "../workspace/files.ts";
@@ -19,6 +20,7 @@ export interface Environment {
   readonly roots: readonly Root[];
   readonly files: ReadonlySet<string>;
   readonly skipped: readonly Skipped[];
+  readonly renders: RenderCache;
 }
 
 /** `live` takes the place of any snapshot files. */
@@ -31,9 +33,13 @@ export async function loadEnvironments(
   let stdin: Promise<string> | undefined = options.stdin === undefined ? undefined : Promise.resolve(options.stdin);
   const readStdin = (): Promise<string> => (stdin ??= buffer(process.stdin).then(decodeText));
   const environments: Environment[] = [];
-  for (const settings of await resolveSettings(options, cwd, ruleIds)) {
+  const all = await resolveSettings(options, cwd, ruleIds);
+  const renders = new RenderCache(all[0]?.cacheDirectory);
+  for (const settings of all) {
     const snapshot = live ?? readSnapshot(settings.snapshot, cwd);
-    environments.push(await loadEnvironment({ cwd, settings, snapshot, readStdin, onProgress: options.onProgress }));
+    environments.push(
+      await loadEnvironment({ cwd, settings, snapshot, readStdin, renders, onProgress: options.onProgress }),
+    );
   }
   return environments;
 }
@@ -41,7 +47,7 @@ export async function loadEnvironments(
 export async function loadEnvironment(options: LoadOptions): Promise<Environment> {
   const context = new LoadContext(options);
   const roots = await discoverRoots(context);
-  const { cwd, settings, snapshot, examined, skipped } = context;
+  const { cwd, settings, snapshot, examined, skipped, renders } = context;
   const files = new Set([...examined].filter((file) => !context.workspace.isRemote(file)));
-  return { cwd, settings, snapshot, roots, files, skipped };
+  return { cwd, settings, snapshot, roots, files, skipped, renders };
 }

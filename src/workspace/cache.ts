@@ -5,15 +5,19 @@ import {
   constants,
   mkdirSync,
   mkdtempSync,
+  readdirSync,
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
+import { LIMITS } from "../model/limits.ts";
 import { numberAt, textAt } from "../util/json.ts";
-import { exists, filesBelow, realPath } from "./files.ts";
+import { bytesBelow, exists, filesBelow, realPath } from "./files.ts";
 import { lastingTemporaryDirectory, untilExit } from "./process.ts";
 
 export function defaultCacheDirectory(): string {
@@ -36,6 +40,9 @@ export interface CachedSource {
   readonly fetchedAt: number;
 }
 
+/** Another run may still be reading a source that it found this lately. */
+const IN_USE_MILLISECONDS = 3_600_000;
+
 export class SourceCache {
   private writable: string | undefined;
 
@@ -51,6 +58,7 @@ export class SourceCache {
       const directory = realPath(join(home, basename(name)));
       // Part of a cache may have been deleted.
       if (filesBelow(directory).length !== numberAt(entry, "files")) return undefined;
+      markUsed(directory);
       return { directory, resolved, fetchedAt: numberAt(entry, "fetchedAt") ?? 0 };
     } catch {
       return undefined;
@@ -86,6 +94,7 @@ export class SourceCache {
       const home = join(this.directory, "sources");
       mkdirSync(home, { recursive: true, mode: 0o700 });
       accessSync(home, constants.W_OK);
+      trimDirectory(home, LIMITS.cachedSourceBytes, IN_USE_MILLISECONDS);
       return realPath(home);
     } catch {
       return lastingTemporaryDirectory();
@@ -106,4 +115,26 @@ export function writeAtomically(path: string, content: string | Buffer): void {
   const partial = `${path}.${randomUUID()}.partial`;
   writeFileSync(partial, content, { mode: 0o600 });
   renameSync(partial, path);
+}
+
+export function markUsed(path: string): void {
+  try {
+    utimesSync(path, new Date(), new Date());
+  } catch {
+    // A read-only cache is never trimmed.
+  }
+}
+
+/** Removes the entries that were used longest ago, until the rest fit. None that was used within `spared` goes. */
+export function trimDirectory(directory: string, mostBytes: number, spared = 0): void {
+  const entries = readdirSync(directory).flatMap((name) => {
+    const path = join(directory, name);
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? { path, usedAt: stats.mtimeMs, bytes: stats.isDirectory() ? bytesBelow(path) : stats.size } : [];
+  });
+  let total = 0;
+  for (const { path, usedAt, bytes } of entries.sort((a, b) => b.usedAt - a.usedAt)) {
+    total += bytes;
+    if (total > mostBytes && Date.now() - usedAt >= spared) rmSync(path, { recursive: true, force: true });
+  }
 }

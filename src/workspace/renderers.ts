@@ -9,11 +9,14 @@ export interface Renderer {
   readonly program: string;
   /** The arguments that come before any other. */
   readonly command: readonly string[];
+  readonly versionArgs: readonly string[];
 }
 
 function installed(name: string, ...command: string[]): Renderer | undefined {
   const program = findProgram(name);
-  return program === undefined ? undefined : { program, command };
+  return program === undefined
+    ? undefined
+    : { program, command, versionArgs: name === "kubectl" ? ["version", "--client"] : ["version"] };
 }
 
 export const renderersOf = memoize<Workspace, { kustomize?: Renderer; helm?: Renderer }>(() => ({
@@ -28,7 +31,7 @@ const queueOf = memoize<Workspace, { limit: ReturnType<typeof pLimit>; started: 
 }));
 
 export function runRenderer(
-  { program, command }: Renderer,
+  { program, command }: Pick<Renderer, "program" | "command">,
   args: readonly string[],
   options: ProcessOptions & { readonly subject: string },
   workspace: Workspace,

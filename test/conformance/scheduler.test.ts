@@ -1,6 +1,7 @@
 // The linter against kube-scheduler, on seeded random clusters. docs/agreement.md describes the variables.
 import { join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { IS_SCHEMA_VERSION } from "../../scripts/tools.ts";
 import { groupBy } from "../../src/util/collections.ts";
 import { project } from "../support/project.ts";
 import { compare } from "./scheduler/compare.ts";
@@ -41,6 +42,6 @@ test("the linter agrees with kube-scheduler", { timeout: (5 + clusters) * 60_000
   console.table(tally);
   expect(results.filter(({ agrees }) => !agrees)).toEqual([]);
   expect(tally.map(({ what }) => what)).toEqual(
-    expect.arrayContaining(["feasible nodes", "message", "replicas placed"]),
+    expect.arrayContaining(["feasible nodes", ...(IS_SCHEMA_VERSION ? ["message"] : []), "replicas placed"]),
   );
 });

@@ -22,7 +22,7 @@ function filled(type, path, depth = 0) {
 }
 
 const FREE_TEXT =
-  /\.(annotations\.\*|(data|binaryData|stringData|parameters|volumeAttributes|options)\.\*|env\.value|args|command|httpHeaders\..*|httpGet\.path|message|managedFields\..*|repository|gmsaCredentialSpec|resourceVersion|last\w+Time)"/g;
+  /\.(annotations\.\*|(data|binaryData|stringData|parameters|volumeAttributes|options)\.\*|env\.value|args|command|httpHeaders\..*|httpGet\.path|message|managedFields\..*|repository|gmsaCredentialSpec|resourceVersion|last(Probe|Heartbeat|Update)Time|(?<!Pod\.status\.conditions\.)lastTransitionTime)"/g;
 
 test.each(
   KEPT_KINDS.filter(({ apiVersion, type }) => apiVersion && type !== "CustomResourceDefinition").map(

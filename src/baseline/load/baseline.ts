@@ -46,7 +46,9 @@ export function withBaseline<T>(
     const mirror = await createMirror(revision, directory);
     const settingsOf = await baseSettings(heads, mirror, options, ruleIds);
     const pairs: Pair[] = [];
-    for (const head of heads) pairs.push({ head, base: await loadBase(head, settingsOf(head), mirror, options) });
+    const renderedForHead = heads[0]?.renders.keys() ?? new Set();
+    for (const head of heads)
+      pairs.push({ head, base: await loadBase(head, settingsOf(head), mirror, renderedForHead, options) });
     return use(pairs);
   });
 }
@@ -132,11 +134,20 @@ async function loadBase(
   head: Environment,
   written: Settings | undefined,
   mirror: Mirror,
+  renderedForHead: ReadonlySet<string>,
   { onProgress }: InputOptions,
 ): Promise<Environment> {
   const cwd = mirror.copyOf(head.cwd);
-  const { snapshot } = head;
-  const empty = { cwd, settings: written ?? head.settings, snapshot, roots: [], files: new Set<string>(), skipped: [] };
+  const { snapshot, renders } = head;
+  const empty = {
+    cwd,
+    settings: written ?? head.settings,
+    snapshot,
+    renders,
+    roots: [],
+    files: new Set<string>(),
+    skipped: [],
+  };
   if (!written) return empty;
   // A values file that is new was not part of the base; one from outside the repository is the same for both.
   const present = (files: readonly string[]): string[] =>
@@ -152,11 +163,13 @@ async function loadBase(
     sources: [...written.sources.filter(({ path }) => exists(path)), ...head.settings.sources],
     helm: written.helm.map((chart) => ({ ...chart, values: chart.values && present(chart.values) })),
   };
-  const base: LoadOptions = { cwd, settings, snapshot, onProgress, readStdin: () => Promise.resolve("") };
+  const base: LoadOptions = { cwd, settings, snapshot, renders, onProgress, readStdin: () => Promise.resolve("") };
   const paths = await basePaths(base, head, mirror);
   const load = (): Promise<Environment> => loadEnvironment({ ...base, settings: { ...settings, paths } });
   try {
-    return paths.length === 0 ? empty : await withoutVolatile(await load(), head, load);
+    return paths.length === 0
+      ? empty
+      : await withoutVolatile(await load(), head, () => renders.resampling(renderedForHead, load));
   } catch (error) {
     // Such as a directory that had no manifests yet.
     if (error instanceof UsageError) return empty;

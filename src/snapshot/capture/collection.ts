@@ -57,7 +57,9 @@ export class Collection {
     let next: string | undefined;
     do {
       const list = await this.api.get(this.path(namespace), next ? { ...query, continue: next } : query);
-      if (!isObject(list) || !("items" in list)) throw new Error("the reply is not a list");
+      // Some kinds leave `items` out of an empty list.
+      if (!isObject(list) || !("items" in list || textAt(list, "kind")?.endsWith("List")))
+        throw new Error("the reply is not a list");
       next = textAt(list, "metadata", "continue");
       yield {
         objects: listAt(list, "items").map((item) => strip(this.kind, this.apiVersion, item)),

@@ -4,6 +4,7 @@ import { apisServedBy } from "../../kube/api-lifetimes.ts";
 import { groupBy } from "../../util/collections.ts";
 import { isObject, listAt } from "../../util/json.ts";
 import { apiSchema } from "../../kube/schema.ts";
+import { cachedRun, digestOfFile } from "../../workspace/render-cache.ts";
 import type { LoadContext } from "../context.ts";
 import { type RunResult, withTemporaryDirectory } from "../../workspace/process.ts";
 import { type Renderer, runRenderer } from "../../workspace/renderers.ts";
@@ -20,6 +21,33 @@ export function helmTemplate(
   request: ChartRequest & { readonly skipSchema: boolean; readonly debug?: boolean },
   context: LoadContext,
 ): Promise<RunResult> {
+  const version = kubeVersionOf(request, context) ?? apiSchema.version;
+  const values = JSON.stringify(mergeValues(request.values));
+  const flags = [
+    `--namespace=${request.namespace}`,
+    `--kube-version=${version}`,
+    ...apiVersionsOf(version, request.capabilities?.apiVersions ?? [], context).map((name) => `--api-versions=${name}`),
+    ...(request.set ?? []).map((expression) => `--set=${expression}`),
+    ...(request.skipCrds ? [] : ["--include-crds"]),
+    ...(request.skipSchema ? ["--skip-schema-validation"] : []),
+    ...(request.debug ? ["--debug"] : []),
+  ];
+  const contents = chartsIn(chart).map((it) => [
+    filesOfChart(it, context).map((file) => [relative(it.directory, file), digestOfFile(file, context.workspace)]),
+    it.dependencies.map(({ state }) => state),
+  ]);
+  const inputs = [request.releaseName, flags, values, contents];
+  return cachedRun(context.renders, { renderer: helm, inputs, mayVary: true }, () =>
+    runTemplate(helm, chart, { releaseName: request.releaseName, flags, values }, context),
+  );
+}
+
+function runTemplate(
+  helm: Renderer,
+  chart: Chart,
+  call: { readonly releaseName: string; readonly flags: readonly string[]; readonly values: string },
+  context: LoadContext,
+): Promise<RunResult> {
   return withTemporaryDirectory(async (temporary) => {
     const env = {
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^HELM_(KUBE|NAMESPACE|DEBUG)/.test(name))),
@@ -33,21 +61,9 @@ export function helmTemplate(
     const directory = isComplete ? chart.directory : join(temporary, "chart");
     if (!isComplete) copyChart(chart, directory, context);
     const values = join(temporary, "values.json");
-    writeFile(values, JSON.stringify(mergeValues(request.values)));
-    const version = kubeVersionOf(request, context) ?? apiSchema.version;
-    const flags = [
-      `--namespace=${request.namespace}`,
-      `--values=${values}`,
-      `--kube-version=${version}`,
-      ...apiVersionsOf(version, request.capabilities?.apiVersions ?? [], context).map(
-        (name) => `--api-versions=${name}`,
-      ),
-      ...(request.set ?? []).map((expression) => `--set=${expression}`),
-      ...(request.skipCrds ? [] : ["--include-crds"]),
-      ...(request.skipSchema ? ["--skip-schema-validation"] : []),
-      ...(request.debug ? ["--debug"] : []),
-    ];
-    return runRenderer(helm, ["template", ...flags, "--", request.releaseName, directory], options, context.workspace);
+    writeFile(values, call.values);
+    const args = ["template", `--values=${values}`, ...call.flags, "--", call.releaseName, directory];
+    return runRenderer(helm, args, options, context.workspace);
   });
 }
 

@@ -12,11 +12,12 @@ import { type RunResult, withTemporaryDirectory } from "../../workspace/process.
 import { atUsersFiles } from "../remote/origins.ts";
 import { hiding, withGap } from "../rendering/gaps.ts";
 import { joinRendered, missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
-import { renderersOf, runRenderer } from "../../workspace/renderers.ts";
+import { renderersOf } from "../../workspace/renderers.ts";
 import { unlistedResourcesIn } from "../rendering/unlisted.ts";
 import { SourceText } from "../../yaml/source-text.ts";
 import type { Document } from "../../yaml/document.ts";
 import { parseText } from "../../yaml/parse.ts";
+import { cachedBuild } from "./cache.ts";
 import { chartsOf, withGeneratedNames } from "./charts.ts";
 import { explainFailure } from "./failure.ts";
 import { fieldIn, isComponent } from "./file.ts";
@@ -116,7 +117,15 @@ async function buildLocal(top: Layer, options: BuildOptions, context: LoadContex
           : undefined;
       const staged = stage(top, added, temporary, rewrite);
       const lifted = staged.hasCopies || options.unrestricted ? ["--load-restrictor=LoadRestrictionsNone"] : [];
-      const result = await runRenderer(builder, [staged.directory, ...lifted], { subject }, context.workspace);
+      const generated = layers.flatMap(({ links }) =>
+        links.flatMap((link) => (link.kind === "objects" ? link.resources : [])),
+      );
+      const variant = [
+        tries > 0 && [...unmerged],
+        layers.map((layer) => added.get(layer)?.length),
+        generated.map(({ body }) => body),
+      ];
+      const result = await cachedBuild({ renderer: builder, top, staged, temporary, flags: lifted, variant }, context);
       if (result.ok || result.stopped !== undefined || !isPartial) return [staged, result];
       const generator = unmergedGenerator(result.stderr);
       const isNew = generator !== undefined && unmerged.size < unmerged.add(generator).size;

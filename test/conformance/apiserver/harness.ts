@@ -4,7 +4,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { loadAll } from "js-yaml";
 import pLimit from "p-limit";
-import { CONTROL_PLANE_VERSION } from "../../../scripts/tools.ts";
+import { CONTROL_PLANE_VERSION, IS_SCHEMA_VERSION } from "../../../scripts/tools.ts";
+import { fieldsNewerThan } from "../../../src/apiserver/versions/field-lifetimes.ts";
+import { minorOf } from "../../../src/apiserver/versions/server-version.ts";
+import { valueAt } from "../../../src/util/json.ts";
 import { Cluster } from "../../../src/cluster/cluster.ts";
 import { checkCluster } from "../../../src/findings/check.ts";
 import { weigh } from "../../../src/findings/evidence/index.ts";
@@ -16,7 +19,15 @@ import { ObjectStore } from "../../../src/model/store.ts";
 import { admissionRules } from "../../../src/rules/admission/index.ts";
 import { validationRules } from "../../../src/rules/validation/index.ts";
 
-export const readObjects = (name) => loadAll(readFileSync(join(import.meta.dirname, name), "utf8"));
+/** The object without the fields that this server is too old for. versions.test.ts checks which those are. */
+export function forThisServer(object) {
+  const copy = structuredClone(object);
+  for (const { path } of fieldsNewerThan(minorOf(CONTROL_PLANE_VERSION), { ...copy, body: copy }))
+    delete valueAt(copy, ...path.slice(0, -1))[path.at(-1)];
+  return copy;
+}
+
+export const readObjects = (name) => loadAll(readFileSync(join(import.meta.dirname, name), "utf8")).map(forThisServer);
 
 export const sample = (arbitrary, numRuns) => fc.sample(arbitrary, { seed: 20, numRuns });
 
@@ -92,7 +103,7 @@ export class Tally {
     this.refused++;
     const isQuoted = ({ problem }) => problem.kubernetes?.split("…").every((part) => refusal.includes(part));
     if (detections.length === 0) this.misses.push(`${title}\n    ${refusal.slice(0, 300)}`);
-    else if (!detections.some(isQuoted))
+    else if (IS_SCHEMA_VERSION && !detections.some(isQuoted))
       this.misquoted.push(`${title}\n    ${refusal.slice(0, 300)}\n    ${detections[0].problem.kubernetes}`);
   }
 

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { CONTROL_PLANE_VERSION } from "../../../scripts/tools.ts";
 import { ControlPlane, waitFor } from "../../../scripts/control-plane.ts";
 import { container, deployment, object, pod } from "../../support/objects.ts";
 import { create, detect, inParallel, refusalOf, sample, Tally } from "./harness.ts";
@@ -122,7 +123,10 @@ const podSpecs = fc
     resources,
     fc.option(resources),
     pick(undefined, "Always"),
-    seldom({ priorityClassName: pick("high"), resources: pick({ limits: { cpu: "4" } }) }),
+    seldom({
+      priorityClassName: pick("high"),
+      ...(CONTROL_PLANE_VERSION >= "1.32" && { resources: pick({ limits: { cpu: "4" } }) }),
+    }),
   )
   .map(([main, init, restartPolicy, rest]) => ({
     ...rest,

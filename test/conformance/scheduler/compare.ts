@@ -1,5 +1,6 @@
 // Compares the linter with a recording of the real scheduler.
 import { isDeepStrictEqual } from "node:util";
+import { CONTROL_PLANE_VERSION, IS_SCHEMA_VERSION } from "../../../scripts/tools.ts";
 import { explain } from "../../../src/explain.ts";
 import { lint } from "../../../src/lint.ts";
 import { readRecording, SNAPSHOT, WORKLOADS } from "./recordings.ts";
@@ -42,7 +43,7 @@ function* answers(workload, real, explained, findings, snapshot) {
     return;
   }
   yield ["feasible nodes", real.nodes, explained.nodes.flatMap(({ name, fits }) => (fits ? name : [])).sort()];
-  if (real.message) yield ["message", real.message, explained.kubernetes];
+  if (real.message && IS_SCHEMA_VERSION) yield ["message", real.message, explained.kubernetes];
   const deserved = real.nodes.length > 0 ? undefined : real.preempts ? "warning" : "error";
   if (!real.preempts || !usesOverheldClaim(workload, snapshot))
     yield ["severity for the first replica", deserved, worst(FIRST_REPLICA)];
@@ -59,7 +60,13 @@ function* answers(workload, real, explained, findings, snapshot) {
 /** One entry for each question asked of each workload. */
 export async function compare(folder) {
   const { snapshot, workloads, verdicts } = readRecording(folder);
-  const options = { cwd: folder, paths: [WORKLOADS], snapshot: [SNAPSHOT], config: false };
+  const options = {
+    cwd: folder,
+    paths: [WORKLOADS],
+    snapshot: [SNAPSHOT],
+    config: false,
+    kubernetesVersion: CONTROL_PLANE_VERSION,
+  };
   const [explanation, together] = [await explain(options), await lint(options)];
   const results = [];
   for (const workload of workloads) {

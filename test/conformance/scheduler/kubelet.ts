@@ -2,8 +2,15 @@ import { pathOf } from "./api.ts";
 
 const READY = { phase: "Running", conditions: ["PodScheduled", "Ready"].map((type) => ({ type, status: "True" })) };
 
-/** Stands in for every node's kubelet: a bound pod is ready at once, and a deleted one is gone at once. */
-export function startKubelet(plane) {
+const waitingFor = (waiting) => ({
+  containerStatuses: [{ name: "app", image: "", imageID: "", ready: false, restartCount: 0, state: { waiting } }],
+});
+
+/**
+ * Stands in for every node's kubelet: a bound pod is ready at once, and a deleted one is gone at once. A pod for which
+ * `refusalOf` gives a reason stays waiting.
+ */
+export function startKubelet(plane, refusalOf = async () => undefined) {
   const pods = new Map();
   let lastChange = Date.now();
   const stop = plane.watch("/api/v1/pods?watch=true&resourceVersion=0", ({ type, object: pod }) => {
@@ -14,8 +21,12 @@ export function startKubelet(plane) {
     const send = (...request) => void plane.api(...request).catch(() => undefined);
     if (pod.metadata.deletionTimestamp)
       send("DELETE", pathOf(pod), { gracePeriodSeconds: 0, preconditions: { uid: pod.metadata.uid } });
-    else if (pod.spec.nodeName && pod.status.phase === "Pending")
-      send("PATCH", `${pathOf(pod)}/status`, { status: READY });
+    else if (pod.spec.nodeName && pod.status.phase === "Pending" && !pod.status.containerStatuses) {
+      refusalOf(pod).then(
+        (waiting) => send("PATCH", `${pathOf(pod)}/status`, { status: waiting ? waitingFor(waiting) : READY }),
+        () => undefined,
+      );
+    }
   });
   const podsOf = (app) => [...pods.values()].filter(({ metadata }) => metadata.labels?.app === app);
   return {

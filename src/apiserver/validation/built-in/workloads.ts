@@ -169,7 +169,7 @@ export function checkStatefulSet(statefulSet: Site<StatefulSet>): void {
   for (const name of names) name.require("", { says: "has a claim template with no name" }).matches(DNS_LABEL);
   requireDistinct(names, "claim templates");
   for (const claim of templates.items()) checkClaimSpec(claim.get("spec"));
-  spec.get("serviceName").matches(DNS_LABEL);
+  spec.get("serviceName").matches(DNS_LABEL, { since: 33 });
   spec.get("ordinals").get("start").atLeast(0);
   checkChoice(spec.get("podManagementPolicy"), "OrderedReady", "Parallel");
   const [type, rolling] = [spec.get("updateStrategy").get("type"), spec.get("updateStrategy").get("rollingUpdate")];
