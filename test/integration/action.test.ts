@@ -30,7 +30,7 @@ function checkout(depth) {
 describe("the base", () => {
   test.each([2, 50])("at a depth of %i is the test merge's first parent", (depth) => {
     const [cwd, event] = checkout(depth);
-    expect(runAction(cwd, { event }).outputs).toEqual({ errors: "1", warnings: "0" });
+    expect(runAction(cwd, { event }).outputs).toEqual({ errors: "1", warnings: "0", unseen: "0" });
   });
 
   test.each([undefined, "origin/release"])(
@@ -50,7 +50,11 @@ describe("the base", () => {
     ["pull_request_target", undefined],
   ])("is not used on %s with the input %s", (eventName, base) => {
     const [cwd, event] = checkout(50);
-    expect(runAction(cwd, { event, eventName, inputs: { base } }).outputs).toEqual({ errors: "3", warnings: "0" });
+    expect(runAction(cwd, { event, eventName, inputs: { base } }).outputs).toEqual({
+      errors: "3",
+      warnings: "0",
+      unseen: "0",
+    });
   });
 
   test("of a merge group is the event's", () => {
@@ -104,7 +108,7 @@ test("it keeps to GitHub's limits, worst first, and the log has every finding", 
   const cwd = project({ "a.yaml": many("idle", { replicas: 0 }), "b.yaml": many("web") });
   const { commands, summary, stdout, outputs } = runAction(cwd);
 
-  expect(outputs).toEqual({ errors: "3000", warnings: "3000" });
+  expect(outputs).toEqual({ errors: "3000", warnings: "3000", unseen: "0" });
   // The first says why there is no base.
   expect(commands.map((line) => line.match(/\w+/)[0])).toEqual([
     "warning",

@@ -1,5 +1,6 @@
 // Pods that become invalid when a LimitRange fills in its defaults.
 import type { Cluster } from "../../cluster/cluster.ts";
+import { withoutDisabledFields } from "../versions/feature-gates.ts";
 import { limitsIn, withResourceDefaults } from "./defaults.ts";
 import { own } from "../../util/json.ts";
 import { formatAmount } from "../../kube/quantity.ts";
@@ -58,7 +59,7 @@ export function podLevelBreaches(cluster: Cluster, workload: Workload): LimitBre
 
 /** No container may be limited to more than the whole pod, by default either. */
 export function podLimitBreaches(cluster: Cluster, workload: Workload): LimitBreach[] {
-  const { resources, containers = [] } = workload.spec;
+  const { resources, containers = [] } = withoutDisabledFields(cluster, workload.spec);
   return [...limitsIn(cluster, workload.namespace).defaults.limits].flatMap(([name, { value, limit, at: bound }]) => {
     const podLimit = own(resources?.limits, name);
     const index = containers.findIndex((container) => own(container.resources?.limits, name) === undefined);

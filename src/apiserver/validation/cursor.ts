@@ -131,6 +131,14 @@ export class Site<out T> {
       this.verdict.faults.push({ ...wording, site: this, kind, detail });
   }
 
+  /** Runs checks of a field that older API servers drop, because its feature gate is off there. */
+  since(minor: number, check: () => void): void {
+    const { faults } = this.verdict;
+    const earlier = faults.length;
+    check();
+    faults.push(...faults.splice(earlier).map((fault) => ({ ...fault, since: minor })));
+  }
+
   skip(): void {
     this.verdict.skipped = true;
   }

@@ -1,6 +1,7 @@
 // Builds a workload's pod as the scheduler would get it, after its controller and admission have added to it.
 import { namespaceNodeSelector, namespaceTolerations } from "../../apiserver/platforms/index.ts";
 import { isServedByDra } from "../../apiserver/versions/feature-gates.ts";
+import { serverVersionOf } from "../../apiserver/versions/server-version.ts";
 import type { Cluster } from "../../cluster/cluster.ts";
 import { withResourceDefaults } from "../../apiserver/limit-range/defaults.ts";
 import type { PodSpec, RuntimeClass, Toleration } from "../../kube/api.ts";
@@ -63,7 +64,7 @@ export function podOf(cluster: Cluster, workload: Workload, replica = 0): Pod {
 }
 
 function firstPod(cluster: Cluster, workload: Workload): Pod {
-  const written = withResourceDefaults(cluster, workload);
+  const written = withSeenPorts(cluster, withResourceDefaults(cluster, workload));
   const runtime = cluster.get("RuntimeClass", undefined, written.runtimeClassName ?? "");
   const overhead = written.overhead ?? runtime?.body.overhead?.podFixed;
   const spec = overhead ? { ...written, overhead } : written;
@@ -104,6 +105,12 @@ export function requestsOf(...pod: Parameters<typeof podRequests>): Amounts {
   const requests = podRequests(...pod).set("pods", 1);
   requests.forEach((amount, resource) => amount <= 0 && requests.delete(resource));
   return requests;
+}
+
+/** Before 1.34 the scheduler overlooks the host ports of sidecars. */
+export function withSeenPorts(cluster: Cluster, spec: PodSpec): PodSpec {
+  if (!spec.initContainers?.some(({ ports }) => ports) || serverVersionOf(cluster).minor >= 34) return spec;
+  return { ...spec, initContainers: spec.initContainers.map((container) => ({ ...container, ports: undefined })) };
 }
 
 /** A DRA driver allocates these, so a node's allocatable says nothing of them. */

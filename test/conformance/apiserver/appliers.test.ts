@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { ControlPlane } from "../../../scripts/control-plane.ts";
-import { toolFolder } from "../../../scripts/tools.ts";
+import { IS_SCHEMA_VERSION, toolFolder } from "../../../scripts/tools.ts";
 import { lint } from "../../../src/index.ts";
 import { runCli } from "../../support/bundle.ts";
 import { configMap, deployment, object } from "../../support/objects.ts";
@@ -26,6 +26,7 @@ async function errorsAgainstCluster(cwd, options?) {
 
 function expectAgreement(errors, { status, stderr }, fails) {
   expect([errors.length, status !== 0]).toEqual([fails ? 1 : 0, fails]);
+  if (!IS_SCHEMA_VERSION) return;
   for (const part of errors.flatMap(({ kubernetes }) => kubernetes.split(": …: "))) expect(stderr).toContain(part);
 }
 

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { ControlPlane, waitFor } from "../../../scripts/control-plane.ts";
-import { toolFolder } from "../../../scripts/tools.ts";
+import { IS_SCHEMA_VERSION, toolFolder } from "../../../scripts/tools.ts";
 import { lint } from "../../../src/index.ts";
 import { runCli } from "../../support/bundle.ts";
 import { definition } from "../../support/fake-cluster.ts";
@@ -49,7 +49,8 @@ test.each(["gone", "empty"])(
     runCli(["snapshot", "--output", "live.json"], { cwd, env: { KUBECONFIG: plane.kubeconfig } });
     const report = await lint({ cwd, paths: ["app"], snapshot: ["live.json"] });
     expect(brief(report)).toEqual(["error webhook-unavailable ConfigMap/gated"]);
-    for (const part of report.findings[0].kubernetes.split(" … ")) expect(refusal).toContain(part);
+    for (const part of report.findings[0].kubernetes.split(" … ", IS_SCHEMA_VERSION ? 2 : 1))
+      expect(refusal).toContain(part);
   },
 );
 

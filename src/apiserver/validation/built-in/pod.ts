@@ -52,7 +52,7 @@ export function checkPodSpec(pod: Site<PodSpec>, claims = NO_CLAIMS): void {
   for (const toleration of pod.get("tolerations").items()) checkToleration(toleration);
   checkAffinity(pod.get("affinity"));
   checkSpread(pod.get("topologySpreadConstraints"));
-  checkPodResources(pod);
+  if (pod.value?.resources) pod.since(34, () => checkPodResources(pod));
   checkPodSecurity(pod);
   checkDns(pod);
 }

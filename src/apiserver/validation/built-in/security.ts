@@ -89,7 +89,7 @@ export function checkPodSecurity(pod: Site<PodSpec>): void {
   context.get("fsGroup").between(0, MAX_ID);
   for (const group of context.get("supplementalGroups").items()) group.between(0, MAX_ID);
   context.get("fsGroupChangePolicy").oneOfEvenIfEmpty(["Always", "OnRootMismatch"]);
-  context.get("supplementalGroupsPolicy").oneOf(["Merge", "Strict"]);
+  context.get("supplementalGroupsPolicy").oneOf(["Merge", "Strict"], { since: 33 });
   const sysctls = context
     .get("sysctls")
     .items()
