@@ -1,9 +1,11 @@
 // Other programs and temporary directories, neither of which outlives this process.
 import { spawn } from "node:child_process";
-import { accessSync, constants, mkdtempSync, rmSync, statSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { accessSync, constants, mkdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import { UsageError } from "../model/options.ts";
+import { memoizeText } from "../util/memoize.ts";
 import { bytesBelow, causeOf, realPath } from "./files.ts";
 import { formatBytes, LIMITS } from "../model/limits.ts";
 
@@ -37,9 +39,22 @@ export function untilExit(cleanup: () => void): () => void {
   };
 }
 
-function makeTemporaryDirectory(): string {
+export interface PlannedDirectory {
+  readonly path: string;
+  /** Makes it, unless that is done. Throws UsageError. */
+  make(): void;
+}
+
+const realPathOf = memoizeText(realPath);
+
+function temporaryPath(): string {
+  return join(realPathOf(tmpdir()), `k8s-placement-lint-${randomBytes(6).toString("hex")}`);
+}
+
+function makeTemporaryDirectory(path = temporaryPath()): string {
   try {
-    return realPath(mkdtempSync(join(tmpdir(), "k8s-placement-lint-")));
+    mkdirSync(path, { mode: 0o700 });
+    return path;
   } catch (error) {
     throw new UsageError(
       `cannot make a temporary directory in ${tmpdir()}: ${causeOf(error)}\nset TMPDIR to a directory that can be written`,
@@ -55,15 +70,28 @@ export function lastingTemporaryDirectory(): string {
 }
 
 /** The directory is removed when `use` settles, and on Ctrl-C. */
-export async function withTemporaryDirectory<T>(use: (directory: string) => Promise<T>): Promise<T> {
-  const directory = makeTemporaryDirectory();
-  const remove = (): void => rmSync(directory, { recursive: true, force: true, maxRetries: 3 });
-  const release = untilExit(remove);
+export function withTemporaryDirectory<T>(use: (directory: string) => Promise<T>): Promise<T> {
+  return withPlannedDirectory((directory) => {
+    directory.make();
+    return use(directory.path);
+  });
+}
+
+/** The same, for work that may turn out to need no directory. */
+export async function withPlannedDirectory<T>(use: (directory: PlannedDirectory) => Promise<T>): Promise<T> {
+  const path = temporaryPath();
+  const remove = (): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  const made: { release?: () => void } = {};
+  function make(): void {
+    if (made.release) return;
+    makeTemporaryDirectory(path);
+    made.release = untilExit(remove);
+  }
   try {
-    return await use(directory);
+    return await use({ path, make });
   } finally {
-    remove();
-    release();
+    if (made.release) remove();
+    made.release?.();
   }
 }
 

@@ -49,6 +49,9 @@ export class Workspace {
   private readonly tracked = new Map<string, ReadonlySet<string>>();
   private readonly submodules = new Map<string, string[]>();
   private readonly parsed = new Map<string, ParsedText>();
+  private readonly realPaths = new Map<string, string>();
+  private readonly repositories = new Map<string, string | undefined>();
+  private readonly trees = new Map<string, Directory>();
   private readonly remotes = new Map<string, string[]>();
 
   constructor(readonly options: WorkspaceOptions) {
@@ -81,31 +84,36 @@ export class Workspace {
     return [...this.mounts.values()].some((label) => file === label || file.startsWith(`${label}/`));
   }
 
+  /** With every link resolved. The tree is taken not to change during a run. */
+  realPath(path: string): string {
+    return getOrCreate(this.realPaths, path, realPath);
+  }
+
   /** One spelling for each file: links are resolved, except those that lead to the working directory. */
   canonical(path: string): string {
-    const real = realPath(path);
+    const real = this.realPath(path);
     const { cwd, realCwd } = this;
     return cwd !== realCwd && isWithin(realCwd, real) ? resolve(cwd, relative(realCwd, real)) : real;
   }
 
   /** Where `written` leads from a directory, as the renderers resolve it. */
   resolve(directory: string, written: string): string {
-    return this.canonical(resolve(realPath(directory), written));
+    return this.canonical(resolve(this.realPath(directory), written));
   }
 
   /** Whether a path lies in the repository of a linted path or, without one, below that path or the working directory. */
   contains(path: string): boolean {
     const starts = (): string[] =>
-      [this.cwd, ...this.options.paths.filter((it) => !linksOutOfRepository(it))].map(realPath);
-    this.boundaries ??= [...new Set(starts().map((start) => repositoryOf(start) ?? start))];
-    const real = realPath(path);
+      [this.cwd, ...this.options.paths.filter((it) => !linksOutOfRepository(it))].map((it) => this.realPath(it));
+    this.boundaries ??= [...new Set(starts().map((start) => this.repositoryOf(start) ?? start))];
+    const real = this.realPath(path);
     return this.boundaries.some((boundary) => isWithin(boundary, real));
   }
 
   /** Whether a path may be read: the workspace contains it, or it is in a directory that `admit` has let in. */
   allows(path: string): boolean {
     if (this.contains(path) || this.mountOf(this.canonical(path)) !== undefined) return true;
-    const real = realPath(path);
+    const real = this.realPath(path);
     return [...this.admitted].some((directory) => isWithin(directory, real));
   }
 
@@ -114,8 +122,12 @@ export class Workspace {
    * a directory that `from` names as a base, chart or source may be read too.
    */
   admit(directory: string, from: string): boolean {
-    if (!this.allows(directory) && repositoryOf(realPath(from)) === undefined && this.mountOf(from) === undefined)
-      this.admitted.add(realPath(directory));
+    if (
+      !this.allows(directory) &&
+      this.repositoryOf(this.realPath(from)) === undefined &&
+      this.mountOf(from) === undefined
+    )
+      this.admitted.add(this.realPath(directory));
     return this.allows(directory);
   }
 
@@ -136,12 +148,14 @@ export class Workspace {
 
   /** Everything below a directory that is not ignored. */
   walk(directory: string): Directory {
-    return walk(directory, this, this.options.onSkip);
+    const tree = walk(directory, this, this.options.onSkip);
+    this.trees.set(directory, tree);
+    return tree;
   }
 
   /** The same, for a look around that is no part of the lint, so nothing is recorded as skipped. */
   survey(directory: string): Directory {
-    return walk(directory, this);
+    return getOrCreate(this.trees, directory, () => walk(directory, this));
   }
 
   /** The files that a pattern matches. There are none for a plain path. */
@@ -160,13 +174,13 @@ export class Workspace {
 
   /** For a path that `.gitignore` matches: whether git tracks it, or something below it, all the same. */
   isTracked(path: string): boolean {
-    const repository = repositoryOf(dirname(path));
+    const repository = this.repositoryOf(dirname(path));
     return repository !== undefined && getOrCreate(this.tracked, repository, trackedThoughIgnored).has(path);
   }
 
   /** The submodules, of the repository that holds a path, whose files are not there. */
   absentSubmodules(path: string): string[] {
-    const repository = repositoryOf(path);
+    const repository = this.repositoryOf(path);
     if (repository === undefined) return [];
     return getOrCreate(this.submodules, repository, () => {
       const listed = this.tryRead(join(repository, ".gitmodules"))?.text.matchAll(/^\s*path *= *(.*\S)/gm) ?? [];
@@ -214,7 +228,7 @@ export class Workspace {
 
   /** The top of the git repository that holds a path. */
   repositoryOf(path: string): string | undefined {
-    return repositoryOf(path);
+    return getOrCreate(this.repositories, path, repositoryOf);
   }
 
   /** The URLs of a repository's remotes. */

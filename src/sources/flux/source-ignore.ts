@@ -2,8 +2,8 @@
 import { basename, dirname, join, relative } from "node:path";
 import ignore from "ignore";
 import { getOrCreate } from "../../util/collections.ts";
-import { textAt, textsAt } from "../../util/json.ts";
-import { memoize } from "../../util/memoize.ts";
+import { textAt, textsAt, valueAt } from "../../util/json.ts";
+import { memoize, memoizeText } from "../../util/memoize.ts";
 import { isWithin, withForwardSlashes } from "../../workspace/files.ts";
 import { filesIn } from "../../workspace/walk.ts";
 import { LoadContext } from "../context.ts";
@@ -28,8 +28,16 @@ const patternsOf = (directory: string, text: string): Pattern[] =>
 
 const writtenByTop = memoize<LoadContext, Map<string, Pattern[]>>(() => new Map());
 
+type Exclusion = (file: string) => string | undefined;
+const exclusions = memoize<LoadContext, Map<string, Exclusion>>(() => new Map());
+
 /** The pattern that leaves a file out, if one does. `spec` is that of the GitRepository. */
-export function sourceIgnoreOf(top: string, spec: unknown, context: LoadContext): (file: string) => string | undefined {
+export function sourceIgnoreOf(top: string, spec: unknown, context: LoadContext): Exclusion {
+  const key = JSON.stringify([top, valueAt(spec, "ignore"), valueAt(spec, "sparseCheckout")]);
+  return getOrCreate(exclusions(context), key, () => memoizeText(exclusionOf(top, spec, context)));
+}
+
+function exclusionOf(top: string, spec: unknown, context: LoadContext): Exclusion {
   const { workspace } = context;
   const written = getOrCreate(writtenByTop(context), top, () =>
     filesIn(workspace.survey(top))
@@ -48,9 +56,11 @@ export function sourceIgnoreOf(top: string, spec: unknown, context: LoadContext)
   return (file) => {
     if (!isWithin(top, file)) return undefined;
     if (sparse.length > 0 && !sparse.some((directory) => isWithin(directory, file))) return "sparseCheckout";
+    const below = memoizeText((directory) =>
+      isWithin(directory, file) ? withForwardSlashes(relative(directory, file)) : "",
+    );
     const last = patterns.findLast(
-      ({ directory, matcher }) =>
-        isWithin(directory, file) && matcher.ignores(withForwardSlashes(relative(directory, file))),
+      ({ directory, matcher }) => below(directory) !== "" && matcher.ignores(below(directory)),
     );
     return last?.text.startsWith("!") ? undefined : last?.text;
   };

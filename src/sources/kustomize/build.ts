@@ -8,7 +8,7 @@ import type { UnlistedResource } from "../../model/root.ts";
 import type { LoadContext } from "../context.ts";
 import type { Capabilities } from "../helm/capabilities.ts";
 import { NO_CONTENTS, readManifests } from "../manifests/read.ts";
-import { type RunResult, withTemporaryDirectory } from "../../workspace/process.ts";
+import { type RunResult, withPlannedDirectory } from "../../workspace/process.ts";
 import { atUsersFiles } from "../remote/origins.ts";
 import { hiding, withGap } from "../rendering/gaps.ts";
 import { joinRendered, missingRenderer, type Rendered, unseen } from "../rendering/rendered.ts";
@@ -107,7 +107,7 @@ async function buildLocal(top: Layer, options: BuildOptions, context: LoadContex
     { ...NO_CONTENTS, problems: refused },
   ]);
 
-  return withTemporaryDirectory(async (temporary) => {
+  return withPlannedDirectory(async (temporary) => {
     const unmerged = new Set<string>();
     const isPartial = beside.problems.length > 0 || !!beside.releases?.length;
     async function attempt(tries: number): Promise<[Staged, RunResult]> {
@@ -115,7 +115,7 @@ async function buildLocal(top: Layer, options: BuildOptions, context: LoadContex
         tries > 0
           ? (value: JsonObject, layer: Layer): JsonObject => tolerant(value, layer, unmerged, context)
           : undefined;
-      const staged = stage(top, added, temporary, rewrite);
+      const staged = stage(top, added, temporary.path, rewrite);
       const lifted = staged.hasCopies || options.unrestricted ? ["--load-restrictor=LoadRestrictionsNone"] : [];
       const generated = layers.flatMap(({ links }) =>
         links.flatMap((link) => (link.kind === "objects" ? link.resources : [])),
@@ -151,7 +151,7 @@ async function buildLocal(top: Layer, options: BuildOptions, context: LoadContex
         buildFailure(result.stopped, fieldIn(kustomization), `see what holds it up: kustomize build ${subject}`),
       );
     }
-    const failure = explainFailure(result.stderr, top, temporary, context);
+    const failure = explainFailure(result.stderr, top, temporary.path, context);
     // With a part left out, the fault may be no more than a patch that has lost its object.
     const isExcused = beside.problems.length > 0 && failure.cause === "failed-render";
     const excused = beside.problems.map((it) => ({

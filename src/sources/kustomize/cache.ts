@@ -1,13 +1,12 @@
 // Makes a build's inputs and output independent of where the checkout and the temporary directory are, so that both
 // sides of `--base`, and later runs, can share it.
-import { isAbsolute, relative, resolve } from "node:path";
+import { dirname, isAbsolute, relative, resolve } from "node:path";
 import { unique } from "../../util/collections.ts";
-import { memoize, memoizeText } from "../../util/memoize.ts";
-import { isWithin, realPath, withForwardSlashes } from "../../workspace/files.ts";
-import type { RunResult } from "../../workspace/process.ts";
+import { isWithin, withForwardSlashes } from "../../workspace/files.ts";
+import type { PlannedDirectory, RunResult } from "../../workspace/process.ts";
 import { cachedRun, digestOfFile } from "../../workspace/render-cache.ts";
 import { type Renderer, runRenderer } from "../../workspace/renderers.ts";
-import { Workspace } from "../../workspace/workspace.ts";
+import { makeDirectory, writeFile } from "../../workspace/write.ts";
 import { LoadContext } from "../context.ts";
 import { type Layer, layersIn, usedBy } from "./layers.ts";
 import type { Staged } from "./stage.ts";
@@ -20,7 +19,7 @@ export interface BuildCall {
   readonly renderer: Renderer;
   readonly top: Layer;
   readonly staged: Staged;
-  readonly temporary: string;
+  readonly temporary: PlannedDirectory;
   readonly flags: readonly string[];
   /** What else decided the content of the staged copies. */
   readonly variant: unknown;
@@ -31,10 +30,10 @@ export async function cachedBuild(
   context: LoadContext,
 ): Promise<RunResult> {
   const { workspace } = context;
-  const cwd = realPath(context.cwd);
+  const cwd = workspace.realPath(context.cwd);
   const portable = (path: string): string =>
     workspace.mountOf(path) === undefined ? FROM_CWD + relative(cwd, path) : path;
-  const nameOf = (path: string): string[] => [workspace.display(path), portable(realPathOf(workspace)(path))];
+  const nameOf = (path: string): string[] => [workspace.display(path), portable(workspace.realPath(path))];
   const inputs = [
     flags,
     variant,
@@ -57,16 +56,19 @@ export async function cachedBuild(
     return { ...result, stdout: Buffer.from(text) };
   };
   const subject = context.display(top.kustomization.directory);
-  const result = await cachedRun(context.renders, { renderer, inputs }, async () =>
-    withPaths(await runRenderer(renderer, [staged.directory, ...flags], { subject }, workspace), (written) => {
+  const result = await cachedRun(context.renders, { renderer, inputs }, async () => {
+    temporary.make();
+    for (const [path, text] of staged.files) {
+      makeDirectory(dirname(path));
+      writeFile(path, text);
+    }
+    return withPaths(await runRenderer(renderer, [staged.directory, ...flags], { subject }, workspace), (written) => {
       const path = resolve(staged.directory, written);
-      return isWithin(temporary, path) || written.includes(":/") ? written : portable(path);
-    }),
-  );
+      return isWithin(temporary.path, path) || written.includes(":/") ? written : portable(path);
+    });
+  });
   return withPaths(result, (written) => {
     const path = written.startsWith(FROM_CWD) ? resolve(cwd, written.slice(FROM_CWD.length)) : written;
     return isAbsolute(path) ? withForwardSlashes(relative(staged.directory, path)) : path;
   });
 }
-
-const realPathOf = memoize<Workspace, (path: string) => string>(() => memoizeText(realPath));

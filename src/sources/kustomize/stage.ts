@@ -4,7 +4,6 @@ import { getOrCreate } from "../../util/collections.ts";
 import { isList, type JsonObject, listAt, type Path, valueAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { realPath, withForwardSlashes } from "../../workspace/files.ts";
-import { makeDirectory, writeFile } from "../../workspace/write.ts";
 import { isComponent } from "./file.ts";
 import { replacesBase } from "./ksops.ts";
 import { chartEntriesOf, type Layer, layersIn, type LayerLink } from "./layers.ts";
@@ -18,6 +17,8 @@ export interface Staged {
   readonly copies: ReadonlyMap<string, Layer>;
   /** The object that each file written here holds. */
   readonly objects: ReadonlyMap<string, Resource>;
+  /** What must be written before the build, by path. */
+  readonly files: ReadonlyMap<string, string>;
 }
 
 const REMOVED = Symbol("removed");
@@ -35,6 +36,11 @@ export function stage(
   const copies = new Map<string, Layer>();
   const objects = new Map<string, Resource>();
   const places = new Map<Layer, string>();
+  const written = new Map<string, string>();
+  function write(directory: string, kustomization: JsonObject, isTop: boolean): void {
+    const value = isTop ? { ...kustomization, buildMetadata: ["originAnnotations"] } : kustomization;
+    written.set(join(directory, "kustomization.yaml"), JSON.stringify(value));
+  }
   const way = (from: string, to: string): string => `./${withForwardSlashes(relative(from, realPath(to)))}`;
   const needsCopy = (layer: Layer): boolean =>
     layersIn(layer).some(
@@ -51,12 +57,12 @@ export function stage(
   function copy(layer: Layer): string {
     const directory = join(temporary, String(copies.size));
     copies.set(directory, layer);
-    makeDirectory(directory);
+
     const value = rewriteCopy(relocated(layer.kustomization.value, layer.links, directory) as JsonObject, layer);
     const generated = layer.links.flatMap((link) => (link.kind === "objects" ? link.resources : []));
     const files = [...(added.get(layer) ?? []), ...generated.filter((it) => !replacesBase(it))].map((resource, i) => {
       objects.set(join(directory, `${i}.json`), resource);
-      writeFile(join(directory, `${i}.json`), JSON.stringify(resource.body));
+      written.set(join(directory, `${i}.json`), JSON.stringify(resource.body));
       return `${i}.json`;
     });
     const kept = Object.entries(value).filter(([key]) => !/^helm/i.test(key));
@@ -86,17 +92,12 @@ export function stage(
     }
   }
 
-  if (needsCopy(top)) return { directory: placeOf(top), hasCopies: true, copies, objects };
+  if (needsCopy(top)) return { directory: placeOf(top), hasCopies: true, copies, objects, files: written };
   // Only the top kustomization's sortOptions count.
   const sortOptions = valueAt(top.kustomization.value, "sortOptions");
   const key = isComponent(top.kustomization) ? "components" : "resources";
   write(temporary, { [key]: [way(temporary, top.kustomization.directory)], sortOptions }, true);
-  return { directory: temporary, hasCopies: false, copies, objects };
-}
-
-function write(directory: string, kustomization: JsonObject, isTop: boolean): void {
-  const value = isTop ? { ...kustomization, buildMetadata: ["originAnnotations"] } : kustomization;
-  writeFile(join(directory, "kustomization.yaml"), JSON.stringify(value));
+  return { directory: temporary, hasCopies: false, copies, objects, files: written };
 }
 
 /** A patch or replacement whose `path` is removed goes with it. */

@@ -21,6 +21,7 @@ export const scriptsOf = memoize((context: LoadContext): SourceText[] =>
   repositoryFiles(context).flatMap((path) => {
     const isYaml = /\.ya?ml$/.test(path);
     if ((!isYaml && !SCRIPT.test(withForwardSlashes(path))) || context.settings.snapshot.includes(path)) return [];
+    if (context.examined.has(context.display(path))) return [];
     const source = context.workspace.tryRead(path);
     return source && !(isYaml && MANIFEST.test(source.text)) ? source : [];
   }),
