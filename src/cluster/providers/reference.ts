@@ -105,7 +105,10 @@ function doubtFromChange(
     !isDeepStrictEqual(cluster.before?.find(resource)?.body, resource.body);
   if (doubt.isScript || (doubt.by && !doubt.release && doubt.by !== from && isEdited(doubt.by))) return doubt;
   const where = target.type === "Namespace" ? target.name : target.namespace;
-  const changed = changedGaps(cluster).find(({ gap, root, editsOnlyReferences }) => {
+  const changed = changedGaps(cluster).find(({ gap, root, release, editsOnlyReferences }) => {
+    // A release cannot make the source of its own chart.
+    if (release && keyOf(release.resource) === keyOf(from) && target.type.endsWith(".source.toolkit.fluxcd.io"))
+      return false;
     const reaches = hasUnknownNamespace(gap)
       ? target.namespace === undefined || root === cluster.rootOf(from)
       : gap.namespaces?.some((namespace) => where === undefined || isSameNamespace(namespace, where));

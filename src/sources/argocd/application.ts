@@ -1,20 +1,11 @@
 // What an Argo CD Application applies: GenerateManifests in Argo CD's reposerver/repository/repository.go.
+import { managedNamespace } from "../applications/namespace.ts";
 import { Scope } from "../applications/scope.ts";
 import type { Amendment } from "../kustomize/amend.ts";
 import { nameOf } from "../../kube/identity.ts";
-import type { Origin } from "../../kube/origin.ts";
-import { childOf, createResource, type Field, type Resource } from "../../kube/resource.ts";
+import { childOf, type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import type { InputProblem } from "../../model/problem.ts";
-import {
-  isObject,
-  type JsonObject,
-  listAt,
-  nonEmptyTextAt,
-  objectAt,
-  textAt,
-  textsAt,
-  valueAt,
-} from "../../util/json.ts";
+import { type JsonObject, listAt, nonEmptyTextAt, objectAt, textAt, textsAt, valueAt } from "../../util/json.ts";
 import { listOf } from "../../util/wording.ts";
 import { locateOrFetch } from "../applications/locate.ts";
 import { LoadContext } from "../context.ts";
@@ -186,8 +177,12 @@ export async function renderApplication(
   }
 
   const rendered = joinRendered(await Promise.all(sources.map(render)));
+  // controller/sync_namespace.go
+  const metadata = fieldOf(application, "spec", "syncPolicy", "managedNamespaceMetadata");
   const resources = [
-    ...(createNamespace && destination ? managedNamespace(application, destination, rendered) : []),
+    ...(createNamespace && destination
+      ? managedNamespace(destination, valueAt(application.body, ...metadata.path), metadata, rendered)
+      : []),
     ...rendered.resources,
   ];
   return { ...rendered, resources, targets, repository };
@@ -202,21 +197,6 @@ function refusal({ reference: { declarer, at } }: ApplicationSource, why: string
     help,
     key: why,
   };
-}
-
-/** controller/sync_namespace.go. A Namespace among the manifests takes its place. */
-function managedNamespace(application: Resource, name: string, { resources }: Rendered): Resource[] {
-  const path = ["spec", "syncPolicy", "managedNamespaceMetadata"];
-  const metadata = valueAt(application.body, ...path);
-  if (!isObject(metadata) || resources.some((it) => it.type === "Namespace" && it.name === name)) return [];
-  const { origin: written } = application;
-  const origin: Origin = {
-    file: written.file,
-    syntax: written.syntax,
-    locate: (inner, part) => written.locate([...path, ...inner.slice(1)], part),
-  };
-  const body = { apiVersion: "v1", kind: "Namespace", metadata: { ...structuredClone(metadata), name } };
-  return [createResource(body, { origin, source: "manifest", namespace: name })];
 }
 
 function amendmentsOf({ spec, at }: ApplicationSource, directory: string, { workspace }: LoadContext): Amendment[] {

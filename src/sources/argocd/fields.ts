@@ -26,12 +26,14 @@ const SOURCE: FieldTable = {
 const sourceAt = (prefix: string): [string, FieldGroups][] =>
   Object.entries(SOURCE).map(([path, groups]) => [prefix + path, groups]);
 
+const APPLICATION_SPEC: FieldGroups = {
+  modelled: "destination project source sourceHydrator sources syncPolicy",
+  inert: "ignoreDifferences info revisionHistoryLimit",
+};
+
 export const ARGO_FIELDS: Readonly<Record<"Application" | "ApplicationSet" | "AppProject", FieldTable>> = {
   Application: {
-    spec: {
-      modelled: "destination project source sourceHydrator sources syncPolicy",
-      inert: "ignoreDifferences info revisionHistoryLimit",
-    },
+    spec: APPLICATION_SPEC,
     "spec.destination": { modelled: "name namespace server" },
     "spec.syncPolicy": { modelled: "automated managedNamespaceMetadata syncOptions", inert: "retry" },
     "spec.sourceHydrator": { modelled: "drySource", inert: "hydrateTo syncSource" },
@@ -42,6 +44,8 @@ export const ARGO_FIELDS: Readonly<Record<"Application" | "ApplicationSet" | "Ap
       modelled: "generators goTemplate template templatePatch",
       inert: "applyNestedSelectors goTemplateOptions ignoreApplicationDifferences preservedFields strategy syncPolicy",
     },
+    "spec.template": { modelled: "metadata spec" },
+    "spec.template.spec": APPLICATION_SPEC,
     // The last four ask a server. What they make is a gap, or one Application whose parameters are unknown.
     "spec.generators.*": {
       modelled: "clusters git list matrix merge selector clusterDecisionResource plugin pullRequest scmProvider",

@@ -5,6 +5,7 @@ import { childOf, createResource, type Field } from "../../kube/resource.ts";
 import { unknownValue } from "../../kube/unknown.ts";
 import {
   isList,
+  isObject,
   listAt,
   nonEmptyTextAt,
   objectAt,
@@ -16,6 +17,7 @@ import {
 } from "../../util/json.ts";
 import { withForwardSlashes } from "../../workspace/files.ts";
 import { hasManifestExtension } from "../../workspace/walk.ts";
+import { managedNamespace } from "../applications/namespace.ts";
 import { isTrue } from "../argocd/template-functions.ts";
 import { LoadContext } from "../context.ts";
 import { isChart } from "../helm/chart.ts";
@@ -70,7 +72,8 @@ export async function bundleRoots(
     .map((value, i) => ({ value, at: childOf(own.at, "targetCustomizations", i) }))
     .filter(({ value }) => valueAt(value, "doNotDeploy") !== true);
   const roots = [undefined, ...targets].map(async (target): Promise<RenderedRoot> => {
-    const rendered = await renderBundle({ directory, files, options: target ? [own, target] : [own] }, services);
+    const bundle = { directory, files, options: target ? [own, target] : [own] };
+    const rendered = withNamespace(bundle, await renderBundle(bundle, services));
     // Which clusters get the bundle is said elsewhere, so there may be none that no customization matches.
     if (!target)
       return { ...rendered, ...root, ...(targets.length > 0 && { onlyProvides: true, problems: [], gaps: [] }) };
@@ -94,16 +97,58 @@ function clusterOf(target: unknown): string {
   );
 }
 
+function optionOf({ options }: Bundle, ...path: Path): string | undefined {
+  return options.map(({ value }) => nonEmptyTextAt(value, ...path)).findLast(Boolean);
+}
+
+const namespaceOf = (bundle: Bundle): string =>
+  optionOf(bundle, "namespace") ?? optionOf(bundle, "defaultNamespace") ?? "default";
+
+/** internal/cmd/agent/deployer: the agent labels the release's namespace. */
+function withNamespace(bundle: Bundle, rendered: Rendered): Rendered {
+  const setting = bundle.options.findLast(({ value }) => isObject(valueAt(value, "namespaceLabels")));
+  if (!setting) return rendered;
+  const metadata = { labels: textMapAt(setting.value, "namespaceLabels") };
+  const namespace = managedNamespace(namespaceOf(bundle), metadata, childOf(setting.at, "namespaceLabels"), rendered);
+  return { ...rendered, resources: [...namespace, ...rendered.resources] };
+}
+
 async function renderBundle(bundle: Bundle, services: SourceServices): Promise<Rendered> {
   const { context } = services;
+  const namespace = namespaceOf(bundle);
+  const overlay = context.workspace.resolve(bundle.directory, optionOf(bundle, "kustomize", "dir") ?? ".");
+  const chart = await renderChartOf(bundle, context);
+  if (!chart) {
+    const built = await services.kustomizations.build(overlay, { namespace, unrestricted: true });
+    return {
+      ...(built ?? (await withOverlays(bundle, namespace, context))),
+      chart: { releaseName: releaseNameOf(bundle), namespace, wait: false, createNamespace: true, crds: new Set() },
+    };
+  }
+  // Beside a chart, the kustomization is a post-renderer that gets the chart's objects as one more resource.
+  const isPartial = chart.problems.length > 0 || !!chart.releases?.length;
+  const built = await services.kustomizations.build(overlay, {
+    namespace,
+    unrestricted: true,
+    objects: chart.resources,
+    isPartial,
+  });
+  return built ? joinRendered([{ ...chart, resources: [] }, built]) : chart;
+}
+
+/** Fleet names the release after the GitRepo and the path, and the GitRepo is not in the bundle. */
+function releaseNameOf(bundle: Bundle): string {
+  return optionOf(bundle, "helm", "releaseName") ?? optionOf(bundle, "name") ?? unknownValue("bundle name");
+}
+
+/** Undefined for a bundle with no chart. */
+async function renderChartOf(bundle: Bundle, context: LoadContext): Promise<Rendered | undefined> {
   const { directory, options } = bundle;
   const { workspace } = context;
-  const option = (...path: Path): string | undefined =>
-    options.map(({ value }) => nonEmptyTextAt(value, ...path)).findLast(Boolean);
-  const namespace = option("namespace") ?? option("defaultNamespace") ?? "default";
+  const option = (...path: Path): string | undefined => optionOf(bundle, ...path);
+  const namespace = namespaceOf(bundle);
   const [chart, repository, version] = [option("helm", "chart"), option("helm", "repo"), option("helm", "version")];
-  // Fleet names the release after the GitRepo and the path, and the GitRepo is not in the bundle.
-  const releaseName = option("helm", "releaseName") ?? option("name") ?? unknownValue("bundle name");
+  const releaseName = releaseNameOf(bundle);
   const at = childOf(options[0]?.at ?? fieldAt(context.display(directory)), "helm", "chart");
   const origin: Origin = { file: at.origin.file, syntax: "yaml", locate: () => at.origin.locate(at.path) };
   const body = { apiVersion: "fleet.cattle.io/v1alpha1", kind: "Bundle", metadata: { name: basename(directory) } };
@@ -125,14 +170,7 @@ async function renderBundle(bundle: Bundle, services: SourceServices): Promise<R
     const reference = repository !== undefined || url.startsWith("oci://") ? { ...chartAt(url), version } : undefined;
     return renderRemoteRelease(release, reference, () => valuesOf(bundle, context), request, context);
   }
-  const built = await services.kustomizations.build(workspace.resolve(directory, option("kustomize", "dir") ?? "."), {
-    namespace,
-    unrestricted: true,
-  });
-  return {
-    ...(built ?? (await withOverlays(bundle, namespace, context))),
-    chart: { releaseName, namespace, wait: false, createNamespace: true, crds: new Set() },
-  };
+  return undefined;
 }
 
 /** At each level the files beat the inline values. */

@@ -23,7 +23,7 @@ import { explainFailure } from "./failure.ts";
 import { fieldIn, isComponent } from "./file.ts";
 import { type Layer, layerAt, layersIn, usedBy } from "./layers.ts";
 import { builtOrigin, type Source } from "./origin.ts";
-import { tolerant, unmergedGenerator, withOpenKeys } from "./partial.ts";
+import { isOfVisibleObjects, tolerant, unmergedGenerator, withOpenKeys } from "./partial.ts";
 import { brokenKustomization, buildFailure, refusals } from "./problems.ts";
 import { entryOf, withRemoteBases } from "./remote.ts";
 import { stage, type Staged } from "./stage.ts";
@@ -35,6 +35,8 @@ export interface BuildOptions {
   readonly unrestricted?: boolean;
   /** Objects to build as if the top kustomization listed them. */
   readonly objects?: readonly Resource[];
+  /** Some of those objects could not be seen, so a patch may match nothing. */
+  readonly isPartial?: boolean;
   /** What the charts under `helmCharts` are told of the cluster. */
   readonly capabilities?: Capabilities;
 }
@@ -109,7 +111,7 @@ async function buildLocal(top: Layer, options: BuildOptions, context: LoadContex
 
   return withPlannedDirectory(async (temporary) => {
     const unmerged = new Set<string>();
-    const isPartial = beside.problems.length > 0 || !!beside.releases?.length;
+    const isPartial = beside.problems.length > 0 || !!beside.releases?.length || !!options.isPartial;
     async function attempt(tries: number): Promise<[Staged, RunResult]> {
       const rewrite =
         tries > 0
@@ -153,7 +155,8 @@ async function buildLocal(top: Layer, options: BuildOptions, context: LoadContex
     }
     const failure = explainFailure(result.stderr, top, temporary.path, context);
     // With a part left out, the fault may be no more than a patch that has lost its object.
-    const isExcused = beside.problems.length > 0 && failure.cause === "failed-render";
+    const isExcused =
+      beside.problems.length > 0 && failure.cause === "failed-render" && !isOfVisibleObjects(result.stderr);
     const excused = beside.problems.map((it) => ({
       ...it,
       details: [`the rest of ${subject} does not build without it`],

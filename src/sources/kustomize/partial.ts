@@ -31,9 +31,15 @@ export function tolerant(
   const created = (generator: unknown): unknown =>
     unmerged.has(textAt(generator, "name") ?? "") ? { ...objectAt(generator), behavior: undefined } : generator;
   const kept = Object.entries(value)
-    .filter(([key]) => !PATCH_FIELDS.test(key))
+    // A variable that is taken from an unseen object cannot be filled in.
+    .filter(([key]) => !PATCH_FIELDS.test(key) && key !== "vars")
     .map(([key, field]) => [key, /Generator$/i.test(key) ? listAt(field).map(created) : field] as const);
   return { ...Object.fromEntries(kept), patches: [...patches, ...counts] };
+}
+
+/** Whether Kustomize's complaint is about objects that it has, which no part left out could settle. */
+export function isOfVisibleObjects(stderr: string): boolean {
+  return stderr.includes("already registered id");
 }
 
 /** The generator that Kustomize says it could not merge. */

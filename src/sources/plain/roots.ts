@@ -91,10 +91,8 @@ export function plainRoots(
 /** The folders at the top of a repository are taken for one apply, though nothing says that they go together. */
 function oneApplyGuess(apply: Apply, files: readonly PlainFile[], { workspace }: LoadContext): Guess[] {
   if (apply.kind !== "directory" || workspace.repositoryOf(apply.path) !== apply.path) return [];
-  const directories = unique(
-    files.flatMap(({ path, contents }) => (contents.resources.length > 0 ? dirname(path) : [])),
-  );
-  return directories.length > 1 ? [{ subject: "one-apply", value: apply.name, setting: "paths" }] : [];
+  const hasFolder = files.some(({ path, contents }) => contents.resources.length > 0 && dirname(path) !== apply.path);
+  return hasFolder ? [{ subject: "one-apply", value: apply.name, setting: "paths" }] : [];
 }
 
 /**
