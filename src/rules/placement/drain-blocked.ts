@@ -6,7 +6,7 @@ import type { Problem } from "../../model/problem.ts";
 import { type DrainBlocker, drainBlockersOf, type ExhaustedBudget, headline } from "../../scheduler/index.ts";
 import { count, listOf } from "../../util/wording.ts";
 import type { Rule } from "../rule.ts";
-import { admittedWorkloads } from "./subjects.ts";
+import { admittedWorkloads } from "../admitted.ts";
 
 const REFUSAL = "Cannot evict pod as it would violate the pod's disruption budget.";
 

@@ -15,7 +15,8 @@ import {
 import { memoize } from "../../util/memoize.ts";
 import { count } from "../../util/wording.ts";
 import type { Rule } from "../rule.ts";
-import { admittedWorkloads, placementsOf } from "./subjects.ts";
+import { admittedWorkloads } from "../admitted.ts";
+import { placementsOf } from "./subjects.ts";
 
 export const unschedulable: Rule = {
   id: "unschedulable",

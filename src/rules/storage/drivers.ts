@@ -2,12 +2,11 @@
 import { Cluster } from "../../cluster/cluster.ts";
 import { nameOf } from "../../kube/identity.ts";
 import type { Problem } from "../../model/problem.ts";
-import { explainPlacement, placementOf } from "../../scheduler/index.ts";
-import { csiDriversOf } from "../../scheduler/state/claims.ts";
+import { csiDriversOf, explainPlacement, placementOf } from "../../scheduler/index.ts";
 import { getOrCreate } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
 import { listOf } from "../../util/wording.ts";
-import { admittedWorkloads } from "../placement/subjects.ts";
+import { admittedWorkloads } from "../admitted.ts";
 
 const nodesByDriver = memoize((cluster: Cluster) => {
   const nodes = new Map<string | undefined, Set<string>>();

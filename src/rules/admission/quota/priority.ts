@@ -7,7 +7,7 @@ import { isExternal } from "../../../cluster/providers/resolution.ts";
 import { identityOf } from "../../../kube/identity.ts";
 import { snippet } from "../../../kube/snippet.ts";
 import type { Problem } from "../../../model/problem.ts";
-import { admittedWorkloads } from "../../placement/subjects.ts";
+import { admittedWorkloads } from "../../admitted.ts";
 import { podsOf, withReprieve } from "../subjects.ts";
 
 export function* unscopedPriorityProblems(cluster: Cluster): Iterable<Problem> {
