@@ -1,54 +1,3 @@
-declare const APPLIERS: readonly [
-	"auto",
-	"kubectl",
-	"kustomize",
-	"helm",
-	"argocd",
-	"flux",
-	"terraform",
-	"none"
-];
-export type ApplierChoice = (typeof APPLIERS)[number];
-/** What `lint` and `explain` read. Each option is the command-line flag of that name, and beats the config file. */
-export interface InputOptions {
-	/** Paths are read from here and reported relative to it. Default: the process's working directory. */
-	readonly cwd?: string;
-	/** Files, directories, globs, or `-` for `stdin`. Default: the config's `paths`, else `cwd`. */
-	readonly paths?: readonly string[];
-	/** The content of the path `-`. Default: the process's standard input. */
-	readonly stdin?: string;
-	readonly snapshot?: readonly string[];
-	/** A config file, or `false` for none. Default: `.k8s-placement-lint.yaml`, searched from `cwd` upward. */
-	readonly config?: string | false;
-	/** Only this entry of the config's `clusters`. */
-	readonly cluster?: string;
-	readonly namespace?: string;
-	readonly applier?: ApplierChoice;
-	/** Label selectors for nodes to take away. */
-	readonly without?: readonly string[];
-	readonly kubernetesVersion?: string;
-	/** Helm values files. */
-	readonly values?: readonly string[];
-	/** Helm `--set` expressions. */
-	readonly set?: readonly string[];
-	readonly releaseName?: string;
-	/** Terraform variable files. */
-	readonly varFile?: readonly string[];
-	/** Lets Kustomize and Helm use the network. */
-	readonly allowRemote?: boolean;
-	/** Told what slow work is under way. */
-	readonly onProgress?: (message: string) => void;
-}
-export interface LintOptions extends InputOptions {
-	/** Report only what is new against this git revision. */
-	readonly base?: string;
-	/** Leave out files that git does not track, as a commit would. */
-	readonly trackedOnly?: boolean;
-}
-/** The run itself is wrong: a bad option, config file or snapshot, or nothing to lint. */
-export declare class UsageError extends Error {
-	readonly name = "UsageError";
-}
 export type Severity = "error" | "warning" | "note";
 export interface ObjectName {
 	readonly kind: string;
@@ -119,6 +68,30 @@ export interface BaseSummary {
 	/** How many findings are left out because the base has them too. */
 	readonly existing: number;
 }
+/** A part of the deployment that was not read. */
+export interface UnseenPart {
+	/** For people, such as "chart redis 19.0.1 (release cache)". */
+	readonly name: string;
+	/** Such as "remote-chart". docs/evidence.md lists the causes; more may be added. */
+	readonly cause: string;
+	/** Where the part is named. */
+	readonly file: string;
+	readonly line: number;
+}
+export interface CoverageSummary {
+	/** How many workloads' pod templates were read. */
+	readonly workloads: number;
+	readonly unseen: readonly UnseenPart[];
+	/** The limit that `maxUnseen` sets, if any. The command fails when more parts than this are unseen. */
+	readonly maxUnseen?: number;
+}
+/** What `why` looked at. */
+export interface LiveSummary {
+	/** Such as "context prod" or "snapshot prod.json". */
+	readonly source: string;
+	/** One sentence, such as "Deployment shop/web has started: 2 pods are running". */
+	readonly verdict: string;
+}
 export interface Summary {
 	readonly files: number;
 	readonly resources: number;
@@ -128,16 +101,88 @@ export interface Summary {
 	/** How many findings are left out because a suppression covers them. */
 	readonly suppressed: number;
 	readonly base?: BaseSummary;
+	readonly live?: LiveSummary;
 	readonly clusters: readonly ClusterSummary[];
 	readonly checked: readonly string[];
 	/** What could not be checked, each with its reason. */
 	readonly notChecked: readonly string[];
+	/** Every report has it. It is optional only so that code which builds a Summary of its own still compiles. */
+	readonly coverage?: CoverageSummary;
 }
 export interface Report {
 	readonly version: 1;
 	readonly findings: readonly Finding[];
 	readonly skipped: readonly Skipped[];
 	readonly summary: Summary;
+}
+declare const APPLIERS: readonly [
+	"auto",
+	"kubectl",
+	"kustomize",
+	"helm",
+	"argocd",
+	"flux",
+	"terraform",
+	"none"
+];
+export type ApplierChoice = (typeof APPLIERS)[number];
+/** What `lint` and `explain` read. Each option is the command-line flag of that name, and beats the config file. */
+export interface InputOptions {
+	/** Paths are read from here and reported relative to it. Default: the process's working directory. */
+	readonly cwd?: string;
+	/** Files, directories, globs, or `-` for `stdin`. Default: the config's `paths`, else `cwd`. */
+	readonly paths?: readonly string[];
+	/** The content of the path `-`. Default: the process's standard input. */
+	readonly stdin?: string;
+	readonly snapshot?: readonly string[];
+	/** A config file, or `false` for none. Default: `.k8s-placement-lint.yaml`, searched from `cwd` upward. */
+	readonly config?: string | false;
+	/** Only this entry of the config's `clusters`. */
+	readonly cluster?: string;
+	readonly namespace?: string;
+	readonly applier?: ApplierChoice;
+	/** Label selectors for nodes to take away. */
+	readonly without?: readonly string[];
+	readonly kubernetesVersion?: string;
+	/** Helm values files. */
+	readonly values?: readonly string[];
+	/** Helm `--set` expressions. */
+	readonly set?: readonly string[];
+	readonly releaseName?: string;
+	/** Terraform variable files. */
+	readonly varFile?: readonly string[];
+	/** Local stand-ins for remote sources, each as `URL=PATH`. */
+	readonly source?: readonly string[];
+	/** Lets charts, bases and git sources be fetched from any host. */
+	readonly allowRemote?: boolean;
+	/** The only hosts to fetch from, each as `HOST` or `HOST:PORT`. "base" stands for those that `base` names. */
+	readonly allowHost?: readonly string[];
+	/** Lets helmfile, jsonnet and the config's `renderers` run. */
+	readonly allowExec?: boolean;
+	/** Default: `K8S_PLACEMENT_LINT_CACHE`, else the user's cache directory. */
+	readonly cacheDir?: string;
+	/** `false` neither reads nor writes the cache. */
+	readonly cache?: boolean;
+	/** Told what slow work is under way. */
+	readonly onProgress?: (message: string) => void;
+}
+export interface LintOptions extends InputOptions {
+	/** Report only what is new against this git revision. */
+	readonly base?: string;
+	/** Leave out files that git does not track, as a commit would. */
+	readonly trackedOnly?: boolean;
+	/** How many parts of the deployment may be unseen. The report repeats it in `summary.coverage`. */
+	readonly maxUnseen?: number;
+}
+/** The run itself is wrong: a bad option, config file or snapshot, or nothing to lint. */
+export declare class UsageError extends Error {
+	readonly name = "UsageError";
+}
+export interface WhyOptions extends InputOptions {
+	/** One workload or pod in kubectl's spelling, such as `deploy/web`. Default: all that do not start. */
+	readonly resource?: string;
+	/** The kubeconfig context, where there is no `snapshot`. Default: the current one. */
+	readonly context?: string;
 }
 /** What `explain` returns, and prints with `--format json`. */
 export interface Explanation {
@@ -178,6 +223,8 @@ export interface HostExplanation {
 	readonly detail?: string;
 	/** It cannot be told whether the pod fits, so `fits` is false. */
 	readonly undecided?: true;
+	/** The pool would take the pod, but has reached its limit. */
+	readonly isFull?: true;
 }
 export interface PoolSummary {
 	readonly name: string;
@@ -207,5 +254,7 @@ export interface ExplainOptions extends InputOptions {
 export declare function explain(options?: ExplainOptions): Promise<Explanation>;
 /** Checks whether the pods in the input will start. Rejects with a UsageError if the run itself is wrong. */
 export declare function lint(options?: LintOptions): Promise<Report>;
+/** Explains what does not start in a live cluster. Rejects with a UsageError if the run itself is wrong. */
+export declare function why(options?: WhyOptions): Promise<Report>;
 
 export {};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a as k}from"./chunk-HHPOWUWD.js";import"./chunk-5AQRJCZ5.js";import{c as q}from"./chunk-TQXSW4UD.js";var A=q(k(),1);var j="./tree-sitter-hcl.wasm";var t="./web-tree-sitter.wasm";var G=(0,A.fileURLToPath)(new URL(t,import.meta.url)),r=(0,A.fileURLToPath)(new URL(j,import.meta.url));export{r as grammar,G as runtime};

@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a as o}from"./chunk-YAOXM63R.js";import{a as t}from"./chunk-PG6E2ULU.js";import{b as e}from"./chunk-TQ5WOS4R.js";import"./chunk-5AQRJCZ5.js";import"./chunk-TQXSW4UD.js";var p={error:"critical",warning:"minor",note:"info"};function s({findings:i}){return o(i.map(r=>({description:e(`${t(r)}. Fix: ${r.help.replace(/\s*\n\s*/g," ")}`),check_name:r.rule,fingerprint:r.fingerprint,severity:p[r.severity],location:{path:r.file,lines:{begin:r.line}}})))}export{s as gitlab};

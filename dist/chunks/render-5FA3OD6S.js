@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{r as a,s as b}from"./chunk-DG2HPQWS.js";import"./chunk-PTDNO2DU.js";import"./chunk-4EICQCVD.js";import"./chunk-GEOJN5YP.js";import"./chunk-EHRHZWH2.js";import"./chunk-3XRBFBAJ.js";import"./chunk-ZYWASNH2.js";import"./chunk-TR3AXWPV.js";import"./chunk-LIRE76PE.js";import"./chunk-5AQRJCZ5.js";import"./chunk-TQXSW4UD.js";export{a as DEFAULT_RELEASE_NAME,b as renderChart};
