@@ -67,7 +67,7 @@ function poolSection({ pools, snapshots }: RepositoryFacts): string[] {
       ? `Already read from the files that declare them: ${listOf(pools, 8)}`
       : snapshots.length > 0
         ? "The snapshot gives today's nodes; a pool also tells what can be added."
-        : "None was found. With no pool and no snapshot, placement is checked only for self-contradiction.";
+        : "None was found. With no pool and no snapshot, placement is checked only for constraints that no node could meet.";
   return [...prose("Node pools.", state), ...offered(yaml({ nodePools: [example] }))];
 }
 

@@ -4,7 +4,7 @@ import { failsRun } from "../../src/report/format.ts";
 import { markdown } from "../../src/report/markdown.ts";
 import { pretty } from "../../src/report/pretty.ts";
 import { edit, envFrom, envKey, remove, repository } from "../support/changes.ts";
-import { configMap, deployment, object, secret } from "../support/objects.ts";
+import { configMap, deployment, job, object, secret } from "../support/objects.ts";
 import { brief, lintFiles, writeFiles } from "../support/project.ts";
 import { groupsOf, needing } from "../support/rendering.ts";
 
@@ -176,5 +176,54 @@ describe("coverage", () => {
     const files = { ...FILES, ".k8s-placement-lint.yaml": { maxUnseen: 2 } };
     expect(failsRun(await lintFiles(files), "error")).toBe(true);
     expect(failsRun(await lintFiles(files, { maxUnseen: 3 }), "error")).toBe(false);
+  });
+});
+
+describe("files that no apply takes as they stand", () => {
+  it("an object with no name is an error only in a directory that was named", async () => {
+    const { metadata, ...rest } = job("once");
+    const files = { ...GIT, "jobs/a.yaml": { ...rest, metadata: { generateName: `${metadata.name}-` } } };
+    const severities = async (options) => (await lintFiles(files, options)).findings.map(({ severity }) => severity);
+    expect([await severities({}), await severities({ paths: ["jobs"] })]).toEqual([["warning"], ["error"]]);
+  });
+
+  it("an encrypted tfvars file is unseen, and its variables are unknown", async () => {
+    const report = await lintFiles({
+      "terraform.tfvars": ENCRYPTED,
+      "main.tf": `variable "name" { default = "NOT VALID" }
+        resource "kubernetes_namespace" "a" {
+          metadata { name = var.name }
+        }`,
+    });
+    expect(brief(report)).toEqual(["warning unchecked"]);
+    expect(report.summary.coverage.unseen).toMatchObject([{ cause: "encrypted-file" }]);
+  });
+
+  it("a part that the base could not see either is not called a parse-error", async () => {
+    const cwd = repository({ "secret.yaml": ENCRYPTED, "a.yaml": configMap("a") });
+    const { summary } = await lint({ cwd, base: "HEAD" });
+    expect(summary.coverage.unseen).toHaveLength(1);
+    expect(summary.notChecked.join()).not.toContain("parse-error");
+  });
+});
+
+describe("warnings that are alike", () => {
+  const services = (count) =>
+    Array.from({ length: count }, (_, i) =>
+      object("v1", "Service", `s${i}`, { spec: { selector: { app: `a${i}` }, ports: [{ port: 80 }] } }),
+    );
+
+  it("are folded from four on, and each keeps its line", async () => {
+    const web = deployment("web");
+    expect((await lintFiles({ "a.yaml": [web, ...services(3)] })).findings).toHaveLength(3);
+    const { findings } = await lintFiles({ "a.yaml": [web, ...services(4)] });
+    expect(findings).toHaveLength(1);
+    expect(findings[0].details.filter((line) => /^a\.yaml:\d+: Service/.test(line))).toHaveLength(3);
+  });
+
+  it("stay apart where a change makes them", async () => {
+    const cwd = repository({ "web.yaml": deployment("web") });
+    writeFiles(cwd, { "a.yaml": services(4) });
+    expect((await lint({ cwd, base: "HEAD" })).findings).toHaveLength(4);
   });
 });

@@ -33,7 +33,10 @@ describe("Argo CD", () => {
     "set.yaml": object("argoproj.io/v1alpha1", "ApplicationSet", "all", {
       spec: {
         generators: [generator],
-        template: application("web", { path: "chart", helm: { valuesObject: { settings } } }),
+        template: {
+          metadata: { name: "web", namespace: "argocd" },
+          spec: application("web", { path: "chart", helm: { valuesObject: { settings } } }).spec,
+        },
         ...spec,
       },
     }),
@@ -255,6 +258,27 @@ describe("other formats", () => {
         "fleet.yaml": { targetCustomizations: targets.slice(0, 1) },
         "web.yaml": deployment("web"),
         "overlays/north/web_patch.yaml": { spec: needing("web", "gone").spec },
+      },
+      MISSING,
+    ],
+    [
+      "Fleet's namespace labels",
+      {
+        "fleet.yaml": {
+          defaultNamespace: "shop",
+          namespaceLabels: { "pod-security.kubernetes.io/enforce": "baseline" },
+        },
+        "web.yaml": deployment("web", { hostPID: true }),
+      },
+      ["error pod-security Deployment/web"],
+    ],
+    [
+      "a kustomization that Fleet runs after a chart",
+      {
+        "fleet.yaml": { helm: { chart: "./chart", releaseName: "web" }, kustomize: { dir: "after" } },
+        ...CHART,
+        "after/kustomization.yaml": { patches: [{ path: "patch.yaml" }] },
+        "after/patch.yaml": needing("web", "gone"),
       },
       MISSING,
     ],

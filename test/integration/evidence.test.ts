@@ -2,7 +2,7 @@
 import { describe, expect, it } from "vitest";
 import { lint } from "../../src/index.ts";
 import { edit, envKey, repository } from "../support/changes.ts";
-import { container, deployment } from "../support/objects.ts";
+import { configMap, container, deployment } from "../support/objects.ts";
 import { brief, lintFiles } from "../support/project.ts";
 import { chartFile, fluxKustomization, needing } from "../support/rendering.ts";
 
@@ -25,6 +25,29 @@ describe("a chart that nobody named", () => {
     expect(brief(await lintFiles(chart(BROKEN)))).toEqual(["error invalid-manifest Deployment/web"]);
   });
 
+  it("is test data in a directory of tests, unless it is named", async () => {
+    const files = {
+      "tests/c/Chart.yaml": chartFile("c"),
+      "tests/c/templates/a.yaml": BROKEN,
+      "a.yaml": configMap("a"),
+    };
+    const report = await lintFiles(files);
+    expect([brief(report), report.skipped.map(({ file }) => file)]).toEqual([[], ["tests/c/Chart.yaml"]]);
+    expect(brief(await lintFiles(files, { paths: ["tests/c"] }))).toEqual(["error invalid-manifest Deployment/web"]);
+  });
+
+  it.each([
+    ["no namespace has", "setings", ["error missing-configmap Deployment/web"]],
+    ["some namespace has", "other", ["warning missing-configmap Deployment/web"]],
+  ])("and whose namespace is a guess, changed to a name that %s", async (_, name, expected) => {
+    const cwd = repository({
+      ...chart(needing("web", "settings")),
+      "maps.yaml": ["settings", "other"].map((it) => configMap(it, {}, { namespace: "shop" })),
+    });
+    edit(cwd, "c/templates/a.yaml", "settings", name);
+    expect(brief(await lint({ cwd, base: "HEAD" }))).toEqual(expected);
+  });
+
   it("fails the change that stops it from rendering", async () => {
     const cwd = repository(chart(IMAGE, { image: "web" }));
     edit(cwd, "c/templates/a.yaml", ".Values.image", ".Values.web.image");
@@ -39,6 +62,7 @@ describe("what cannot be read hides only itself", () => {
       "a patch",
       { patches: [{ patch: "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: theirs}\nspec: {replicas: 2}" }] },
     ],
+    ["a variable", { vars: [{ name: "HOST", objref: { apiVersion: "v1", kind: "Service", name: "theirs" } }] }],
     ["a merge", { configMapGenerator: [{ name: "theirs", behavior: "merge", literals: ["a=b"] }] }],
   ])("a remote base, with %s for its objects", async (_, fields) => {
     const report = await lintFiles({

@@ -13,8 +13,14 @@ it("leaves no renderer and no temporary file behind on Ctrl-C", async () => {
   const server = createServer().listen(0, "127.0.0.1");
   onTestFinished(() => void server.close());
   await once(server, "listening");
-  const PATH = fakeProgram("kustomize", `require("node:net").connect(${server.address().port}, "127.0.0.1")`);
-  const cli = spawn(process.execPath, [CLI], { cwd, env: { PATH, TMPDIR: temporary } });
+  const PATH = fakeProgram(
+    "kustomize",
+    `if (process.argv.includes("build")) require("node:net").connect(${server.address().port}, "127.0.0.1")`,
+  );
+  const cli = spawn(process.execPath, [CLI], {
+    cwd,
+    env: { PATH, TMPDIR: temporary, K8S_PLACEMENT_LINT_CACHE: project({}) },
+  });
   const [socket] = await once(server, "connection");
   expect(readdirSync(temporary)).toHaveLength(1);
 

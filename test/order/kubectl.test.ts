@@ -76,7 +76,7 @@ test.each([
     },
     "m/app-config.yaml",
   ],
-])("the rename that the help gives mends the order (%#)", async (files, renamed) => {
+])("the rename that the help gives fixes the order (%#)", async (files, renamed) => {
   const cwd = project(files);
   const { findings } = await lint({ cwd });
   const [, , from, to] = findings[0].help.split("\n")[1].split(" ");

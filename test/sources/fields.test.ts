@@ -58,3 +58,11 @@ it("a field that is not modelled, or not known, is a named gap, and the rest is 
     "spec.source.directory.recursive",
   ]);
 });
+
+it("a field that is one level off is an error that says where it belongs", async () => {
+  const misplaced = application("web", { path: "web" }, { targetRevision: "main" });
+  const { findings } = await lintFiles({ "app.yaml": misplaced, "web/a.yaml": configMap("a") });
+  expect(findings).toMatchObject([
+    { rule: "unknown-field", severity: "error", help: expect.stringContaining("spec.source") },
+  ]);
+});

@@ -147,7 +147,7 @@ export const CHANGES = [
     deployment("on-spot", { nodeSelector: { pool: "spot" }, tolerations: [{ key: "spot", operator: "Exists" }] }),
   ],
   [undefined, deployment("produced", fromSecret("shared", "token"))],
-  // Unchanged, so it strikes only at the next rollout.
+  // Unchanged, so it fails only at the next rollout.
   ["rollout-deadlock", edge("example.com/edge:1")],
   [undefined, job("migrate", app(talkative))],
   [undefined, { ...configMap("settings", { mode: CANARY }), immutable: true }],

@@ -121,7 +121,7 @@ test.each([
     deployment("web", GPU, { replicas: 1 }),
     "denied",
   ],
-  ["mends a fault", deployment("web", GPU), deployment("web"), "admitted"],
+  ["fixes a fault", deployment("web", GPU), deployment("web"), "admitted"],
 ])("an update that %s", (_, oldObject, reviewed, outcome) => {
   expect(verdict(reviewed, { oldObject, objects: [oldObject] }).outcome).toBe(outcome);
 });

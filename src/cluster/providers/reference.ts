@@ -11,7 +11,7 @@ import { workloadsOf } from "../workloads.ts";
 import { requestedClass } from "./claims.ts";
 import { type Doubt, hasUnknownNamespace, isSameNamespace, mayHold, ownRootDoubt } from "./doubts.ts";
 import { keysOf } from "./keys.ts";
-import { type Resolution, resolutionOf } from "./resolution.ts";
+import { inAnyNamespace, type Resolution, resolutionOf } from "./resolution.ts";
 
 export interface ObjectReference {
   readonly from: Resource;
@@ -79,7 +79,13 @@ function formerTargetOf(cluster: Cluster, reference: ObjectReference): Identity 
   const uses = (references: readonly ObjectReference[], target: Identity): number =>
     references.filter((it) => withoutHash(keyOf(it.target)) === withoutHash(keyOf(target))).length;
   if (uses(later, reference.target) <= uses(earlier, reference.target)) return undefined;
-  return earlier.find(({ target }) => uses(later, target) < uses(earlier, target) && isProvided(target))?.target;
+  const dropped = earlier.map(({ target }) => target).filter((it) => uses(later, it) < uses(earlier, it));
+  const provided = dropped.find(isProvided);
+  if (provided) return provided;
+  // Wherever the chart is really installed, the old name could be found and the new one cannot.
+  const isNamespaceGuessed = cluster.rootOf(reference.from)?.guesses?.some(({ subject }) => subject === "namespace");
+  if (!isNamespaceGuessed || inAnyNamespace(cluster, reference.target)) return undefined;
+  return dropped.map((target) => inAnyNamespace(before, target)).find(Boolean);
 }
 
 /** Whether the same object read this key, or one that it no longer reads, from this target before the change. */

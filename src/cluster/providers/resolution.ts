@@ -1,7 +1,7 @@
 // Whether anything provides an object: a manifest, the snapshot, a producer, the platform or the config.
 import picomatch from "picomatch";
 import { getOrCreate, groupBy } from "../../util/collections.ts";
-import { type Identity, keyOf, nameOf } from "../../kube/identity.ts";
+import { type Identity, identityOf, keyOf, nameOf } from "../../kube/identity.ts";
 import { memoize } from "../../util/memoize.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { type Answer, every, isUnknown, mayEqual, textEquals } from "../../kube/unknown.ts";
@@ -83,6 +83,12 @@ function resolve(cluster: Cluster, target: Identity): Resolution {
   const withheld = product && obstacle && { product, obstacle };
   const doubt = doubtAbout(cluster, target);
   return doubt ? { status: "doubtful", doubt } : { status: "missing", withheld };
+}
+
+/** An object of this type and name that is there or is made, in whichever namespace. */
+export function inAnyNamespace(cluster: Cluster, { type, name }: Identity): Identity | undefined {
+  const found = cluster.all(type).find((it) => it.name === name) ?? productsNamed(cluster, type, name)[0];
+  return found && identityOf(type, typeof found.namespace === "string" ? found.namespace : undefined, name);
 }
 
 interface ProductMatch {

@@ -63,7 +63,9 @@ function ruleCoverage(rule: Rule, cluster: Cluster): Coverage {
 
 /** An old syntax error is hidden like any old fault, but whatever the change does in that file goes unseen. */
 function stillUnread(existing: readonly RuleProblem[]): string[] {
-  const files = unique(existing.filter(meansUnreadInput).map(({ problem }) => problem.at.origin.file));
+  // A gap is in the list of unseen parts already.
+  const broken = existing.filter((it) => meansUnreadInput(it) && ruleById(it.rule).severity === "error");
+  const files = unique(broken.map(({ problem }) => problem.at.origin.file));
   return files.length > 0
     ? [`${listOf(files)}: a parse-error that the base has too keeps part of it from being read`]
     : [];

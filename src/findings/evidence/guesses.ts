@@ -1,7 +1,7 @@
 // Which of a root's guesses a problem rests on: those for which another reasonable guess would remove it.
 import { Cluster } from "../../cluster/cluster.ts";
-import { productsIn, productsNamed } from "../../cluster/producers/index.ts";
-import { resolutionOf } from "../../cluster/providers/resolution.ts";
+import { productsIn } from "../../cluster/producers/index.ts";
+import { inAnyNamespace, resolutionOf } from "../../cluster/providers/resolution.ts";
 import type { Identity } from "../../kube/identity.ts";
 import { mayEqual, unknownValue } from "../../kube/unknown.ts";
 import { isDeclarer } from "../../model/applications.ts";
@@ -50,12 +50,11 @@ function restsOn(
     }
     case "namespace": {
       if (at.resource?.namespace !== guess.value) return false;
-      const isElsewhere = (wanted: Identity): boolean =>
-        cluster.all(wanted.type).some(({ name }) => name === wanted.name) ||
-        productsNamed(cluster, wanted.type, wanted.name).length > 0;
-      return missing ? isElsewhere(missing) : rule.dependsOnNamespace === true;
+      return missing ? !!inAnyNamespace(cluster, missing) : rule.dependsOnNamespace === true;
     }
     case "one-apply":
+      // No apply takes an object without a name, so something else creates it, and may fill it in first.
+      if (at.resource?.body.metadata?.generateName && !at.resource.body.metadata.name) return true;
       // Nothing says that the loose files of a repository go to each of its clusters.
       if (missing) return alternatives.some((other) => resolutionOf(other, missing).status !== "missing");
       return (

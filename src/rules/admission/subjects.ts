@@ -34,14 +34,14 @@ function reprieveOf(cluster: Cluster, workload: Workload): Caveat | undefined {
   if (workload.idle) return { kind: "later", detail: "it makes no pods now" };
   const { resource, controller } = workload;
   if (resource.source === "snapshot")
-    return { kind: "later", detail: "it is not in this apply, so this strikes when it next makes a pod" };
+    return { kind: "later", detail: "it is not in this apply, so this fails when it next makes a pod" };
   const wanted = controller === "DaemonSet" ? 1 : replicasOf(cluster, workload).count;
   const isRunning =
     !!liveOf(resource) &&
     (livePodCount(resource) ?? ownPods(cluster, workload).length) >= wanted &&
     !startsRollout(workload);
   return isRunning
-    ? { kind: "later", detail: "its pods keep running, and this strikes when one is replaced" }
+    ? { kind: "later", detail: "its pods keep running, and this fails when one is replaced" }
     : undefined;
 }
 

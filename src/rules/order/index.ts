@@ -48,7 +48,7 @@ const applyOrder: Rule = {
   description:
     "It is an error if the apply fails, as with an object ahead of its Namespace, or deadlocks, as with a Helm hook or " +
     "an Argo CD wave that waits for something sent after it. It is a warning if a controller retries until it works. " +
-    "Order is judged for the snapshot, or without one for a first install.",
+    "Order is checked against the snapshot, or without one as a first install.",
   check: (cluster) => [...orderProblems(cluster), ...dependsOnProblems(cluster), ...earlyWebhookProblems(cluster)],
   coverage(cluster) {
     const { plans } = scheduleOf(cluster);

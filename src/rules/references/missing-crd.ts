@@ -70,7 +70,7 @@ export const missingCrd: Rule = {
   settledByExternal: true,
   summary: "A custom resource is of a kind or version that the cluster does not serve.",
   description:
-    'The apply fails with "no matches for kind". A missing definition is judged only against a snapshot that covers ' +
+    'The apply fails with "no matches for kind". A missing definition is checked only against a snapshot that covers ' +
     "CustomResourceDefinitions, and is a warning where a remote chart or an operator may install it.",
   *check(cluster) {
     for (const instances of unserved(cluster)) {

@@ -61,14 +61,14 @@ const FAMILIES: readonly Family[] = [
     types: ["PriorityClass"],
     isPlatform: true,
     summary: "A pod names a PriorityClass that the cluster does not have.",
-    description: "The API server refuses the pod. It is judged only against a snapshot that covers PriorityClasses.",
+    description: "The API server refuses the pod. It is checked only against a snapshot that covers PriorityClasses.",
   },
   {
     id: "missing-runtime-class",
     types: ["RuntimeClass"],
     isPlatform: true,
     summary: "A pod names a RuntimeClass that the cluster does not have.",
-    description: "The API server refuses the pod. It is judged only against a snapshot that covers RuntimeClasses.",
+    description: "The API server refuses the pod. It is checked only against a snapshot that covers RuntimeClasses.",
   },
   {
     id: "missing-pull-secret",

@@ -77,7 +77,7 @@ export const missingStorageClass: Rule = {
   settledByExternal: true,
   summary: "A claim names a StorageClass that the cluster does not have, or names none where there is no default.",
   description:
-    "The claim stays Pending, and so does each pod that uses it. It is judged only against a snapshot that covers " +
+    "The claim stays Pending, and so does each pod that uses it. It is checked only against a snapshot that covers " +
     "StorageClasses. A PersistentVolume that carries the class's name is enough.",
   *check(cluster) {
     for (const request of unsatisfied(cluster)) {

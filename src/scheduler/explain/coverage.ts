@@ -23,7 +23,7 @@ export function placementCoverage(
   );
   if (inventory.isUnconstrained) {
     const why = `there is no snapshot${cluster.snapshot ? " of nodes" : ""} and no node pool${opaque.length > 0 ? " that is understood" : ""}`;
-    return { notChecked: [`placement, except for self-contradiction: ${why}`, ...opaque, ...idle] };
+    return { notChecked: [`placement, except for constraints that no node could meet: ${why}`, ...opaque, ...idle] };
   }
   const line = (names: readonly string[], text: (list: string) => string): string[] =>
     names.length > 0 ? [text(listOf(names))] : [];

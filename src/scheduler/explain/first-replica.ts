@@ -61,7 +61,7 @@ function misfitMitigation(
   unavailableNodes: readonly NodeInfo[],
 ): Mitigation | undefined {
   const state = context.withoutOwnPods;
-  if (isSettled) return { kind: "later", clause: "its pods already run, so this strikes when one is replaced" };
+  if (isSettled) return { kind: "later", clause: "its pods already run, so this fails when one is replaced" };
   if (wasStuckBefore(state.cluster, workload))
     return { kind: "not-blocking", clause: "it does not fit with those nodes either" };
   if (unavailableNodes.some(isStarting)) return { kind: "heals", clause: "that node is still starting" };

@@ -1,10 +1,11 @@
 // The files of one path argument, as sources are shown them.
-import { basename, join, sep } from "node:path";
+import { basename, join, relative, sep } from "node:path";
 import type { InputProblem } from "../../model/problem.ts";
-import { isWithin } from "../../workspace/files.ts";
+import { isWithin, withForwardSlashes } from "../../workspace/files.ts";
 import { directoriesIn, filesIn, hasManifestExtension } from "../../workspace/walk.ts";
 import type { Apply } from "../arguments.ts";
 import type { LoadContext } from "../context.ts";
+import { isFixture } from "../manifests/classify.ts";
 import { fieldAt } from "../manifests/problems.ts";
 import { unreadable } from "../manifests/read.ts";
 import { gapProblem } from "../rendering/gaps.ts";
@@ -96,4 +97,11 @@ export function withoutClaimed(inventory: FileInventory, claims: ReadonlySet<str
 /** Whether the user gave this very directory as a path. */
 export function isArgument(directory: string, { settings, workspace }: LoadContext): boolean {
   return settings.paths.some((path) => workspace.canonical(path) === directory);
+}
+
+export const TEST_DATA = "in a directory of tests, which is read only if it is named";
+
+/** Whether the file or directory lies in a directory of tests below the path argument. */
+export function isTestData(path: string, { apply }: Pick<FileInventory, "apply">): boolean {
+  return apply.kind === "directory" && isFixture(withForwardSlashes(relative(apply.path, path)));
 }

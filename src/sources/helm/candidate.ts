@@ -1,4 +1,5 @@
 // A chart that was found in the tree, and how it is rendered when no application names it.
+import { TEST_DATA } from "../discovery/inventory.ts";
 import { join } from "node:path";
 import type { Guess } from "../../model/evidence.ts";
 import { UsageError } from "../../model/options.ts";
@@ -25,15 +26,20 @@ const DEFAULT_VALUES: Guess = { subject: "chart-values", value: "values.yaml", s
 const DEFAULT_NAME: Guess = { subject: "release-name", value: DEFAULT_RELEASE_NAME, setting: "--release-name" };
 const DEFAULT_NAMESPACE: Guess = { subject: "namespace", value: "default", setting: "--namespace" };
 
-export function candidateAt(path: string, context: LoadContext): ChartCandidate {
+export function candidateAt(path: string, context: LoadContext, isTestData: boolean): ChartCandidate {
   const chart = readChart(path, context);
   const file = join(path, CHART_FILE);
+  const isConfigured = installsOf(path, context).length > 0;
+  if (isTestData && !isConfigured) {
+    context.skip(file, TEST_DATA);
+    return { path, file, isPassive: true };
+  }
   if (chart.isLibrary) context.skip(file, "a library chart, which installs nothing");
   return {
     path,
     file,
     isPassive: chart.isLibrary,
-    isConfigured: installsOf(path, context).length > 0,
+    isConfigured,
     includes: chartsIn(chart)
       .slice(1)
       .map(({ directory }) => directory),

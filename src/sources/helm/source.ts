@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
 import { ancestorsOf } from "../../workspace/files.ts";
+import { isTestData } from "../discovery/inventory.ts";
 import type { Source } from "../source.ts";
 import type { ChartCandidate } from "./candidate.ts";
 
@@ -17,7 +18,9 @@ export const helm: Source<ChartCandidate> = {
     const outermost = [...charts].filter((path) => !isInside(charts, path) && !inventory.isClaimed(path));
     if (outermost.length === 0) return [];
     const { candidateAt } = await import("./candidate.ts");
-    return outermost.map((directory) => candidateAt(context.workspace.canonical(directory), context));
+    return outermost.map((directory) =>
+      candidateAt(context.workspace.canonical(directory), context, isTestData(directory, inventory)),
+    );
   },
   render: async ({ path }, services) => (await import("./candidate.ts")).chartRoots(path, services),
 };

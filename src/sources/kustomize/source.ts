@@ -11,7 +11,11 @@ export const kustomize: Source<KustomizationCandidate> = {
     const directories = unique(inventory.named(...KUSTOMIZATION_FILES).map((file) => dirname(file)));
     if (directories.length === 0) return [];
     const { candidateAt } = await import("./candidate.ts");
-    return directories.map((directory) => candidateAt(context.workspace.canonical(directory), context));
+    return directories.map((directory) => {
+      const candidate = candidateAt(context.workspace.canonical(directory), context);
+      // The source that claims it builds it, and its bases are still not built alone.
+      return inventory.isClaimed(directory) ? { ...candidate, isPassive: true } : candidate;
+    });
   },
   render: async (candidate, services) => (await import("./candidate.ts")).renderCandidate(candidate, services),
 };

@@ -46,6 +46,7 @@ export function stage(
     layersIn(layer).some(
       (it) =>
         it.kustomization.amended === true ||
+        !!added.get(it)?.length ||
         chartEntriesOf(it).length > 0 ||
         it.links.some(({ kind }) => kind === "refused" || kind === "objects"),
     );

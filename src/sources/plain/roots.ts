@@ -1,19 +1,17 @@
 // The files of an apply that no renderer takes: one root, unless sibling directories define the same workload.
-import { basename, dirname, join, parse, relative, sep } from "node:path";
+import { basename, dirname, join, parse, sep } from "node:path";
 import { keyOf } from "../../kube/identity.ts";
 import { getOrCreate, groupBy, unique } from "../../util/collections.ts";
 import { memoize } from "../../util/memoize.ts";
 import { environmentOf, withUsualSpelling, workloadKeys } from "../../model/applications.ts";
 import type { Guess } from "../../model/evidence.ts";
 import type { Contents } from "../../model/root.ts";
-import { withForwardSlashes } from "../../workspace/files.ts";
 import type { Apply } from "../arguments.ts";
 import type { LoadContext } from "../context.ts";
-import { isFixture } from "../manifests/classify.ts";
 import { joinContents, leaveOut, NO_CONTENTS, readManifestFile } from "../manifests/read.ts";
 import { hasManifestExtension } from "../../workspace/walk.ts";
 import type { RenderedRoot } from "../root-builder.ts";
-import type { FileInventory } from "../discovery/inventory.ts";
+import { type FileInventory, isTestData, TEST_DATA } from "../discovery/inventory.ts";
 import { objectsOfTemplate } from "../templates/openshift.ts";
 import { templateRoot } from "../templates/source.ts";
 
@@ -46,8 +44,8 @@ export function plainRoots(
   const isWanted = (path: string): boolean => {
     if (apply.kind !== "directory") return true;
     if (!hasManifestExtension(path)) return false;
-    if (!isFixture(withForwardSlashes(relative(apply.path, path)))) return true;
-    context.skip(path, "in a directory of tests, which is read only if it is named");
+    if (!isTestData(path, { apply })) return true;
+    context.skip(path, TEST_DATA);
     return false;
   };
   const files = paths.filter(isWanted).map((path) => ({ path, contents: readPlainFile(path, named, context) }));

@@ -55,7 +55,7 @@ export function atUsersFiles(
       at: (...path) => fieldOf(release.at(...path)),
     })),
     problems: rendered.problems
-      // Nobody here can mend the style of another project's files.
+      // Nobody here can fix the style of another project's files.
       .filter(({ rule, at }) => rule !== "duplicate-key" || !workspace.isRemote(at.origin.file))
       .map((problem) => ({ ...problem, at: fieldOf(problem.at), gap: problem.gap && gapOf(problem.gap) })),
     unlisted: () => rendered.unlisted?.().filter(({ resource }) => !workspace.isRemote(resource.origin.file)) ?? [],

@@ -1,8 +1,6 @@
 // Manifests whose parameters something fills in before the apply: `.tmpl` files and the like.
-import { relative } from "node:path";
 import type { Contents } from "../../model/root.ts";
-import { withForwardSlashes } from "../../workspace/files.ts";
-import { isFixture } from "../manifests/classify.ts";
+import { isTestData } from "../discovery/inventory.ts";
 import { fieldAt } from "../manifests/problems.ts";
 import { NO_CONTENTS, readManifestFile } from "../manifests/read.ts";
 import { gapProblem, withGap } from "../rendering/gaps.ts";
@@ -21,12 +19,7 @@ export const templates: Source<TemplateFile> = {
 
   find: ({ files, apply }, { context: { workspace } }) =>
     files
-      .filter(
-        (path) =>
-          apply.kind === "directory" &&
-          TEMPLATE_FILE.test(path) &&
-          !isFixture(withForwardSlashes(relative(apply.path, path))),
-      )
+      .filter((path) => apply.kind === "directory" && TEMPLATE_FILE.test(path) && !isTestData(path, { apply }))
       .filter(
         (path) =>
           /^kind: *\w/m.test(workspace.tryRead(path)?.text ?? "") &&

@@ -7,6 +7,7 @@ import type { InputProblem } from "../../model/problem.ts";
 import type { LoadContext } from "../context.ts";
 import { causeOf, namesIn, ReadError, realPath } from "../../workspace/files.ts";
 import { formatBytes } from "../../model/limits.ts";
+import { opacityOf, opaqueFileProblem } from "../manifests/opaque.ts";
 import { unreadable } from "../manifests/read.ts";
 import { TERRAFORM_LIMITS } from "./eval/scope.ts";
 import { parseFile } from "./hcl/parse.ts";
@@ -78,7 +79,10 @@ export class Configurations {
       const { fileBytes } = TERRAFORM_LIMITS;
       if (source.text.length > fileBytes) throw new ReadError(`it is above the limit of ${formatBytes(fileBytes)}`);
       context.examined.add(source.file);
-      return { source, start: 0, end: source.text.length, isPrivate };
+      const opacity = opacityOf(source.text);
+      if (!opacity) return { source, start: 0, end: source.text.length, isPrivate };
+      problems.push(opaqueFileProblem(path, source.file, opacity));
+      return undefined;
     } catch (error) {
       if (!(error instanceof ReadError)) throw error;
       problems.push(unreadable(context.display(path), error.message));

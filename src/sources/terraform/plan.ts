@@ -49,7 +49,7 @@ export function readPlan(path: string, context: LoadContext): Applied {
     return { ...applied, blocks: blocksOf(plan, source), destroyed: destroyedBy(plan, source) };
   const problem = {
     ...unreadable(name, "planning failed, so it lacks resources"),
-    help: "mend the error and plan again",
+    help: "fix the error and plan again",
   };
   return { ...refused(problem), blocks: blocksOf(plan, source) };
 }

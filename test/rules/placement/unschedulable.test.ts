@@ -132,7 +132,7 @@ describe("with no snapshot and no pool", () => {
   test("the summary says what is left", async () => {
     const { brief, summary } = await check(web({ nodeSelector: { a: "b" }, ...s.cpu("999"), ...s.near(s.term("x")) }));
     expect(brief).toEqual([]);
-    expect(summary.notChecked.join()).toContain("placement, except for self-contradiction");
+    expect(summary.notChecked.join()).toContain("placement, except for constraints that no node could meet");
   });
 
   test.each([

@@ -91,7 +91,7 @@ export function blameAffinity({ term, isAnywhere }: Of<"affinity">, misfit: Misf
     return {
       at,
       label: `it waits for ${nameOf(resource)}, which ${waitsToo ? "itself waits for another pod" : "has nowhere to run"}`,
-      help: `${waitsToo ? "one of them must be able to start alone; " : ""}mend that one, or ${asPreference(misfit, term)}`,
+      help: `${waitsToo ? "one of them must be able to start alone; " : ""}fix that one, or ${asPreference(misfit, term)}`,
       target: resource,
       ...(misfit.alike.length > 0 && { waitsFor: resource }),
     };

@@ -55,6 +55,6 @@ export function blameUnavailableNode({ pod: { workload }, nodeInfo, alike }: Mis
     label: `node ${nodeInfo.name} would fit, but is ${listOf([...new Set(states)]) || "cordoned"}${others}`,
     help: isOnlyCordoned
       ? `the manifest is right; when the node's maintenance is over:\nkubectl uncordon ${nodeInfo.name}`
-      : `the manifest is right; mend or replace the node:\nkubectl describe node ${nodeInfo.name}`,
+      : `the manifest is right; repair or replace the node:\nkubectl describe node ${nodeInfo.name}`,
   };
 }

@@ -49,7 +49,8 @@ function apiVersionOf(type: string, kind: string, args: Obj): string {
 
 export function typedObject(type: string, kind: string, args: Obj): Obj {
   const apiVersion = apiVersionOf(type, kind, args);
-  const { entries } = struct(args, (servedKind(apiVersion, kind) ?? preferredKind(kind))?.type ?? "");
+  // A kind that is no longer served has no schema, but its metadata is like any other's.
+  const { entries } = struct(args, (servedKind(apiVersion, kind) ?? preferredKind(kind))?.type ?? "Namespace");
   return object(
     [entry("apiVersion", scalar(apiVersion, args.at)), entry("kind", scalar(kind, args.at)), ...entries],
     args.at,
