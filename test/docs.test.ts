@@ -1,12 +1,13 @@
-// Runs the examples in the README and on each rule's page, and compares the reports shown there.
-// `npm run docs` rewrites the reports.
+// Checks that the manual's reports and tables are those that the code gives. `npm run docs` rewrites them.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { format, resolveConfig } from "prettier";
 import { expect, test } from "vitest";
 import { pretty } from "../src/report/pretty.ts";
 import { RULES } from "../src/rules/index.ts";
 import { REPOSITORY } from "./support/bundle.ts";
 import { commitAll } from "./support/git.ts";
+import { TABLES } from "./support/manual-tables.ts";
 import { project, writeFiles } from "./support/project.ts";
 import { lint, why } from "../src/index.ts";
 
@@ -48,6 +49,17 @@ test("the README shows the real report on its example", async () => {
   const report = pretty(await lint({ cwd: REPOSITORY, paths: [manifests], snapshot: [snapshot] }), { rules: RULES });
   expect(page).toMatch(REPORT);
   await expect(page.replace(REPORT, () => "```text\n" + report + "```")).toMatchFileSnapshot(path);
+});
+
+test.each(TABLES)("the table of $name in $page is that of the code", async ({ name, page, rows }) => {
+  const path = join(REPOSITORY, page);
+  const text = readFileSync(path, "utf8");
+  const generated = new RegExp(`(<!-- generated: ${name} -->\\n\\n)(?:\\|.*\\n)+`);
+  const [head, ...body] = rows();
+  const table = [head, head.map(() => "---"), ...body].map((cells) => `| ${cells.join(" | ")} |\n`).join("");
+  expect(text).toMatch(generated);
+  const fresh = text.replace(generated, (_, marker) => marker + table);
+  await expect(await format(fresh, { ...(await resolveConfig(path)), filepath: path })).toMatchFileSnapshot(path);
 });
 
 test("every link leads to a page and a heading, and the symptom guide links every rule", () => {

@@ -2,6 +2,7 @@
 import { Cluster, type ClusterInput } from "../cluster/cluster.ts";
 import { groupRoots } from "../sources/grouping/index.ts";
 import { lastingKeyOf } from "../findings/locate.ts";
+import { groupBy } from "../util/collections.ts";
 import { memoizeLocally } from "../util/memoize.ts";
 import type { Resource } from "../kube/resource.ts";
 import type { Root } from "../model/root.ts";
@@ -19,13 +20,14 @@ export function withoutPruning(cluster: Cluster): Cluster | undefined {
 export function groupIntoClusterPairs(head: ClusterInput, base: ClusterInput): Cluster[] {
   const groups = groupRoots(head);
   const counterparts = counterpartsOf(groups, groupRoots(base));
-  const current = new Set(head.roots.map(({ name }) => name));
+  const idOf = rootIds(head.roots, base.roots);
+  const current = new Set(head.roots.map(idOf));
   return groups.map((roots) => {
-    const names = new Set(roots.map(({ name }) => name));
+    const ids = new Set(roots.map(idOf));
     const counterpart = counterparts.get(roots) ?? [];
     // A root that has only moved to another group has not been deleted.
     const earlier = base.roots.filter(
-      (root) => names.has(root.name) || (!current.has(root.name) && counterpart.includes(root)),
+      (root) => ids.has(idOf(root)) || (!current.has(idOf(root)) && counterpart.includes(root)),
     );
     const before = new Cluster({ ...base, roots: earlier, judgesRunning: true });
     const input = { ...head, roots, before, judgesRunning: true };
@@ -36,6 +38,13 @@ export function groupIntoClusterPairs(head: ClusterInput, base: ClusterInput): C
     if (gone.length < removals.length) unprunedInputs.set(cluster, () => without(gone));
     return cluster;
   });
+}
+
+/** The loose files of one directory can be several roots of one name. These are told apart by their order. */
+function rootIds(...revisions: (readonly Root[])[]): (root: Root) => string | undefined {
+  const namesakes = revisions.flatMap((roots) => [...groupBy(roots, ({ name }) => name).values()]);
+  const ids = new Map(namesakes.flatMap((roots) => roots.map((root, i) => [root, `${root.name}\n${i}`] as const)));
+  return (root) => ids.get(root);
 }
 
 type Group = readonly Root[];

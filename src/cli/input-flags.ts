@@ -18,18 +18,18 @@ export function withInputFlags(
     })
     .argument("[paths...]", paths)
     .option("--snapshot <file>", "the cluster before the apply; repeatable", repeatable)
-    .option("--config <file>", "default: .k8s-placement-lint.yaml, searched upward")
+    .option("--config <file>", "the config file (default: .k8s-placement-lint.yaml, searched upward)")
     .option("--no-config", "read no config file")
     .option("--cluster <name>", "only this entry of the config's clusters")
-    .option("-n, --namespace <name>", 'for objects that name none (default: "default")')
+    .option("-n, --namespace <name>", 'the namespace of objects that name none (default: "default")')
     .addOption(new Option("--applier <name>", "what applies the manifests (default: auto)").choices(APPLIERS))
     .option("--without <selector>", "what if the nodes with these labels were gone; repeatable", repeatable)
-    .option("--kubernetes-version <version>", "default: the snapshot's")
+    .option("--kubernetes-version <version>", "the cluster's version, such as 1.34 (default: the snapshot's)")
     .option("--values <file>", "Helm values; repeatable", repeatable)
     .option("--set <key=value>", "a Helm value; repeatable", repeatable)
     .option("--release-name <name>", "the Helm release's name")
     .option("--var-file <file>", "Terraform variables; repeatable", repeatable)
-    .option("--source <url=path>", "a local stand-in for a remote chart or git repository; repeatable", repeatable)
+    .option("--source <url=path>", "a local copy of a remote chart or git repository; repeatable", repeatable)
     .option("--allow-remote", "fetch remote charts, bases and git sources from any host")
     .option(
       "--allow-host <host>",
@@ -37,7 +37,10 @@ export function withInputFlags(
       repeatable,
     )
     .option("--allow-exec", "run helmfile, jsonnet and the config's renderers")
-    .option("--cache-dir <dir>", "default: K8S_PLACEMENT_LINT_CACHE, else the user's cache directory")
+    .option(
+      "--cache-dir <dir>",
+      "where charts and renders are kept (default: K8S_PLACEMENT_LINT_CACHE, else the user's cache directory)",
+    )
     .option("--no-cache", "neither read nor write the cache");
 }
 

@@ -9,6 +9,8 @@ import type { SourceServices } from "./services.ts";
 
 export interface Source<Candidate extends SourceCandidate = SourceCandidate> {
   readonly name: string;
+  /** Its row in the manual's table, as Markdown. */
+  readonly manual: { readonly reads: string; readonly needs: string };
   /** What the tool could render in one path argument. It is called on every run, so it looks at names first. */
   find?(inventory: FileInventory, services: SourceServices): readonly Candidate[] | Promise<readonly Candidate[]>;
   /** One root for each apply that the candidate stands for. What cannot be rendered is a gap, not an exception. */

@@ -41,6 +41,8 @@ function withoutAuthority(cluster: Cluster, issuer: Identity): Obstacle | undefi
 }
 
 const certificate: Producer = {
+  makes:
+    "Secret `secretName`, with `tls.crt`, `tls.key`, keystores and extra formats; `ca.crt` unless the issuer is ACME",
   types: ["Certificate.cert-manager.io"],
   products(resource) {
     const spec = valueAt(resource.body, "spec");
@@ -64,6 +66,7 @@ function annotatedIssuer(resource: Resource): Identity | undefined {
 }
 
 const ingress: Producer = {
+  makes: "with a cert-manager issuer annotation: each `tls[].secretName`",
   types: ["Ingress"],
   *products(resource) {
     const issuer = annotatedIssuer(resource);
@@ -81,6 +84,7 @@ const ingress: Producer = {
 };
 
 const gateway: Producer = {
+  makes: "with a cert-manager issuer annotation: each of `certificateRefs`",
   types: ["Gateway.gateway.networking.k8s.io"],
   *products(resource) {
     const issuer = annotatedIssuer(resource);
@@ -95,6 +99,7 @@ const gateway: Producer = {
 };
 
 const bundle: Producer = {
+  makes: "a ConfigMap or Secret of its name, in the namespaces that it selects",
   types: ["Bundle.trust.cert-manager.io"],
   *products(resource) {
     const target = valueAt(resource.body, "spec", "target");
@@ -111,6 +116,7 @@ const bundle: Producer = {
 const OPENSHIFT_PREFIXES = ["service.beta.openshift.io", "service.alpha.openshift.io"];
 
 const servingCertificate: Producer = {
+  makes: "with OpenShift's annotation: its serving certificate",
   types: ["Service"],
   products: (resource) =>
     OPENSHIFT_PREFIXES.map((prefix) =>
@@ -119,6 +125,7 @@ const servingCertificate: Producer = {
 };
 
 const injectedBundle: Producer = {
+  makes: "with OpenShift's annotation: the CA bundle's key",
   types: ["ConfigMap"],
   *products(resource) {
     const fill = (key: string, ...path: string[]): Traits => {

@@ -64,6 +64,8 @@ function reflectorNamespaces(read: Read, list: string): NamespaceTest {
 }
 
 export const copies: Producer = {
+  makes:
+    "with Reflector, Replicator or Config Syncer annotations: copies in other namespaces, also of a producer's Secret",
   types: ["Secret", "ConfigMap"],
   products: (resource) => copiesOf(resource, resource, ["metadata", "annotations"]),
 };

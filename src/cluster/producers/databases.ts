@@ -34,6 +34,8 @@ function unlessReplica(resource: Resource): Traits {
 }
 
 const cloudNativePg: Producer = {
+  makes:
+    "Secrets `-app` (not for a replica), `-ca`, `-server`, `-replication`, and `-superuser` with `enableSuperuserAccess`; its Services, ServiceAccount and claims",
   types: ["Cluster.postgresql.cnpg.io"],
   products(resource) {
     const keys = words("username user password dbname host port pgpass uri jdbc-uri fqdn-uri fqdn-jdbc-uri");
@@ -68,6 +70,7 @@ const cloudNativePg: Producer = {
 };
 
 const zalando: Producer = {
+  makes: "Secret `<user>.<name>.credentials.postgresql.acid.zalan.do` for each user",
   types: ["postgresql.acid.zalan.do"],
   products(resource) {
     const spec = valueAt(resource.body, "spec");
@@ -93,6 +96,7 @@ const KAFKA_USER_KEYS = new Map([
 ]);
 
 const kafkaUser: Producer = {
+  makes: "a Secret of its name, for `tls` or `scram-sha-512`",
   types: ["KafkaUser.kafka.strimzi.io"],
   products(resource) {
     const keys = KAFKA_USER_KEYS.get(textAt(resource.body, "spec", "authentication", "type") ?? "");
@@ -110,6 +114,7 @@ const kafkaUser: Producer = {
 };
 
 const kafka: Producer = {
+  makes: "Secrets `-cluster-ca-cert` and `-clients-ca-cert`",
   types: ["Kafka.kafka.strimzi.io"],
   products: (resource) =>
     ["cluster", "clients"].flatMap((authority) => [
@@ -119,6 +124,7 @@ const kafka: Producer = {
 };
 
 const elasticsearch: Producer = {
+  makes: "Secrets `-es-elastic-user` and `-es-http-certs-public`",
   types: ["Elasticsearch.elasticsearch.k8s.elastic.co"],
   products: (resource) => [
     suffixed(resource, "-es-elastic-user", { keys: ["elastic"] }),
@@ -130,6 +136,7 @@ const elasticsearch: Producer = {
 };
 
 const rabbitMq: Producer = {
+  makes: "Secret `-default-user`, unless a secret backend supplies it",
   types: ["RabbitmqCluster.rabbitmq.com"],
   products(resource) {
     const hasPlugins = listAt(resource.body, "spec", "rabbitmq", "additionalPlugins").length > 0;
@@ -150,6 +157,7 @@ const rabbitMq: Producer = {
 };
 
 const crossplane: Producer = {
+  makes: "the Secret in Crossplane's `writeConnectionSecretToRef`",
   types: "custom",
   products(resource) {
     const path = ["spec", "writeConnectionSecretToRef"];

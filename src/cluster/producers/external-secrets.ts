@@ -4,6 +4,8 @@ import { anyOf, listed, selectedBy } from "./namespaces.ts";
 import { firstSet, keysAt, namedAt, onlyIf, pluck, type Producer, type Traits } from "./product.ts";
 
 const externalSecret: Producer = {
+  makes:
+    "Secret `target.name`, or its own name, unless `creationPolicy` is `Merge` or `None`; keys are unknown with `dataFrom` or `templateFrom`",
   types: ["ExternalSecret.external-secrets.io"],
   products: (resource) => [
     namedAt(resource, firstSet(resource, ["spec", "target", "name"]), traitsOf(resource, ["spec"])),
@@ -11,6 +13,7 @@ const externalSecret: Producer = {
 };
 
 const clusterExternalSecret: Producer = {
+  makes: "an ExternalSecret's Secret in each namespace that it lists or selects",
   types: ["ClusterExternalSecret.external-secrets.io"],
   products(resource) {
     const spec = valueAt(resource.body, "spec");

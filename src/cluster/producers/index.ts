@@ -18,7 +18,7 @@ import { resourceSet } from "./resource-sets.ts";
 import { secretStores } from "./secret-stores.ts";
 import { templated } from "./template.ts";
 
-const PRODUCERS = [
+export const PRODUCERS: readonly Producer[] = [
   ...externalSecrets,
   ...secretStores,
   ...certificates,

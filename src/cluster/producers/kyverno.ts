@@ -22,6 +22,7 @@ function mayGenerate(reason: string): Obstacle {
 }
 
 const policy: Producer = {
+  makes: "what a rule generates for each new Namespace; with another trigger, a missing object is a warning",
   types: ["ClusterPolicy.kyverno.io", "Policy.kyverno.io"],
   *products(resource) {
     for (const rule of itemsAt(resource, "spec", "rules")) {
@@ -92,6 +93,7 @@ function filterMatches(filter: unknown, namespace: string, cluster: Cluster): An
 
 /** Its output is written in CEL, so all that can be read is which kinds it speaks of. */
 const generatingPolicy: Producer = {
+  makes: "perhaps the objects that it names, so a missing one is a warning",
   types: ["GeneratingPolicy.policies.kyverno.io"],
   products(resource) {
     const text = JSON.stringify(valueAt(resource.body, "spec") ?? "").toLowerCase();

@@ -7,6 +7,7 @@ const CLAIM = "PersistentVolumeClaim";
 const MOST_ORDINALS = 100;
 
 const statefulSetClaims: Producer = {
+  makes: "the claims `<template>-<name>-<ordinal>`",
   types: ["StatefulSet", "StatefulSet.apps.kruise.io"],
   *products(resource) {
     const first = numberAt(resource.body, "spec", "ordinals", "start") ?? 0;
@@ -24,6 +25,7 @@ const statefulSetClaims: Producer = {
 };
 
 const tokenSecret: Producer = {
+  makes: "of type `service-account-token`: its `token`, `ca.crt` and `namespace` keys",
   types: ["Secret"],
   *products(resource) {
     if (!is(resource, "Secret") || resource.body.type !== "kubernetes.io/service-account-token") return;
@@ -32,6 +34,7 @@ const tokenSecret: Producer = {
 };
 
 const eksctl: Producer = {
+  makes: "the ServiceAccounts under `iam`, and their Namespaces",
   types: ["ClusterConfig.eksctl.io"],
   *products(resource) {
     for (const path of itemsAt(resource, "iam", "serviceAccounts")) {
@@ -66,6 +69,7 @@ function accountAndNamespace(
 }
 
 const namespaceRequests: Producer = {
+  makes: "the Namespace of its name",
   types: ["Project.project.openshift.io", "ProjectRequest.project.openshift.io", "SubnamespaceAnchor.hnc.x-k8s.io"],
   products: (resource) => [namedAt(resource, OWN_NAME, { type: "Namespace", namespace: undefined })],
 };

@@ -42,6 +42,8 @@ export interface Product {
 }
 
 export interface Producer {
+  /** Its row in the manual's table, as Markdown. */
+  readonly makes: string;
   /** "custom" is every custom resource. */
   readonly types: readonly ResourceType[] | "custom";
   products(resource: Resource): Iterable<Product | undefined>;

@@ -8,6 +8,7 @@ import { itemsAt, namedAt, onlyIf, type Producer, type Product } from "./product
 type Read = (field: "kind" | "name" | "namespace") => string | undefined;
 
 export const resourceSet: Producer = {
+  makes: "the objects that its templates name; a name that comes from an input is not checked",
   types: ["ResourceSet.fluxcd.controlplane.io"],
   *products(resource) {
     for (const path of itemsAt(resource, "spec", "resources")) {

@@ -11,6 +11,7 @@ import { itemsAt, keysAt, namedAt, type Obstacle, onlyIf, OWN_NAME, pluck, type 
 import { templated } from "./template.ts";
 
 const sealedSecret: Producer = {
+  makes: "a Secret of its name and keys; a warning if Kustomize has moved or renamed it",
   types: ["SealedSecret.bitnami.com"],
   products: (resource) => [
     namedAt(resource, OWN_NAME, {
@@ -41,6 +42,7 @@ function brokenSeal(cluster: Cluster, resource: Resource): Obstacle | undefined 
 }
 
 const sopsSecret: Producer = {
+  makes: "each of `secretTemplates`",
   types: ["SopsSecret.isindir.github.com"],
   products: (resource) =>
     itemsAt(resource, "spec", "secretTemplates").map((path) =>
@@ -52,6 +54,7 @@ const sopsSecret: Producer = {
 };
 
 const secretProviderClass: Producer = {
+  makes: "each of `secretObjects`, only if a pod mounts the class",
   types: ["SecretProviderClass.secrets-store.csi.x-k8s.io"],
   products: (resource) =>
     itemsAt(resource, "spec", "secretObjects").map((path) =>
@@ -86,6 +89,7 @@ function neverMounted(cluster: Cluster, resource: Resource): Obstacle {
 }
 
 const vaultSecrets: Producer = {
+  makes: "Secret `destination.name`, only with `destination.create`",
   types: ["VaultStaticSecret", "VaultDynamicSecret", "VaultPKISecret", "HCPVaultSecretsApp"].map(
     (kind) => `${kind}.secrets.hashicorp.com`,
   ),
@@ -106,6 +110,7 @@ const vaultSecrets: Producer = {
 };
 
 const onePasswordAnnotation: Producer = {
+  makes: "with 1Password's annotations: the Secret `item-name`",
   types: ["Deployment"],
   products: (resource) =>
     [["metadata"], ["spec", "template", "metadata"]]
@@ -114,6 +119,7 @@ const onePasswordAnnotation: Producer = {
 };
 
 const secretGenerator: Producer = {
+  makes: "with mittwald's secret-generator annotations: further keys",
   types: ["Secret"],
   *products(resource) {
     const has = (key: string): boolean => !!annotationOf(resource, `secret-generator.v1.mittwald.de/${key}`);

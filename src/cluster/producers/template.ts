@@ -8,6 +8,7 @@ const FIELD = /\{([\w.-]+)\}/;
 
 export function templated({ kind, creates, name, namespace, keys }: ProducerConfig): Producer {
   return {
+    makes: `${creates} \`${name}\``,
     types: [kind],
     *products(resource) {
       const texts = (template: string): string[] => expand(template, resource).map(({ text }) => text);

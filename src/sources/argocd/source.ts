@@ -4,6 +4,10 @@ import type { Source } from "../source.ts";
 
 export const argocd: Source = {
   name: "argocd",
+  manual: {
+    reads: "Applications and ApplicationSets, and what they point at",
+    needs: "`kustomize` or `helm`, if the source does",
+  },
   applications: {
     types: [APPLICATION, APPLICATION_SET],
     mayBeIn: (text) =>

@@ -44,6 +44,10 @@ function formatOf(path: string, { workspace }: LoadContext): string | undefined 
 
 export const commands: Source<Command> = {
   name: "renderers",
+  manual: {
+    reads: "the output of `renderers` in the config file; CUE, Pkl, cdk8s and the like count as unseen without one",
+    needs: "`--allow-exec`",
+  },
 
   find({ files, sequence }, { context }) {
     const { renderers } = context.settings;

@@ -11,6 +11,10 @@ interface Bundle extends SourceCandidate {
 
 export const fleet: Source<Bundle> = {
   name: "fleet",
+  manual: {
+    reads: "Rancher Fleet bundles (`fleet.yaml`), once for each target",
+    needs: "`kustomize` or `helm`, if the bundle does",
+  },
 
   find(inventory, { context: { workspace } }) {
     const directories = inventory.all

@@ -8,6 +8,7 @@ export const CHART_FILE = "Chart.yaml";
 
 export const helm: Source<ChartCandidate> = {
   name: "helm",
+  manual: { reads: "charts, with their dependencies", needs: "`helm`" },
   conceals(paths) {
     const charts = chartDirectories(paths);
     // A chart is sometimes kept in one directory with the Terraform that installs it.

@@ -9,6 +9,10 @@ const HELMFILE = /(^|[\\/])(helmfile\.ya?ml|helmfile\.d[\\/][^\\/]+\.ya?ml)(\.go
 
 export const helmfile: Source<HelmfileCandidate> = {
   name: "helmfile",
+  manual: {
+    reads: "the releases of a helmfile, for each environment",
+    needs: "`helm`; `helmfile` and `--allow-exec` if it is templated",
+  },
 
   async find({ files }, { context }) {
     const found = files.filter((path) => HELMFILE.test(path));

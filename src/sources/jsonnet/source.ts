@@ -17,6 +17,10 @@ const MAKES_OBJECTS = /\bapiVersion\b|\b(k|kube|kausal)\.libsonnet|kube-promethe
 
 export const jsonnet: Source<Program> = {
   name: "jsonnet",
+  manual: {
+    reads: "Jsonnet programs that make objects, and Tanka environments",
+    needs: "`jsonnet` or `tk`, and `--allow-exec`",
+  },
 
   find: ({ files, apply }, { context: { workspace } }) =>
     files.flatMap((file) => {

@@ -7,6 +7,7 @@ export const KUSTOMIZATION_FILES = ["kustomization.yaml", "kustomization.yml", "
 
 export const kustomize: Source<KustomizationCandidate> = {
   name: "kustomize",
+  manual: { reads: "kustomizations, with `helmCharts` and KSOPS generators", needs: "`kustomize` or `kubectl`" },
   async find(inventory, { context }) {
     const directories = unique(inventory.named(...KUSTOMIZATION_FILES).map((file) => dirname(file)));
     if (directories.length === 0) return [];

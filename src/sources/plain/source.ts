@@ -11,6 +11,7 @@ interface StandardInput extends SourceCandidate {
 
 export const plain: Source<StandardInput> = {
   name: "plain",
+  manual: { reads: "YAML and JSON manifests that nothing else uses, and OpenShift Templates", needs: "nothing" },
   find: ({ apply }) => (apply.kind === "stdin" ? [{ name: apply.name }] : []),
   async render({ name }, { context }) {
     const source = new SourceText(name, await context.readStdin());

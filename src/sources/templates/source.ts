@@ -16,6 +16,7 @@ const TEMPLATE_FILE = /\.(tmpl|tpl|template|envsubst|j2|jinja2?|erb|ejs|ya?ml\.i
 
 export const templates: Source<TemplateFile> = {
   name: "templates",
+  manual: { reads: "manifests with placeholders, such as `.tmpl` and `.j2` files", needs: "nothing" },
 
   find: ({ files, apply }, { context: { workspace } }) =>
     files

@@ -10,6 +10,7 @@ interface Evaluated extends SourceCandidate {
 
 export const terraform: Source<Evaluated> = {
   name: "terraform",
+  manual: { reads: "`.tf` and `.tofu` files, and plans", needs: "`helm`, for a `helm_release`" },
   async find({ files: paths, sequence }, { context }) {
     const files = paths.filter((path) => /\.(tf|tofu)(\.json)?$/.test(path));
     const plans = paths.filter((path) => path.endsWith(".json") && isPlan(path, context));
