@@ -1,4 +1,4 @@
-# Publishes to npm when a tag such as v0.1.0 is pushed, and moves the major tag that workflows use for the Action.
+# Publishes to npm when a tag such as v0.2.0 is pushed, and moves the major tag that workflows use for the Action.
 name: Release
 
 on:

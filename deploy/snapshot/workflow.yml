@@ -32,7 +32,7 @@ jobs:
           (umask 077 && printenv CREDENTIALS > "$KUBECONFIG")
           mkdir -p "$(dirname "$SNAPSHOT")"
           # Pinned, because this step holds the cluster's credentials.
-          npx --yes k8s-placement-lint@0.1.0 snapshot --output "$SNAPSHOT"
+          npx --yes k8s-placement-lint@0.2.0 snapshot --output "$SNAPSHOT"
       - name: Commit it
         run: |
           git config user.name "github-actions[bot]"

@@ -42,7 +42,7 @@ spec:
       containers:
         - name: webhook
           # No image is published: build deploy/Dockerfile, push it, and name it here.
-          image: registry.example.com/k8s-placement-lint:0.1.0
+          image: registry.example.com/k8s-placement-lint:0.2.0
           args:
             - serve
             - --mode=warn
