@@ -45,8 +45,10 @@ test.each(RULES.map(({ id }) => id))("the example of %s gives the report on its 
 test("the README shows the real report on its example", async () => {
   const path = join(REPOSITORY, "README.md");
   const page = readFileSync(path, "utf8");
-  const [, manifests, snapshot] = /^node dist\/cli.js (\S+) --snapshot (\S+)/m.exec(page);
+  const [, manifests, snapshot] = /`node dist\/cli.js (\S+) --snapshot (\S+)`/.exec(page);
   const report = pretty(await lint({ cwd: REPOSITORY, paths: [manifests], snapshot: [snapshot] }), { rules: RULES });
+  const [, file, excerpt] = /^# the end of (\S+)\n([^]*?)^```/m.exec(page);
+  expect(readFileSync(join(REPOSITORY, file), "utf8").endsWith(excerpt)).toBe(true);
   expect(page).toMatch(REPORT);
   await expect(page.replace(REPORT, () => "```text\n" + report + "```")).toMatchFileSnapshot(path);
 });
