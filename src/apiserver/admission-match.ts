@@ -29,7 +29,7 @@ export interface Matcher {
   readonly objectSelector?: LabelSelector;
 }
 
-export function objectRequest(cluster: Cluster, from: Resource): AdmissionRequest {
+function objectRequest(cluster: Cluster, from: Resource): AdmissionRequest {
   const { type, kind, apiVersion, namespace, live } = from;
   const plural =
     preferredKind(type)?.plural ??
@@ -42,7 +42,7 @@ export function objectRequest(cluster: Cluster, from: Resource): AdmissionReques
   return { from, group: groupOf(apiVersion), plural, operation, namespace, labels: labelsOf(from) };
 }
 
-export function podRequest({ resource: from, namespace, labels }: Workload): AdmissionRequest {
+function podRequest({ resource: from, namespace, labels }: Workload): AdmissionRequest {
   return { from, group: "", plural: "pods", operation: "CREATE", namespace, labels };
 }
 

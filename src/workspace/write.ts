@@ -1,5 +1,5 @@
 // Everything that a run writes: files in a temporary directory, and the config file that `init` makes.
-import { cpSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 
 /** Makes the directories above it too. */
@@ -22,8 +22,4 @@ export function copyFile(from: string, to: string): void {
   makeDirectory(dirname(to));
   rmSync(to, { force: true, recursive: true });
   copyFileSync(from, to);
-}
-
-export function copyDirectory(from: string, to: string): void {
-  cpSync(from, to, { recursive: true });
 }

@@ -13,7 +13,7 @@ import type { Platform } from "./platform.ts";
 import { talos } from "./talos.ts";
 
 /** The more particular first. */
-export const PLATFORMS: readonly Platform[] = [aks, gkeAutopilot, gke, openShift, talos];
+const PLATFORMS: readonly Platform[] = [aks, gkeAutopilot, gke, openShift, talos];
 
 const shownBy = memoize((nodes: readonly ResourceOf<"Node">[]) =>
   PLATFORMS.find((platform) => nodes.some((node) => platform.isShownBy(node))),

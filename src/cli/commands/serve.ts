@@ -26,7 +26,7 @@ export function addServe(program: Command): void {
     .option("--host <address>", "where to listen (default: every interface)")
     .option("--port <number>", "0 takes any free port", parsePort, 8443)
     .addOption(
-      new Option("--mode <mode>", "enforce also denies what waiting cannot heal")
+      new Option("--mode <mode>", "enforce also denies what waiting cannot fix")
         .choices(["warn", "enforce"])
         .default("warn"),
     )

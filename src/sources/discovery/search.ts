@@ -41,7 +41,7 @@ export async function search(
   return { sources, inventories, candidates };
 }
 
-export function buildersOf(roots: readonly RenderedRoot[], { sequence }: FileInventory): RootBuilder[] {
+function buildersOf(roots: readonly RenderedRoot[], { sequence }: FileInventory): RootBuilder[] {
   return roots.map((root) => ({ ...root, sequence }));
 }
 
