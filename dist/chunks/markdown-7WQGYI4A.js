@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{e as a}from"./chunk-SXEMWMJD.js";import"./chunk-UKEUDB2U.js";import"./chunk-TQ5WOS4R.js";import"./chunk-VHCD5DQS.js";import"./chunk-VWADNKYK.js";import"./chunk-OLWGBJ6R.js";import"./chunk-F3672Q6E.js";export{a as markdown};
