@@ -48,7 +48,7 @@ export interface WorkloadConfig {
   readonly replicas?: string;
 }
 
-/** A local stand-in for a chart repository or a git repository. */
+/** A local copy of a chart repository or a git repository. */
 export interface SourceConfig {
   readonly url: string;
   readonly path: string;

@@ -1,3 +1,4 @@
+import { withoutCredentials } from "../redact/urls.ts";
 import type { Skipped } from "../model/report.ts";
 import type { Settings } from "../model/settings.ts";
 import type { Snapshot } from "../model/snapshot.ts";
@@ -24,6 +25,8 @@ export class LoadContext {
   readonly renders: RenderCache;
   /** The files that gave objects, as they are shown. */
   readonly examined = new Set<string>();
+  /** The paths of the local copies from which something was taken. */
+  readonly usedCopies = new Set<string>();
   private readonly reasons = new Map<string, string>();
 
   constructor({ cwd, settings, snapshot, readStdin, onProgress, renders }: LoadOptions) {
@@ -45,6 +48,19 @@ export class LoadContext {
   }
 
   get skipped(): Skipped[] {
-    return [...this.reasons].filter(([file]) => !this.examined.has(file)).map(([file, reason]) => ({ file, reason }));
+    const files = [...this.reasons].filter(([file]) => !this.examined.has(file));
+    return [...files.map(([file, reason]) => ({ file, reason })), ...this.unusedCopies()];
+  }
+
+  /** A slip in a copy's address or path would otherwise look the same as giving none. */
+  private unusedCopies(): Skipped[] {
+    const { sources, name } = this.settings;
+    const input = name === undefined ? "the input" : `cluster ${name}`;
+    return sources
+      .filter(({ path }) => !this.usedCopies.has(path))
+      .map(({ url, path }) => ({
+        file: this.display(path),
+        reason: `this copy of ${withoutCredentials(url)} has nothing that ${input} names; check the URL, and that the directory holds NAME/, NAME-VERSION.tgz or a checkout`,
+      }));
   }
 }

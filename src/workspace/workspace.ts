@@ -67,7 +67,7 @@ export class Workspace {
     return (this.mounts.get(mount) ?? "") + withForwardSlashes(path.slice(mount.length));
   }
 
-  /** Lets a fetched source, or the stand-in for one, be read. Its files are shown below `label`. */
+  /** Lets a fetched source, or the local copy of one, be read. Its files are shown below `label`. */
   mount(directory: string, label: string): string {
     const path = this.canonical(directory);
     if (!this.mounts.has(path)) this.mounts.set(path, label);

@@ -230,3 +230,25 @@ it("says so of a chart that renders nothing", async () => {
   const report = await lintFiles({ "c/Chart.yaml": chartFile("c"), "c/templates/a.yaml": "{{/* nothing */}}" });
   expect(report.skipped).toEqual([{ file: "c/Chart.yaml", reason: "a chart that renders nothing with these values" }]);
 });
+
+it("a name that the values hold twice is traced to the place of its own container", async () => {
+  const template = `apiVersion: v1
+kind: Pod
+metadata: { name: web }
+spec:
+  containers: {{ include "containers" . }}
+`;
+  const { findings } = await lintFiles({
+    "Chart.yaml": chartFile("c"),
+    "templates/pod.yaml": template,
+    "templates/_helpers.tpl":
+      '{{ define "containers" }}{{ list (merge (dict "name" "web" "image" "web:1") .Values.parts.web) | toJson }}{{ end }}',
+    "values.yaml": `parts:
+  unused:
+    envFrom: [{ secretRef: { name: login } }]
+  web:
+    envFrom: [{ secretRef: { name: login } }]
+`,
+  });
+  expect(findings).toMatchObject([{ rule: "missing-secret", file: "values.yaml", line: 5 }]);
+});

@@ -289,9 +289,22 @@ it("runs can share a cache, and one that has lost a file is fetched again", asyn
   expect(brief(await lint(options))).toEqual(MISSING);
 });
 
-it("a stand-in may be an archive outside the repository, and another version is not that chart", async () => {
+it("a local copy may be an archive outside the repository, and another version is not that chart", async () => {
   const source = [`https://example.invalid=${project({ "kiosk-1.0.0.tgz": archiveOf(chart()) })}`];
   expect(brief(await lintFiles({ "a.yaml": fromRepository("https://example.invalid/") }, { source }))).toEqual(MISSING);
   const other = await lintFiles({ "a.yaml": fromRepository("https://example.invalid", "2.0.0") }, { source });
   expect(other.findings).toMatchObject([{ rule: "unchecked", message: expect.stringContaining("only version 1.0.0") }]);
+});
+
+it("a local copy from which nothing is taken is named, without its password", async () => {
+  const copy = project({ "kiosk-1.0.0.tgz": archiveOf(chart()) });
+  const reasons = async (source) =>
+    (await lintFiles({ "a.yaml": fromRepository("https://example.invalid") }, { source: [source] })).skipped.map(
+      ({ reason }) => reason,
+    );
+  expect(await reasons(`https://example.invalid=${copy}`)).toEqual([]);
+  expect(await reasons(`https://example.invalid=${project({})}`)).toEqual([expect.stringContaining("has nothing")]);
+  const [misspelt] = await reasons(`https://me:hunter2@exampel.invalid=${copy}`);
+  expect(misspelt).toContain("exampel.invalid");
+  expect(misspelt).not.toContain("hunter2");
 });

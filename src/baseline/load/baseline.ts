@@ -86,7 +86,7 @@ async function baseSettings(
   const copies = (paths: readonly string[] | undefined): string[] | undefined =>
     paths?.map((path) => (path === "-" ? path : mirror.copyOf(resolve(original, path))));
   const { paths, snapshot, values, varFile } = options;
-  // A stand-in that a flag names, and the cache, are the same for both revisions.
+  // A local copy that a flag names, and the cache, are the same for both revisions.
   const source = options.source?.map((text) => sourceFlag(text, original)).map(({ url, path }) => `${url}=${path}`);
   const moved = {
     source,
@@ -159,7 +159,7 @@ async function loadBase(
     paths: written.paths.filter((path) => path !== "-").map((path) => mirror.copyOf(path)),
     snapshot: [...written.snapshot, ...head.settings.snapshot.map((path) => mirror.copyOf(path))],
     varFiles: present(written.varFiles),
-    // A stand-in that the base lacks, because git ignores it or the change adds it, serves the base too.
+    // A local copy that the base lacks, because git ignores it or the change adds it, serves the base too.
     sources: [...written.sources.filter(({ path }) => exists(path)), ...head.settings.sources],
     helm: written.helm.map((chart) => ({ ...chart, values: chart.values && present(chart.values) })),
   };

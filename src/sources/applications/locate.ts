@@ -10,7 +10,7 @@ import { withoutCredentials } from "../../redact/urls.ts";
 import type { LoadContext } from "../context.ts";
 import { ancestorsOf, isWithin } from "../../workspace/files.ts";
 import type { GitReference } from "../remote/address.ts";
-import { REMOTE_HELP, standInsFor, type Unavailable } from "../remote/fetch.ts";
+import { REMOTE_HELP, localCopiesOf, type Unavailable } from "../remote/fetch.ts";
 import { fetchRepository } from "../remote/git.ts";
 import { gapProblem } from "../rendering/gaps.ts";
 
@@ -77,7 +77,7 @@ function isThisRepository(reference: SourceReference, context: LoadContext): boo
   return !isBootstrap && parent !== undefined && IS_URL.test(parent) ? false : undefined;
 }
 
-/** As `locateSource`, and where the source is another repository, in its stand-in or a fetched copy. */
+/** As `locateSource`, and where the source is another repository, in a local or fetched copy of it. */
 export async function locateOrFetch(
   reference: SourceReference,
   context: LoadContext,
@@ -89,7 +89,7 @@ export async function locateOrFetch(
   const isElsewhere =
     local.problem?.cause === "remote-source" ||
     local.problem?.gap?.cause === "absent-file" ||
-    standInsFor(url, settings).some(({ rest }) => rest === "");
+    localCopiesOf(url, settings).some(({ rest }) => rest === "");
   if (
     !isElsewhere ||
     isUnknown(reference.path) ||

@@ -33,9 +33,9 @@ export function inventoriesOf(
   context: LoadContext,
 ): FileInventory[] {
   const seen = new Set([...context.settings.snapshot, context.settings.configFile]);
-  // A stand-in for a remote source is never linted on its own, and neither is a cache that was put in the tree.
-  const { sources: standIns, cacheDirectory, paths } = context.settings;
-  const apart = [...standIns.map(({ path }) => path), ...(cacheDirectory === undefined ? [] : [cacheDirectory])]
+  // A local copy of a remote source is never linted on its own, and neither is a cache that was put in the tree.
+  const { sources: copies, cacheDirectory, paths } = context.settings;
+  const apart = [...copies.map(({ path }) => path), ...(cacheDirectory === undefined ? [] : [cacheDirectory])]
     .filter((directory) => !paths.some((path) => isWithin(directory, path)))
     .map((directory) => directory + sep);
   const isKeptApart = (path: string): boolean => apart.some((directory) => path.startsWith(directory));

@@ -142,9 +142,26 @@ export class TemplateMap {
     const keyed = places.filter((place) => place.findLast((step) => typeof step === "string") === key);
     const isTelling = !isScalar || String(asText(wanted)).length > 3;
     const found = new Map((keyed.length > 0 || !isTelling ? keyed : places).map((place) => [place.join("\n"), place]));
-    const [field] = found.size === 1 ? [...found.values()].map(fieldWith) : [];
+    const candidates = [...found.values()];
+    const place = candidates.length === 1 ? candidates[0] : isTelling ? likeliest(candidates, object, path) : undefined;
+    const field = place && fieldWith(place);
     return field && { field };
   }
+}
+
+/**
+ * Of several places that hold the value, those that end in the field's last two keys, such as `secretRef.name`. One
+ * that lies below the name of the field's container or volume comes first.
+ */
+function likeliest(places: readonly Path[], object: unknown, path: Path): Path | undefined {
+  const endOf = (steps: Path): string =>
+    steps
+      .filter((step) => typeof step === "string")
+      .slice(-2)
+      .join();
+  const names = path.slice(1).map((_, i) => textAt(object, ...path.slice(0, i + 1), "name"));
+  const namesIn = (place: Path): number => names.filter((name) => name !== undefined && place.includes(name)).length;
+  return places.filter((place) => endOf(place) === endOf(path)).sort((a, b) => namesIn(b) - namesIn(a))[0];
 }
 
 function isSame(value: unknown, wanted: unknown): boolean {

@@ -15,7 +15,7 @@ import { LoadContext } from "../context.ts";
 import { CHART_FILE } from "../helm/source.ts";
 import { addressOf } from "./address.ts";
 import { flagsForIndexedChart } from "./chart-index.ts";
-import { download, failed, type Fetched, FetchError, fetchSource, notFetched, standInsFor } from "./fetch.ts";
+import { download, failed, type Fetched, FetchError, fetchSource, notFetched, localCopiesOf } from "./fetch.ts";
 import { bestMatch, isExactVersion } from "./versions.ts";
 
 export interface ChartReference {
@@ -41,11 +41,13 @@ export async function fetchChart(reference: ChartReference, context: LoadContext
   const repository = reference.repository.replace(/\/+$/, "");
   if (!/^\w[\w.-]*(\/\w[\w.-]*)*$/.test(name) || isUnknown(version))
     return notFetched("its name or version is not known");
-  const standIns = standInsFor(`${repository}/${name}`, context.settings).flatMap(({ path, rest }) =>
-    versionsIn(path, rest, context),
-  );
-  const best = bestMatch(standIns, (it) => it.version, version);
-  if (best) return fromStandIn(best, `${name}@${best.version}`, context);
+  const copies = localCopiesOf(`${repository}/${name}`, context.settings).flatMap(({ path, rest }) => {
+    const versions = versionsIn(path, rest, context);
+    if (versions.length > 0) context.usedCopies.add(path);
+    return versions;
+  });
+  const best = bestMatch(copies, (it) => it.version, version);
+  if (best) return fromLocalCopy(best, `${name}@${best.version}`, context);
   const fetched = await fetchSource(
     {
       url: repository,
@@ -59,21 +61,21 @@ export async function fetchChart(reference: ChartReference, context: LoadContext
     },
     context,
   );
-  if (!fetched.unavailable || fetched.unavailable.hasFailed || standIns.length === 0) return fetched;
-  const versions = listOf(standIns.map((it) => it.version));
+  if (!fetched.unavailable || fetched.unavailable.hasFailed || copies.length === 0) return fetched;
+  const versions = listOf(copies.map((it) => it.version));
   return failed(
-    `its stand-in has only version ${versions}`,
+    `its local copy has only version ${versions}`,
     `put version ${version ?? ""} there, or pass --allow-remote`,
   );
 }
 
-interface StandIn {
+interface LocalCopy {
   readonly path: string;
   readonly version: string;
 }
 
-/** `NAME/`, `NAME-VERSION/` and `NAME-VERSION.tgz`. With no name, the stand-in is the chart itself. */
-function versionsIn(home: string, name: string, { workspace }: LoadContext): StandIn[] {
+/** `NAME/`, `NAME-VERSION/` and `NAME-VERSION.tgz`. With no name, the local copy is the chart itself. */
+function versionsIn(home: string, name: string, { workspace }: LoadContext): LocalCopy[] {
   const directory = join(home, dirname(name));
   const entries = name === "" ? ["."] : entriesIn(directory).map((entry) => entry.name);
   return entries.flatMap((entry) => {
@@ -96,7 +98,7 @@ function versionOfChart(directory: string): string | undefined {
 
 const unpackedOf = memoize<LoadContext, Map<string, Promise<CachedSource>>>(() => new Map());
 
-async function fromStandIn({ path }: StandIn, label: string, context: LoadContext): Promise<Fetched> {
+async function fromLocalCopy({ path }: LocalCopy, label: string, context: LoadContext): Promise<Fetched> {
   const { workspace, settings } = context;
   if (!path.endsWith(".tgz")) return { path: workspace.mount(path, label) };
   try {

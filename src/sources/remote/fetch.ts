@@ -1,4 +1,4 @@
-// The order in which a remote source is looked for: its stand-in, the cache, and then the network if a flag allows it.
+// The order in which a remote source is looked for: its local copy, the cache, and then the network if a flag allows it.
 import pLimit from "p-limit";
 import { LIMITS } from "../../model/limits.ts";
 import { UsageError } from "../../model/options.ts";
@@ -21,7 +21,7 @@ export interface Unavailable {
   /** Follows "because". */
   readonly why: string;
   readonly help: string;
-  /** The user asked for it to be fetched or gave a stand-in, and would want to hear that this did not work. */
+  /** The user asked for it to be fetched or gave a local copy, and would want to hear that this did not work. */
   readonly hasFailed: boolean;
 }
 
@@ -138,8 +138,8 @@ export async function download(name: string, args: readonly string[], options: P
   throw new FetchError(stopped ?? safeToQuote(said, []));
 }
 
-/** The stand-ins whose address is this one or lies above it, each with the rest of the path. */
-export function standInsFor(url: string, { sources }: Settings): { path: string; rest: string }[] {
+/** The local copies whose address is this one or lies above it, each with the rest of the path. */
+export function localCopiesOf(url: string, { sources }: Settings): { path: string; rest: string }[] {
   const address = addressOf(url);
   if (!address) return [];
   const wanted = `${identityOfAddress(address)}/`;

@@ -16,15 +16,18 @@ import {
   fetchSource,
   notFetched,
   requireAllowedRedirects,
-  standInsFor,
+  localCopiesOf,
 } from "./fetch.ts";
 import { bestMatch } from "./versions.ts";
 
 export async function fetchRepository({ url, ref, semver }: GitReference, context: LoadContext): Promise<Fetched> {
   const address = addressOf(url);
   const name = address ? identityOfAddress(address) : "";
-  const standIn = standInsFor(url, context.settings).find(({ rest }) => rest === "");
-  if (standIn) return { path: context.workspace.mount(standIn.path, name) };
+  const copy = localCopiesOf(url, context.settings).find(({ rest }) => rest === "");
+  if (copy) {
+    context.usedCopies.add(copy.path);
+    return { path: context.workspace.mount(copy.path, name) };
+  }
   const revision = ref === undefined || ref === "" ? "HEAD" : ref;
   if (address?.scheme === "oci")
     return {
@@ -93,10 +96,11 @@ export async function fetchManifest(url: string, context: LoadContext): Promise<
   const { workspace, settings } = context;
   const address = addressOf(url);
   const name = address ? identityOfAddress(address) : "";
-  for (const { path, rest } of standInsFor(url, settings)) {
+  for (const { path, rest } of localCopiesOf(url, settings)) {
     const file = join(path, rest);
-    if (kindOfPath(file) === "file")
-      return { path: join(workspace.mount(path, name.slice(0, -rest.length - 1)), rest) };
+    if (kindOfPath(file) !== "file") continue;
+    context.usedCopies.add(path);
+    return { path: join(workspace.mount(path, name.slice(0, -rest.length - 1)), rest) };
   }
   const fetchInto = async (directory: string, scratch: string): Promise<string> => {
     await requireAllowedRedirects(url, settings);
