@@ -151,7 +151,7 @@ export interface InputOptions {
 	readonly releaseName?: string;
 	/** Terraform variable files. */
 	readonly varFile?: readonly string[];
-	/** Local stand-ins for remote sources, each as `URL=PATH`. */
+	/** Local copies of remote sources, each as `URL=PATH`. */
 	readonly source?: readonly string[];
 	/** Lets charts, bases and git sources be fetched from any host. */
 	readonly allowRemote?: boolean;
