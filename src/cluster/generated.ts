@@ -12,7 +12,7 @@ import type { Product } from "./producers/product.ts";
 const templatesOf = memoize((cluster: Cluster): Product[] =>
   [...cluster.all("ClusterPolicy.kyverno.io"), ...cluster.all("Policy.kyverno.io")]
     .flatMap((policy) => productsMadeBy(cluster, policy))
-    .filter(({ body, name }) => body && !isUnknown(name)),
+    .filter(({ template, name }) => template && !isUnknown(name)),
 );
 
 const cache = memoize<Cluster, Map<string, Resource[]>>(() => new Map());
@@ -33,13 +33,13 @@ export function inNamespaceWithGenerated<Type extends "ResourceQuota" | "LimitRa
 }
 
 function generate(cluster: Cluster, product: Product, namespace: string): Resource | undefined {
-  const { by, type, name, body = [], obstacle } = product;
+  const { by, type, name, template, obstacle } = product;
   const isHere = typeof product.namespace === "function" && product.namespace(namespace, cluster) === "yes";
-  const spec = valueAt(by.body, ...body, "spec");
+  const spec = valueAt(template?.object, "spec");
   // A variable in the policy may stand for any amount.
   if (!isHere || obstacle?.(cluster, namespace) || !spec || isUnknown(JSON.stringify(spec))) return undefined;
   return createResource(
     { apiVersion: "v1", kind: type, metadata: { name }, spec: structuredClone(spec) },
-    { origin: originWithin(by.origin, ...body), source: by.source, namespace },
+    { origin: originWithin(by.origin, ...(template?.path ?? [])), source: by.source, namespace },
   );
 }

@@ -36,6 +36,11 @@ export function nonEmptyTextAt(root: unknown, ...path: Path): string | undefined
   return text === "" ? undefined : text;
 }
 
+/** As Go's `strconv.ParseBool`, with which most controllers read an annotation. */
+export function isTrueText(text: string | undefined): boolean {
+  return /^(1|t|T|true|True|TRUE)$/.test(text ?? "");
+}
+
 export function numberAt(root: unknown, ...path: Path): number | undefined {
   const value = valueAt(root, ...path);
   if (typeof value === "string" && /^-?\d+$/.test(value)) return Number(value);

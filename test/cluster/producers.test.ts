@@ -14,12 +14,32 @@ const original = (annotations) => secret("shared", { token: "x" }, { namespace: 
 const reflected = { [`${REFLECTOR}reflection-allowed`]: "true", [`${REFLECTOR}reflection-auto-enabled`]: "true" };
 const labelled = namespace("default", { labels: { team: "a" } });
 const vault = (kind, create) => custom(`${kind}.secrets.hashicorp.com`, "v", { destination: { name: "db", create } });
-const zalando = custom("postgresql.acid.zalan.do", "pg", { users: { app_user: [] }, preparedDatabases: { shop: {} } });
+const postgres = (spec, metadata) => custom("postgresql.acid.zalan.do", "pg", spec, metadata);
+const zalando = postgres({ users: { app_user: [] }, preparedDatabases: { shop: { defaultUsers: true }, blog: {} } });
+const kafka = (spec, metadata) => custom("Kafka.kafka.strimzi.io", "k", spec, metadata);
+const prefixedKafka = kafka({ entityOperator: { userOperator: { secretPrefix: "sh" } } });
+const rabbit = (spec, metadata) => custom("RabbitmqCluster.rabbitmq.com", "r", spec, metadata);
+const elastic = (spec, metadata) => custom("Elasticsearch.elasticsearch.k8s.elastic.co", "e", spec, metadata);
+const resourceSet = (spec) => custom("ResourceSet.fluxcd.controlplane.io", "r", spec);
+const issued = { "cert-manager.io/issuer": "i" };
+const gateway = (listener, annotations = issued, kind = "Gateway") =>
+  custom(
+    `${kind}.gateway.networking.k8s.io`,
+    "g",
+    { listeners: [{ name: "https", hostname: "a.example", tls: { certificateRefs: [{ name: "tls" }] }, ...listener }] },
+    { annotations },
+  );
+const stub = (annotations) => secret("stub", {}, { annotations });
+const REPLICATOR = "replicator.v1.mittwald.de/";
+const GENERATOR = "secret-generator.v1.mittwald.de/";
 const credentials = (user) => `${user}.pg.credentials.postgresql.acid.zalan.do`;
 const kafkaUser = (type) => custom("KafkaUser.kafka.strimzi.io", "u", { authentication: { type } });
 const bundle = (target) => custom("Bundle.trust.cert-manager.io", "roots", { target });
 const secretClass = custom("SecretProviderClass.secrets-store.csi.x-k8s.io", "vault", {
-  secretObjects: [{ secretName: "db", data: [{ key: "url" }] }],
+  secretObjects: [
+    { secretName: "db", type: "Opaque", data: [{ key: "url" }] },
+    { secretName: "untyped", data: [{ key: "url" }] },
+  ],
 });
 const mounter = (volumeMounts) =>
   deployment("mounter", {
@@ -28,12 +48,14 @@ const mounter = (volumeMounts) =>
       { name: "s", csi: { driver: "secrets-store.csi.k8s.io", volumeAttributes: { secretProviderClass: "vault" } } },
     ],
   });
-const policy = (generate, resources = {}) =>
+const policy = (generate, resources = {}, rule = {}) =>
   custom("ClusterPolicy.kyverno.io", "p", {
+    generateExisting: true,
     rules: [
       {
         match: { any: [{ resources: { kinds: ["Namespace"], ...resources } }] },
         generate: { kind: "Secret", name: "shared", namespace: "{{request.object.metadata.name}}", ...generate },
+        ...rule,
       },
     ],
   });
@@ -61,7 +83,9 @@ const WITH_KNOWN_KEYS = [
   ["Certificate with a keystore", [certificate({ keystores: { pkcs12: { create: true } } })], "Secret", "tls", "keystore.p12"],
   ["Certificate with another format", [certificate({ additionalOutputFormats: [{ type: "DER" }] })], "Secret", "tls", "key.der"],
   ["annotated Ingress", [tlsIngress({ "cert-manager.io/cluster-issuer": "acme" }, ["a.example"])], "Secret", "tls", "tls.crt"],
-  ["annotated Gateway", [custom("Gateway.gateway.networking.k8s.io", "g", { listeners: [{ tls: { certificateRefs: [{ name: "tls" }] } }] }, { annotations: { "cert-manager.io/issuer": "i" } })], "Secret", "tls", "tls.crt"],
+  ["Ingress with tls-acme", [tlsIngress({ "kubernetes.io/tls-acme": "True" }, ["a.example"])], "Secret", "tls", "tls.crt"],
+  ["annotated Gateway", [gateway()], "Secret", "tls", "tls.crt"],
+  ["annotated ListenerSet", [gateway({}, issued, "ListenerSet")], "Secret", "tls", "tls.crt"],
   ["Bundle", [bundle({ configMap: { key: "ca.pem" } })], "ConfigMap", "roots", "ca.pem"],
   ["Bundle with a Secret", [bundle({ secret: { key: "ca.pem" }, additionalFormats: { jks: { key: "ca.jks" } } })], "Secret", "roots", "ca.jks"],
   ["mounted SecretProviderClass", [secretClass, mounter([{ name: "s", mountPath: "/s" }])], "Secret", "db", "url"],
@@ -70,6 +94,18 @@ const WITH_KNOWN_KEYS = [
   ["CloudNativePG superuser", [custom(CNPG, "pg", { enableSuperuserAccess: true })], "Secret", "pg-superuser", "password"],
   ["Zalando user", [zalando], "Secret", credentials("app-user"), "password"],
   ["Zalando prepared database", [zalando], "Secret", credentials("shop-owner-user"), "username"],
+  ["Zalando schema in another namespace", [postgres({ preparedDatabases: { shop: { secretNamespace: "default", schemas: { s: { defaultUsers: true } } } } }, { namespace: "db" })], "Secret", credentials("shop-s-reader-user"), "username"],
+  ["Zalando pooler", [postgres({ connectionPooler: { user: "bouncer" } })], "Secret", credentials("bouncer"), "username"],
+  ["Zalando streams", [postgres({ streams: [{}] })], "Secret", credentials("fes-user"), "username"],
+  ["Kafka's JMX", [kafka({ kafka: { jmxOptions: { authentication: { type: "password" } } } })], "Secret", "k-kafka-jmx", "jmx-password"],
+  ["a RabbitMQ plugin", [rabbit({ rabbitmq: { additionalPlugins: ["rabbitmq_web_amqp"] } })], "Secret", "r-default-user", "web-amqp-port"],
+  ["a Talos ServiceAccount", [custom("ServiceAccount.talos.dev", "db")], "Secret", "db", "config"],
+  ["the secret generator's annotation", [stub({ [`${GENERATOR}autogenerate`]: "a,b" })], "Secret", "stub", "b"],
+  ["the secret generator's type", [stub({ [`${GENERATOR}type`]: "basic-auth" })], "Secret", "stub", "auth"],
+  ["StringSecret", [custom("StringSecret.secretgenerator.mittwald.de", "db", { fields: [{ fieldName: "url" }] })], "Secret", "db", "url"],
+  ["an ExternalSecret in a ResourceSet's step", [resourceSet({ steps: [{ resources: [custom(ES, "e", { data, target: { name: "db" } })] }] })], "Secret", "db", "url"],
+  ["an ExternalSecret that Kyverno generates", [policy({ apiVersion: "external-secrets.io/v1", kind: "ExternalSecret", data: { spec: { data } } })], "Secret", "shared", "url"],
+  ["Kyverno with empty filters", [policy({ data: { data: { token: "eA==" } } }, { names: [] }, { exclude: { resources: {} } })], "Secret", "shared", "token"],
   ["KafkaUser with SCRAM", [kafkaUser("scram-sha-512")], "Secret", "u", "sasl.jaas.config"],
   ["KafkaUser with TLS", [kafkaUser("tls")], "Secret", "u", "user.key"],
   ["Kafka", [custom("Kafka.kafka.strimzi.io", "k")], "Secret", "k-cluster-ca-cert", "ca.crt"],
@@ -78,14 +114,15 @@ const WITH_KNOWN_KEYS = [
   ["ObjectBucketClaim's Secret", [custom("ObjectBucketClaim.objectbucket.io", "b")], "Secret", "b", "AWS_ACCESS_KEY_ID"],
   ["ObjectBucketClaim's ConfigMap", [custom("ObjectBucketClaim.objectbucket.io", "b")], "ConfigMap", "b", "BUCKET_HOST"],
   ["Reflector", [original({ ...reflected, [`${REFLECTOR}reflection-auto-namespaces`]: "x,def.*" })], "Secret", "shared", "token"],
-  ["Reflector into a stub", [original(), secret("stub", {}, { annotations: { [`${REFLECTOR}reflects`]: "source/shared" } })], "Secret", "stub", "token"],
+  ["Reflector into a stub", [original({ [`${REFLECTOR}reflection-allowed`]: "true" }), secret("stub", {}, { annotations: { [`${REFLECTOR}reflects`]: "source/shared" } })], "Secret", "stub", "token"],
   ["Reflector behind a Certificate", [{ ...certificate({ secretTemplate: { annotations: reflected } }), metadata: { name: "c", namespace: "source" } }], "Secret", "tls", "tls.crt"],
   ["Replicator", [original({ "replicator.v1.mittwald.de/replicate-to": "default" })], "Secret", "shared", "token"],
+  ["Replicator's loose anchors", [original({ [`${REPLICATOR}replicate-to`]: "def|prod" })], "Secret", "shared", "token"],
   ["Replicator by label", [labelled, original({ "replicator.v1.mittwald.de/replicate-to-matching": "team=a" })], "Secret", "shared", "token"],
-  ["Replicator into a stub", [original(), secret("stub", {}, { annotations: { "replicator.v1.mittwald.de/replicate-from": "source/shared" } })], "Secret", "stub", "token"],
+  ["Replicator into a stub", [original({ [`${REPLICATOR}replication-allowed`]: "true", [`${REPLICATOR}replication-allowed-namespaces`]: "def.*" }), secret("stub", {}, { annotations: { "replicator.v1.mittwald.de/replicate-from": "source/shared" } })], "Secret", "stub", "token"],
   ["Config Syncer", [original({ "kubed.appscode.com/sync": "" })], "Secret", "shared", "token"],
   ["OpenShift serving certificate", [object("v1", "Service", "s", { metadata: { annotations: { "service.beta.openshift.io/serving-cert-secret-name": "tls" } } })], "Secret", "tls", "tls.crt"],
-  ["OpenShift CA bundle", [configMap("ca", {}, { annotations: { "service.alpha.openshift.io/inject-cabundle": "true" } })], "ConfigMap", "ca", "service-ca.crt"],
+  ["OpenShift CA bundle", [configMap("ca", {}, { annotations: { "service.alpha.openshift.io/inject-cabundle": "True" } })], "ConfigMap", "ca", "service-ca.crt"],
   ["Kyverno with data", [policy({ data: { stringData: { token: "x" } } })], "Secret", "shared", "token"],
   ["Kyverno with clone", [original(), policy({ clone: { namespace: "source", name: "shared" } })], "Secret", "shared", "token"],
   ["a token Secret", [object("v1", "Secret", "t", { metadata: { annotations: { "kubernetes.io/service-account.name": "a" } }, type: "kubernetes.io/service-account-token" })], "Secret", "t", "token"],
@@ -104,8 +141,7 @@ test.each([
   ["ExternalSecret with templateFrom", custom(ES, "db", { data, target: { template: { templateFrom: [{}] } } })],
   ...["VaultStaticSecret", "VaultDynamicSecret", "VaultPKISecret", "HCPVaultSecretsApp"].map((kind) => [kind, vault(kind, true)]),
   ["OnePasswordItem", custom("OnePasswordItem.onepassword.com", "db")],
-  ["a Deployment annotated for 1Password", deployment("d", {}, { metadata: { annotations: { "operator.1password.io/item-path": "v/i", "operator.1password.io/item-name": "db" } } })],
-  ["a Talos ServiceAccount", custom("ServiceAccount.talos.dev", "db")],
+  ["a Deployment annotated for 1Password", deployment("d", {}, { metadata: { annotations: { "operator.1password.io/item-path": "v/i", "operator.1password.io/item-name": "_DB" } } })],
   ["a ResourceSet", custom("ResourceSet.fluxcd.controlplane.io", "r", { resources: [secret("db")] })],
   ["Crossplane", custom("Instance.rds.aws.upbound.io", "i", { writeConnectionSecretToRef: { name: "db", namespace: "default" } }, { namespace: "infra" })],
   ["namespaced Crossplane", custom("Instance.rds.aws.m.upbound.io", "i", { writeConnectionSecretToRef: { name: "db" } })],
@@ -114,7 +150,8 @@ test.each([
   ["BitwardenSecret", custom("BitwardenSecret.k8s.bitwarden.com", "b", { secretName: "db" })],
   ["DopplerSecret", custom("DopplerSecret.secrets.doppler.com", "d", { managedSecret: { name: "db", namespace: "default" } }, { namespace: "doppler" })],
   ["InfisicalSecret", custom("InfisicalSecret.secrets.infisical.com", "i", { managedKubeSecretReferences: [{ secretName: "db" }] })],
-  ["the secret generator", secret("db", {}, { annotations: { "secret-generator.v1.mittwald.de/autogenerate": "password" } })],
+  ["a ResourceSet's text", resourceSet({ resourcesTemplate: "kind: Secret\nmetadata:\n    name: db # the login\n" })],
+  ["a Crossplane claim", custom("Database.example.com", "i", { publishConnectionDetailsTo: { name: "db" } })],
 ])("%s provides a Secret whose keys are reported as not checked", (_, producer) => {
   const roots = [root("none", [producer, web("Secret", "db", "anything")])];
   expect(linesOf(roots)).toEqual([]);
@@ -140,6 +177,22 @@ test.each([
   ["RabbitMQ with a Vault backend", [custom("RabbitmqCluster.rabbitmq.com", "r", { secretBackend: { vault: { defaultUserPath: "p" } } })], "r-default-user"],
   ["Reflector without auto-enabled", [original({ [`${REFLECTOR}reflection-allowed`]: "true" })], "shared"],
   ["Reflector for other namespaces", [original({ ...reflected, [`${REFLECTOR}reflection-allowed-namespaces`]: "def" })], "shared"],
+  ["Reflector's first match, which is too short", [original({ ...reflected, [`${REFLECTOR}reflection-allowed-namespaces`]: "def|default" })], "shared"],
+  ["a copy of what is not made", [rabbit({ secretBackend: { externalSecret: { name: "x" } } }, { namespace: "source", annotations: reflected })], "r-default-user"],
+  ["a listener without a hostname", [gateway({ hostname: undefined })], "tls"],
+  ["a listener that is ignored", [gateway({}, { ...issued, "cert-manager.io/ignore-tls-listeners": "x, https" })], "tls"],
+  ["a Gateway with tls-acme", [gateway({}, { "kubernetes.io/tls-acme": "true" })], "tls"],
+  ["an Ingress with two issuers", [tlsIngress({ ...issued, "cert-manager.io/cluster-issuer": "c" }, ["a.example"])], "tls"],
+  ["an Ingress that repeats a secretName", [{ ...tlsIngress(issued), spec: { tls: ["a", "b"].map((host) => ({ secretName: "tls", hosts: [host] })) } }], "tls"],
+  ["secretObjects without a type", [secretClass, mounter([{ name: "s", mountPath: "/s" }])], "untyped"],
+  ["a prepared database without defaultUsers", [zalando], credentials("blog-owner-user")],
+  ["Zalando's implicit schema", [zalando], credentials("shop-data-owner-user")],
+  ["Zalando without a pooler", [zalando], credentials("pooler")],
+  ["Kafka with a CA of your own", [kafka({ clusterCa: { generateCertificateAuthority: false } })], "k-cluster-ca-cert"],
+  ["a KafkaUser's own name, given a prefix", [prefixedKafka, { ...kafkaUser("tls"), metadata: { name: "u", labels: { "strimzi.io/cluster": "k" } } }], "u"],
+  ["Elasticsearch without its user", [elastic({ auth: { disableElasticUser: true } })], "e-es-elastic-user"],
+  ["Elasticsearch's annotations that it keeps", [elastic({}, { namespace: "source", annotations: reflected })], "e-es-elastic-user"],
+  ["a disabled template", [resourceSet({ inputs: [{}], resources: [secret("db", {}, { annotations: { "fluxcd.controlplane.io/reconcile": "disabled" } })] })], "db"],
   ["Kyverno for other namespaces", [policy({}, { names: ["team-*"] })], "shared"],
 ])("no Secret comes from %s", (_, objects, name) => {
   expect(check([...objects, web("Secret", name)])).toEqual(["error missing-secret Deployment/web"]);
@@ -148,7 +201,13 @@ test.each([
 // prettier-ignore
 test.each([
   ["a selector over a namespace whose labels are unknown", [custom(CES, "shared", { namespaceSelector: { matchLabels: { team: "a" } } })]],
-  ["a pattern that could backtrack for ever", [original({ "replicator.v1.mittwald.de/replicate-to": "(d*)*x" })]],
+  ["a pattern that could backtrack for ever", [original({ ...reflected, [`${REFLECTOR}reflection-auto-namespaces`]: "(d*)*x" })]],
+  ["a Kafka with a secretPrefix", [prefixedKafka]],
+  ["a suspended SopsSecret", [custom("SopsSecret.isindir.github.com", "s", { suspend: true, secretTemplates: [{ name: "shared" }] })]],
+  ["an ExternalSecret in a ResourceSet's text", [resourceSet({ resourcesTemplate: "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata:\n  name: e\n" })]],
+  ["HNC's propagation", [custom("HNCConfiguration.hnc.x-k8s.io", "config", { resources: [{ resource: "secrets" }] }), custom("HierarchyConfiguration.hnc.x-k8s.io", "hierarchy", { parent: "team" })]],
+  ["a Kyverno selector with a wildcard", [labelled, policy({}, { selector: { matchLabels: { team: "*" } } })]],
+  ["a NamespacedGeneratingPolicy", [custom("NamespacedGeneratingPolicy.policies.kyverno.io", "g", { variables: [{ expression: '"secrets"' }] })]],
   ["a ResourceSet's template", [custom("ResourceSet.fluxcd.controlplane.io", "r", { resourcesTemplate: "---\nkind: Secret\nmetadata:\n  name: << inputs.app >>\n" })]],
   ["Kyverno's cloneList", [policy({ kind: undefined, cloneList: { kinds: ["v1/Secret"] } })]],
   ["a GeneratingPolicy", [custom("GeneratingPolicy.policies.kyverno.io", "g", { variables: [{ expression: 'resource.Get("v1", "secrets")' }] })]],
@@ -156,10 +215,76 @@ test.each([
   expect(check([...objects, web("Secret", "shared")])).toEqual(["warning missing-secret Deployment/web"]);
 });
 
-test("Kyverno reaches a namespace that exists only with generateExisting", () => {
-  const live = [namespace("default")];
-  expect(check([policy(), web("Secret", "shared")], { live })).toEqual(["warning missing-secret Deployment/web"]);
-  expect(check([policy({ generateExisting: true }), web("Secret", "shared")], { live })).toEqual([]);
+const inSource = { namespace: "source" };
+
+// prettier-ignore
+test.each([
+  ["an Ingress's secret-template", [{ ...tlsIngress({}, ["a.example"]), metadata: { name: "i", ...inSource, annotations: { ...issued, "cert-manager.io/secret-template": JSON.stringify({ annotations: reflected }) } } }], "tls"],
+  ["Kafka's template", [kafka({ kafka: { template: { clusterCaCert: { metadata: { annotations: reflected } } } } }, inSource)], "k-cluster-ca-cert"],
+  ["a RabbitmqCluster", [rabbit({}, { ...inSource, annotations: reflected })], "r-default-user"],
+  ["an Elasticsearch", [elastic({}, { ...inSource, annotations: { ...reflected, "eck.k8s.alpha.elastic.co/propagate-annotations": "*" } })], "e-es-elastic-user"],
+  ["an AzureKeyVaultSecret", [custom("AzureKeyVaultSecret.spv.no", "a", { output: { secret: { name: "db" } } }, { ...inSource, annotations: reflected })], "db"],
+  ["a DopplerSecret", [custom("DopplerSecret.secrets.doppler.com", "d", { managedSecret: { name: "db", annotations: reflected } }, inSource)], "db"],
+  ["a OnePasswordItem", [custom("OnePasswordItem.onepassword.com", "db", {}, { ...inSource, annotations: reflected })], "db"],
+  ["a ResourceSet's commonMetadata", [resourceSet({ commonMetadata: { annotations: reflected }, resources: [secret("db", {}, inSource)] })], "db"],
+])("Reflector copies a Secret that gets its annotations from %s", (_, objects, name) => {
+  expect(check([...objects, web("Secret", name)])).toEqual([]);
+});
+
+test("one Secret of another namespace keeps cert-manager from a whole listener", () => {
+  const tls = { certificateRefs: [{ name: "tls" }, { name: "b", namespace: "x" }] };
+  expect(check([gateway({ tls }), web("Secret", "tls")])).toContain("error missing-secret Deployment/web");
+});
+
+test("a stub gets keys only from an original that allows it", () => {
+  const lines = (annotation) =>
+    check([original(), stub({ [annotation]: "source/shared" }), web("Secret", "stub", "token")]);
+  expect(lines(`${REFLECTOR}reflects`)).toEqual(["error missing-key Deployment/web"]);
+  expect(lines(`${REPLICATOR}replicate-from`)).toEqual(["warning missing-key Deployment/web"]);
+});
+
+test("a copy of an ACME certificate has no ca.crt either", () => {
+  const objects = [certificate({ secretTemplate: { annotations: reflected } }), issuer("acme")].map((it) => ({
+    ...it,
+    metadata: { ...it.metadata, ...inSource },
+  }));
+  expect(check([...objects, web("Secret", "tls", "ca.crt")])).toEqual(["error missing-key Deployment/web"]);
+});
+
+test.each([
+  ["postgres-pod", zalando],
+  ["r-server", rabbit()],
+  [
+    "puller",
+    object("v1", "ServiceAccount", "puller", {
+      metadata: { ...inSource, annotations: { [`${REPLICATOR}replicate-to`]: "default" } },
+    }),
+  ],
+])("an operator makes the ServiceAccount %s", (name, producer) => {
+  const lines = (account) => check([producer, web("ServiceAccount", account)]);
+  expect([lines(name), lines("other")]).toEqual([[], ["error missing-service-account Deployment/web"]]);
+});
+
+test("Kyverno reaches a namespace that exists only with generateExisting, and the rule's own setting wins", () => {
+  const lines = (name, live) =>
+    check(
+      [
+        policy({ generateExisting: false }),
+        namespace(name),
+        deployment("web", using("Secret", "shared"), { metadata: { namespace: name } }),
+      ],
+      { live },
+    );
+  expect(lines("shop")).toEqual([]);
+  expect(lines("shop", [namespace("shop"), namespace("default")])).toEqual(["warning missing-secret Deployment/web"]);
+  expect(lines("default")).toEqual(["warning missing-secret Deployment/web"]);
+});
+
+test("a Certificate waits for the password of its keystore", () => {
+  const keystores = { jks: { create: true, passwordSecretRef: { name: "lock", key: "password" } } };
+  const lines = (data) =>
+    check([certificate({ keystores }), issuer("selfSigned"), secret("lock", data), web("Secret", "tls")]);
+  expect([lines({ password: "x" }), lines({ passwort: "x" })]).toEqual([[], ["error missing-key Certificate/c"]]);
 });
 
 test("template keys replace an ExternalSecret's data keys", () => {

@@ -1,10 +1,20 @@
-// Reflector, Replicator and Config Syncer, which copy a Secret or ConfigMap as its annotations say.
-import { type Identity, identityOf } from "../../kube/identity.ts";
-import { isObject, type Path, textAt, valueAt } from "../../util/json.ts";
-import { fieldOf, type Resource } from "../../kube/resource.ts";
+// Reflector, Replicator and Config Syncer, which copy an object as its annotations say.
+import { type Identity, identityOf, nameOf } from "../../kube/identity.ts";
+import { annotationOf, fieldOf, type Resource } from "../../kube/resource.ts";
 import { every } from "../../kube/unknown.ts";
-import { anyOf, everyNamespace, matchedBy, selectedBy } from "./namespaces.ts";
-import { type NamespaceTest, onlyIf, type Producer, type Product, type Traits } from "./product.ts";
+import { isObject, isTrueText, type Path, textAt, valueAt } from "../../util/json.ts";
+import type { Cluster } from "../cluster.ts";
+import { anyOf, everyNamespace, matchedByReflector, matchedByReplicator, selectedBy } from "./namespaces.ts";
+import {
+  behind,
+  type NamespaceTest,
+  type Obstacle,
+  onlyIf,
+  OWN_ANNOTATIONS,
+  type Producer,
+  type Product,
+  type Traits,
+} from "./product.ts";
 
 const REFLECTOR = "reflector.v1.k8s.emberstack.com/";
 const REPLICATOR = "replicator.v1.mittwald.de/";
@@ -12,60 +22,138 @@ const CONFIG_SYNCER = "kubed.appscode.com/";
 
 type Read = (annotation: string) => string | undefined;
 
-/** What is made from `original`, whose annotations stand at `path` in `by`: itself, or its producer. */
-export function* copiesOf(original: Identity, by: Resource, path: Path): Iterable<Product> {
-  const annotations = valueAt(by.body, ...path);
-  if (!isObject(annotations)) return;
-  const read: Read = (annotation) => textAt(annotations, annotation);
-  const product = (annotation: string, traits: Traits): Product => {
-    const { type, name, namespace } = original;
-    return { by, at: fieldOf(by, ...path, annotation), type, name, namespace, keys: [], keysFrom: original, ...traits };
-  };
-
-  const [allowed, automatic] = [`${REFLECTOR}reflection-allowed`, `${REFLECTOR}reflection-auto-enabled`];
-  const off = [allowed, automatic].filter((annotation) => read(annotation)?.toLowerCase() !== "true");
-  if (off.length < 2) {
-    const tests = ["allowed", "auto"].map((list) => reflectorNamespaces(read, list));
-    yield product(off.includes(allowed) ? automatic : allowed, {
-      namespace: (namespace, cluster) => every(tests, (test) => test(namespace, cluster)),
-      ...onlyIf(off.length === 0, {
-        reason: "is copied by Reflector only with both reflection-allowed and reflection-auto-enabled",
-        lacksSetting: true,
-        help: `add this annotation to the original:\n${off.join("")}: "true"`,
-      }),
-    });
-  }
-
-  const spreads: [string, (value: string) => NamespaceTest][] = [
-    [`${REPLICATOR}replicate-to`, matchedBy],
-    [`${REPLICATOR}replicate-to-matching`, selectedOrAll],
-    [`${CONFIG_SYNCER}sync`, selectedOrAll],
-  ];
-  for (const [annotation, namespacesOf] of spreads) {
-    const value = read(annotation);
-    if (value !== undefined) yield product(annotation, { namespace: namespacesOf(value) });
-  }
-
-  for (const annotation of [`${REFLECTOR}reflects`, `${REPLICATOR}replicate-from`]) {
-    const [name, namespace = original.namespace] = read(annotation)?.split("/").reverse() ?? [];
-    if (name) yield product(annotation, { fills: true, keysFrom: identityOf(original.type, namespace, name) });
-  }
+/** An object with annotations, and a way to say what one of them leads to. */
+interface Annotated {
+  readonly object: Identity;
+  readonly read: Read;
+  readonly product: (annotation: string, traits: Traits) => Product;
 }
 
-function selectedOrAll(selector: string): NamespaceTest {
-  return selector === "" || selector === "true" ? everyNamespace : selectedBy(selector);
+function* reflected({ object, read, product }: Annotated): Iterable<Product> {
+  const [name, namespace = object.namespace] = read(`${REFLECTOR}reflects`)?.split("/").reverse() ?? [];
+  if (name) {
+    const keysFrom = identityOf(object.type, namespace, name);
+    const keyObstacle = (cluster: Cluster): Obstacle | undefined => reflectionRefused(cluster, keysFrom, object);
+    yield product(`${REFLECTOR}reflects`, { fills: true, keysFrom, keyObstacle });
+    return;
+  }
+  const [allowed, automatic] = [`${REFLECTOR}reflection-allowed`, `${REFLECTOR}reflection-auto-enabled`];
+  const off = [allowed, automatic].filter((annotation) => read(annotation)?.toLowerCase() !== "true");
+  if (off.length === 2) return;
+  const tests = ["allowed", "auto"].map((list) => reflectorNamespaces(read, list));
+  yield product(off.includes(allowed) ? automatic : allowed, {
+    namespace: (namespace, cluster) => every(tests, (test) => test(namespace, cluster)),
+    ...onlyIf(off.length === 0, {
+      reason: "is copied by Reflector only with both reflection-allowed and reflection-auto-enabled",
+      lacksSetting: true,
+      help: `add this annotation to the original:\n${off.join("")}: "true"`,
+    }),
+  });
 }
 
 function reflectorNamespaces(read: Read, list: string): NamespaceTest {
   const patterns = read(`${REFLECTOR}reflection-${list}-namespaces`);
   const selector = read(`${REFLECTOR}reflection-${list}-namespaces-selector`);
-  const tests = [...(patterns ? [matchedBy(patterns)] : []), ...(selector ? [selectedBy(selector)] : [])];
+  const tests = [...(patterns ? [matchedByReflector(patterns)] : []), ...(selector ? [selectedBy(selector)] : [])];
   return tests.length > 0 ? anyOf(tests) : everyNamespace;
 }
 
-export const copies: Producer = {
-  makes:
-    "with Reflector, Replicator or Config Syncer annotations: copies in other namespaces, also of a producer's Secret",
-  types: ["Secret", "ConfigMap"],
-  products: (resource) => copiesOf(resource, resource, ["metadata", "annotations"]),
-};
+/** Only a manifest shows all of an original's annotations. */
+function annotationsOfManifest(cluster: Cluster, original: Identity): Read | undefined {
+  const manifest = cluster.manifests.find(original);
+  return manifest && ((annotation) => annotationOf(manifest, annotation));
+}
+
+function reflectionRefused(cluster: Cluster, original: Identity, { namespace = "" }: Identity): Obstacle | undefined {
+  const read = annotationsOfManifest(cluster, original);
+  if (!read) return undefined;
+  const isAllowed = read(`${REFLECTOR}reflection-allowed`)?.toLowerCase() === "true";
+  if (isAllowed && reflectorNamespaces(read, "allowed")(namespace, cluster) !== "no") return undefined;
+  return {
+    reason: `gets no keys from Reflector, because ${nameOf(original)} does not allow reflection to this namespace`,
+    help: isAllowed
+      ? `add ${namespace} to the original's ${REFLECTOR}reflection-allowed-namespaces`
+      : `add this annotation to the original:\n${REFLECTOR}reflection-allowed: "true"`,
+  };
+}
+
+function* replicated({ object, read, product }: Annotated): Iterable<Product> {
+  const from = read(`${REPLICATOR}replicate-from`);
+  if (from !== undefined) {
+    const [namespace, name] = from.split("/");
+    if (!name) return;
+    const keysFrom = identityOf(object.type, namespace, name);
+    const keyObstacle = (cluster: Cluster): Obstacle | undefined => replicationRefused(cluster, keysFrom, object);
+    yield product(`${REPLICATOR}replicate-from`, { fills: true, keysFrom, keyObstacle });
+    return;
+  }
+  const spreads = { "replicate-to": matchedByReplicator, "replicate-to-matching": selectedOrAll };
+  for (const [annotation, namespacesOf] of Object.entries(spreads)) {
+    const value = read(REPLICATOR + annotation);
+    if (value !== undefined) yield product(REPLICATOR + annotation, { namespace: namespacesOf(value) });
+  }
+}
+
+/** Replicator asks a Secret for its permission, and not a ConfigMap. */
+function replicationRefused(cluster: Cluster, original: Identity, { namespace = "" }: Identity): Obstacle | undefined {
+  const read = original.type === "Secret" ? annotationsOfManifest(cluster, original) : undefined;
+  if (!read) return undefined;
+  const allowed = `${REPLICATOR}replication-allowed`;
+  const reaches = matchedByReplicator(read(`${allowed}-namespaces`) ?? "")(namespace, cluster);
+  if (isTrueText(read(allowed)) && reaches !== "no") return undefined;
+  return {
+    reason: `gets no keys unless Replicator runs with --allow-all, because ${nameOf(original)} does not allow replication to this namespace`,
+    help: `add these annotations to the original:\n${allowed}: "true"\n${allowed}-namespaces: ${namespace}`,
+    unsure: true,
+  };
+}
+
+function* synced({ read, product }: Annotated): Iterable<Product> {
+  const value = read(`${CONFIG_SYNCER}sync`);
+  if (value !== undefined)
+    yield product(`${CONFIG_SYNCER}sync`, { namespace: value === "true" ? everyNamespace : selectedOrAll(value) });
+}
+
+function selectedOrAll(selector: string): NamespaceTest {
+  return selector === "" ? everyNamespace : selectedBy(selector);
+}
+
+/** What is made from `object`, whose annotations stand at `path` in `by`: itself, or its producer. */
+function copiesOf(object: Identity, by: Resource, path: Path, annotations = valueAt(by.body, ...path)): Product[] {
+  if (!isObject(annotations)) return [];
+  const { type, name, namespace } = object;
+  const annotated: Annotated = {
+    object,
+    read: (annotation) => textAt(annotations, annotation),
+    product: (annotation, traits) => {
+      return { by, at: fieldOf(by, ...path, annotation), type, name, namespace, keys: [], keysFrom: object, ...traits };
+    },
+  };
+  const copiers = type === "ServiceAccount" ? [replicated] : [reflected, replicated, synced];
+  return copiers.flatMap((copier) => [...copier(annotated)]);
+}
+
+/** A copy lacks whatever its original lacks. */
+export function copiesOfProduct(original: Product): Product[] {
+  const { by, type, namespace, name, annotations, annotationValues, keyObstacle } = original;
+  if (!annotations || typeof namespace !== "string") return [];
+  return copiesOf(identityOf(type, namespace, name), by, annotations, annotationValues).map((copy) =>
+    behind(original, { keyObstacle, ...copy }, namespace),
+  );
+}
+
+const ownCopies = (resource: Resource): Product[] => copiesOf(resource, resource, OWN_ANNOTATIONS);
+
+export const copies: readonly Producer[] = [
+  {
+    makes:
+      "with Reflector, Replicator or Config Syncer annotations: copies in other namespaces, also of a producer's Secret",
+    types: ["Secret", "ConfigMap"],
+    products: ownCopies,
+  },
+  {
+    makes: "with Replicator's annotations: copies in other namespaces",
+    types: ["ServiceAccount"],
+    products: ownCopies,
+  },
+];

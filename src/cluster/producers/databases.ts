@@ -1,22 +1,20 @@
-// Operators of databases, brokers and cloud services, which write the credentials to a Secret.
+// Operators of databases, which write the credentials to a Secret.
 import { listAt, objectAt, type Path, textAt, valueAt } from "../../util/json.ts";
-import { fieldOf, type Resource } from "../../kube/resource.ts";
+import { annotationOf, fieldOf, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
 import { mayEqual, unknownValue } from "../../kube/unknown.ts";
-import { keysAt, namedAt, onlyIf, OWN_NAME, type Producer, suffixed, type Traits } from "./product.ts";
-import { templated } from "./template.ts";
-
-const words = (text: string): string[] => text.split(" ");
-
-/** For a Secret that the operator leaves to the user once one of these fields names another. */
-function unlessNamedAt(resource: Resource, ...paths: Path[]): Traits {
-  const path = paths.find((candidate) => valueAt(resource.body, ...candidate)) ?? [];
-  return onlyIf(path.length === 0, {
-    reason: `does not make it, because ${path.join(".")} is set`,
-    help: `use the Secret that ${path.join(".")} supplies, and define that Secret`,
-    at: fieldOf(resource, ...path),
-  });
-}
+import {
+  keysAt,
+  namedAt,
+  onlyIf,
+  OWN_ANNOTATIONS,
+  OWN_NAME,
+  type Producer,
+  suffixed,
+  type Traits,
+  unlessNamedAt,
+  words,
+} from "./product.ts";
 
 /** Mirrors IsReplica and ShouldCreateApplicationSecret in CloudNativePG's api/v1/cluster_funcs.go. */
 function unlessReplica(resource: Resource): Traits {
@@ -69,117 +67,103 @@ const cloudNativePg: Producer = {
   },
 };
 
-const zalando: Producer = {
-  makes: "Secret `<user>.<name>.credentials.postgresql.acid.zalan.do` for each user",
-  types: ["postgresql.acid.zalan.do"],
-  products(resource) {
-    const spec = valueAt(resource.body, "spec");
-    const prepared = Object.entries(objectAt(spec, "preparedDatabases")).flatMap(([database, settings]) => [
-      database,
-      ...["data", ...keysAt(settings, "schemas")].map((schema) => `${database}_${schema}`),
-    ]);
-    const roles = prepared.flatMap((prefix) => ["owner", "reader", "writer"].map((role) => `${prefix}_${role}_user`));
-    return ["postgres", "standby", "pooler", ...keysAt(spec, "users"), ...roles].flatMap((user) => {
-      const name = `${user.replaceAll("_", "-")}.${resource.name}.credentials.postgresql.acid.zalan.do`;
-      // The Secret of a user written as namespace.name may go to that namespace.
-      const namespaces = [resource.namespace, ...user.split(".").slice(0, -1)];
-      return namespaces.map((namespace) =>
-        namedAt(resource, OWN_NAME, { name, namespace, keys: ["username", "password"] }),
-      );
-    });
-  },
-};
+interface PostgresUser {
+  readonly name: string;
+  /** Where its Secret goes if the operator's configuration allows other namespaces. */
+  readonly namespace?: string | undefined;
+  readonly traits?: Traits;
+}
 
-const KAFKA_USER_KEYS = new Map([
-  ["scram-sha-512", ["password", "sasl.jaas.config"]],
-  ["tls", words("ca.crt user.crt user.key user.p12 user.password")],
-]);
-
-const kafkaUser: Producer = {
-  makes: "a Secret of its name, for `tls` or `scram-sha-512`",
-  types: ["KafkaUser.kafka.strimzi.io"],
-  products(resource) {
-    const keys = KAFKA_USER_KEYS.get(textAt(resource.body, "spec", "authentication", "type") ?? "");
+/** Mirrors initPreparedDatabaseRoles in Zalando's pkg/cluster/cluster.go. */
+function preparedUsers(resource: Resource): PostgresUser[] {
+  return keysAt(resource.body, "spec", "preparedDatabases").flatMap((database) => {
+    const path = ["spec", "preparedDatabases", database];
+    const namespace = textAt(resource.body, ...path, "secretNamespace");
+    const usersOf = (prefix: string, at: Path): PostgresUser[] => {
+      const settings = valueAt(resource.body, ...at);
+      const traits = onlyIf(!!valueAt(settings, "defaultUsers") && valueAt(settings, "defaultRoles") !== false, {
+        reason: "makes the users of a prepared database or schema only with defaultUsers: true",
+        lacksSetting: true,
+        help: `set defaultUsers: true under ${at.join(".")}, and leave defaultRoles on`,
+        at: fieldOf(resource, ...at),
+      });
+      return words("owner reader writer").map((role) => ({ name: `${prefix}_${role}_user`, namespace, traits }));
+    };
+    const schemas = keysAt(resource.body, ...path, "schemas");
     return [
-      namedAt(resource, OWN_NAME, {
-        keys,
-        annotations: ["spec", "template", "secret", "metadata", "annotations"],
-        ...onlyIf(!!keys, {
-          reason: "makes it only for authentication of type tls or scram-sha-512",
-          help: "set the KafkaUser's spec.authentication.type to tls or scram-sha-512",
-        }),
-      }),
+      ...usersOf(database, path),
+      ...schemas.flatMap((schema) => usersOf(`${database}_${schema}`, [...path, "schemas", schema])),
     ];
+  });
+}
+
+/** Mirrors initSystemUsers. */
+function systemUsers({ body }: Resource): PostgresUser[] {
+  const spec = valueAt(body, "spec");
+  const hasPooler =
+    !!(valueAt(spec, "enableConnectionPooler") ?? valueAt(spec, "connectionPooler")) ||
+    !!valueAt(spec, "enableReplicaConnectionPooler");
+  return [
+    { name: "postgres" },
+    { name: "standby" },
+    {
+      name: textAt(spec, "connectionPooler", "user") ?? "pooler",
+      traits: onlyIf(hasPooler, {
+        reason: "has no connection pooler",
+        help: "set spec.enableConnectionPooler to true",
+      }),
+    },
+    ...(listAt(spec, "streams").length > 0 ? [{ name: "fes_user" }] : []),
+  ];
+}
+
+const zalando: Producer = {
+  makes: "Secret `<user>.<name>.credentials.postgresql.acid.zalan.do` for each user; ServiceAccount `postgres-pod`",
+  types: ["postgresql.acid.zalan.do"],
+  *products(resource) {
+    const declared = keysAt(resource.body, "spec", "users").map((name): PostgresUser => ({
+      name,
+      namespace: name.includes(".") ? name.split(".")[0] : undefined,
+    }));
+    for (const user of [...systemUsers(resource), ...declared, ...preparedUsers(resource)]) {
+      const name = `${user.name.replaceAll("_", "-")}.${resource.name}.credentials.postgresql.acid.zalan.do`;
+      for (const namespace of new Set([resource.namespace, user.namespace ?? resource.namespace]))
+        yield namedAt(resource, OWN_NAME, { name, namespace, keys: ["username", "password"], ...user.traits });
+    }
+    yield namedAt(resource, OWN_NAME, { type: "ServiceAccount", name: "postgres-pod" });
   },
 };
 
-const kafka: Producer = {
-  makes: "Secrets `-cluster-ca-cert` and `-clients-ca-cert`",
-  types: ["Kafka.kafka.strimzi.io"],
-  products: (resource) =>
-    ["cluster", "clients"].flatMap((authority) => [
-      suffixed(resource, `-${authority}-ca-cert`, { keys: words("ca.crt ca.p12 ca.password") }),
-      suffixed(resource, `-${authority}-ca`),
-    ]),
-};
+function propagatedByElastic(resource: Resource): Traits {
+  const wanted = annotationOf(resource, "eck.k8s.alpha.elastic.co/propagate-annotations")?.split(",") ?? [];
+  const passedOn = Object.entries(objectAt(resource.body, ...OWN_ANNOTATIONS)).filter(([key]) =>
+    wanted.some((it) => ["*", key].includes(it.trim())),
+  );
+  return { annotations: OWN_ANNOTATIONS, annotationValues: Object.fromEntries(passedOn) };
+}
 
 const elasticsearch: Producer = {
-  makes: "Secrets `-es-elastic-user` and `-es-http-certs-public`",
+  makes: "Secrets `-es-elastic-user`, unless that user is disabled, and `-es-http-certs-public`",
   types: ["Elasticsearch.elasticsearch.k8s.elastic.co"],
-  products: (resource) => [
-    suffixed(resource, "-es-elastic-user", { keys: ["elastic"] }),
-    suffixed(resource, "-es-http-certs-public", { keys: ["tls.crt", "ca.crt"] }),
-    ...words("http-certs-internal http-ca-internal transport-certs-public transport-ca-internal internal-users").map(
-      (name) => suffixed(resource, `-es-${name}`),
-    ),
-  ],
-};
-
-const rabbitMq: Producer = {
-  makes: "Secret `-default-user`, unless a secret backend supplies it",
-  types: ["RabbitmqCluster.rabbitmq.com"],
   products(resource) {
-    const hasPlugins = listAt(resource.body, "spec", "rabbitmq", "additionalPlugins").length > 0;
-    const keys = words("username password host port provider type default_user.conf connection_string");
-    const pluginPorts = words("mqtt stomp stream web-mqtt web-stomp").map((plugin) => `${plugin}-port`);
-    const backends = [
-      ["spec", "secretBackend", "vault", "defaultUserPath"],
-      ["spec", "secretBackend", "externalSecret", "name"],
-    ];
+    const propagated = propagatedByElastic(resource);
     return [
-      suffixed(resource, "-default-user", {
-        keys: hasPlugins ? [...keys, ...pluginPorts] : keys,
-        ...unlessNamedAt(resource, ...backends),
+      suffixed(resource, "-es-elastic-user", {
+        ...propagated,
+        keys: ["elastic"],
+        ...onlyIf(valueAt(resource.body, "spec", "auth", "disableElasticUser") !== true, {
+          reason: "does not make it, because disableElasticUser is set",
+          help: "use the Secret of a user that you define",
+          at: fieldOf(resource, "spec", "auth", "disableElasticUser"),
+        }),
       }),
-      suffixed(resource, "-erlang-cookie"),
+      suffixed(resource, "-es-http-certs-public", { ...propagated, keys: ["tls.crt", "ca.crt"] }),
+      suffixed(resource, "-es-transport-certs-public", { ...propagated, keys: ["ca.crt"] }),
+      ...words("http-certs-internal http-ca-internal transport-ca-internal internal-users").map((name) =>
+        suffixed(resource, `-es-${name}`),
+      ),
     ];
   },
 };
 
-const crossplane: Producer = {
-  makes: "the Secret in Crossplane's `writeConnectionSecretToRef`",
-  types: "custom",
-  products(resource) {
-    const path = ["spec", "writeConnectionSecretToRef"];
-    const namespace = textAt(resource.body, ...path, "namespace") ?? resource.namespace;
-    return [namedAt(resource, [...path, "name"], { namespace })];
-  },
-};
-
-const BUCKET_CLAIM = { kind: "ObjectBucketClaim.objectbucket.io", name: "{metadata.name}" };
-
-export const databases: readonly Producer[] = [
-  cloudNativePg,
-  zalando,
-  kafkaUser,
-  kafka,
-  elasticsearch,
-  rabbitMq,
-  crossplane,
-  templated({ ...BUCKET_CLAIM, creates: "Secret", keys: ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"] }),
-  templated({
-    ...BUCKET_CLAIM,
-    creates: "ConfigMap",
-    keys: words("NAME HOST PORT REGION SUBREGION").map((key) => `BUCKET_${key}`),
-  }),
-];
+export const databases: readonly Producer[] = [cloudNativePg, zalando, elasticsearch];

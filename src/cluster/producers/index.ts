@@ -1,29 +1,40 @@
 // Every producer, and an index of what they make. docs/references.md lists them for users.
 import { getOrCreate, groupBy } from "../../util/collections.ts";
-import { identityOf, type ResourceType } from "../../kube/identity.ts";
+import type { ResourceType } from "../../kube/identity.ts";
+import { originWithin } from "../../kube/origin.ts";
 import { memoize } from "../../util/memoize.ts";
-import type { Resource } from "../../kube/resource.ts";
-import { isUnknown, mayEqual } from "../../kube/unknown.ts";
+import { createResource, type Resource } from "../../kube/resource.ts";
+import { isUnknown, mayEqual, unknownValue } from "../../kube/unknown.ts";
 import type { ProducerConfig } from "../../model/settings.ts";
 import type { View, ViewDefinition } from "../../model/store.ts";
 import type { Cluster } from "../cluster.ts";
-import { certificates } from "./certificates.ts";
-import { copies, copiesOf } from "./copies.ts";
+import { brokers } from "./brokers.ts";
+import { certManager } from "./cert-manager.ts";
+import { certManagerShim } from "./cert-manager-shim.ts";
+import { cloudResources } from "./cloud-resources.ts";
+import { copies, copiesOfProduct } from "./copies.ts";
 import { databases } from "./databases.ts";
 import { externalSecrets } from "./external-secrets.ts";
 import { kyverno } from "./kyverno.ts";
+import { openShift } from "./openshift.ts";
 import { platform } from "./platform.ts";
-import type { Producer, Product } from "./product.ts";
+import { behind, type Producer, type Product } from "./product.ts";
 import { resourceSet } from "./resource-sets.ts";
+import { secretGenerator } from "./secret-generator.ts";
 import { secretStores } from "./secret-stores.ts";
 import { templated } from "./template.ts";
 
 export const PRODUCERS: readonly Producer[] = [
   ...externalSecrets,
   ...secretStores,
-  ...certificates,
+  ...secretGenerator,
+  ...certManager,
+  ...certManagerShim,
+  ...openShift,
   ...databases,
-  copies,
+  ...brokers,
+  ...cloudResources,
+  ...copies,
   ...kyverno,
   ...platform,
   resourceSet,
@@ -36,7 +47,7 @@ class Table {
   private readonly views = new Map<ResourceType, ViewDefinition<ProductIndex>>();
 
   constructor(configured: readonly ProducerConfig[]) {
-    this.rows = [...PRODUCERS, ...configured.map(templated)];
+    this.rows = [...PRODUCERS, ...configured.map((row) => templated(row))];
   }
 
   rowsFor(type: ResourceType): Producer[] {
@@ -50,11 +61,26 @@ class Table {
       for (const product of row.products(resource)) if (product) products.push(product);
     }
     if (products.length === 0) return products;
-    return products.flatMap((product) => {
-      const { type, namespace, name, annotations } = product;
-      if (!annotations || typeof namespace !== "string") return product;
-      return [product, ...copiesOf(identityOf(type, namespace, name), resource, annotations)];
+    return products.flatMap((product) => [product, ...copiesOfProduct(product), ...this.productsInTemplate(product)]);
+  }
+
+  /** What a live producer's template has led to is in the snapshot already, and the template is not kept whole. */
+  private productsInTemplate(outer: Product): Product[] {
+    const { by, at, type, template } = outer;
+    if (!template || by.source !== "manifest" || this.rowsFor(type).length === 0) return [];
+    const made = createResource(structuredClone(template.object), {
+      origin: originWithin(by.origin, ...template.path),
+      source: by.source,
+      namespace: typeof outer.namespace === "string" ? outer.namespace : unknownValue("namespace"),
     });
+    return this.productsOf(made).map((inner) =>
+      behind(outer, {
+        ...inner,
+        by,
+        at,
+        namespace: inner.namespace === made.namespace ? outer.namespace : inner.namespace,
+      }),
+    );
   }
 
   viewOf(type: ResourceType): ViewDefinition<ProductIndex> {

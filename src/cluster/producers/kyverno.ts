@@ -1,8 +1,9 @@
-import { identityOf } from "../../kube/identity.ts";
-import { listAt, objectAt, type Path, textAt, textsAt, valueAt } from "../../util/json.ts";
+import { identityOf, typeOf } from "../../kube/identity.ts";
+import { isList, listAt, objectAt, type Path, textAt, textsAt, valueAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import { type Answer, every, isUnknown, not, some, textEquals, unknownValue } from "../../kube/unknown.ts";
 import type { Cluster } from "../cluster.ts";
+import { isFree } from "../providers/platform.ts";
 import { everyNamespace, selectedBy } from "./namespaces.ts";
 import {
   itemsAt,
@@ -19,6 +20,13 @@ const TRIGGERING_NAMESPACE = /^\{\{\s*request\.object\.metadata\.name\s*\}\}$/;
 
 function mayGenerate(reason: string): Obstacle {
   return { reason, help: "check that the policy generates it", unsure: true };
+}
+
+/** Kubernetes' own namespaces are older than any policy. */
+function isNew({ snapshot }: Cluster, namespace = "default"): boolean {
+  return (
+    !isFree(identityOf("Namespace", undefined, namespace)) && !snapshot?.objects.get("Namespace", undefined, namespace)
+  );
 }
 
 const policy: Producer = {
@@ -46,27 +54,33 @@ function* generated(resource: Resource, rule: Path, path: Path): Iterable<Produc
         : textEquals(written, namespace),
     obstacle(cluster, namespace) {
       if (isUnknown(name) || !isPerNamespace) return mayGenerate("may generate it, if something triggers its rule");
-      const isNew = !!namespace && !cluster.snapshot?.objects.get("Namespace", undefined, namespace);
-      const reachesExisting = [generate, valueAt(resource.body, "spec")].some((it) => valueAt(it, "generateExisting"));
-      return isNew || reachesExisting
+      if (valueAt(generate, "preconditions")) return mayGenerate("generates it only if its preconditions hold");
+      const reachesExisting =
+        valueAt(resource.body, ...rule, "generate", "generateExisting") ??
+        valueAt(resource.body, "spec", "generateExisting");
+      return reachesExisting || isNew(cluster, namespace)
         ? undefined
         : mayGenerate("generates it only for new namespaces, without generateExisting");
     },
   });
 
-  const [type, name, cloned] = [textAt(generate, "kind"), textAt(generate, "name"), textAt(generate, "clone", "name")];
-  if (type && name) {
+  const [kind, name, cloned] = [textAt(generate, "kind"), textAt(generate, "name"), textAt(generate, "clone", "name")];
+  if (kind && name) {
+    const apiVersion = textAt(generate, "apiVersion") ?? "v1";
+    const type = typeOf(apiVersion, kind);
     const keys = ["data", "stringData", "binaryData"].flatMap((map) => keysAt(generate, "data", map));
     const keysFrom = cloned ? identityOf(type, textAt(generate, "clone", "namespace"), cloned) : undefined;
+    const metadata = { ...objectAt(generate, "data", "metadata"), name, namespace: undefined };
+    const object = { ...objectAt(generate, "data"), apiVersion, kind, metadata };
     yield namedAt(resource, [...path, "name"], {
       ...traitsOf(type, name),
       keys: keysFrom || keys.length > 0 ? keys : undefined,
       keysFrom,
-      body: [...path, "data"],
+      template: valueAt(generate, "data") ? { path: [...path, "data"], object } : undefined,
     });
   }
-  for (const kind of textsAt(generate, "cloneList", "kinds")) {
-    yield namedAt(resource, [...path, "cloneList"], traitsOf(kind.replace(/.*\//, ""), unknownValue("cloned")));
+  for (const listed of textsAt(generate, "cloneList", "kinds")) {
+    yield namedAt(resource, [...path, "cloneList"], traitsOf(listed.replace(/.*\//, ""), unknownValue("cloned")));
   }
 }
 
@@ -81,11 +95,18 @@ function isTriggeredBy(rule: unknown, namespace: string, cluster: Cluster): Answ
   return every(answers, (value) => value);
 }
 
+/** An empty list is no condition, and a filter with no condition matches nothing. */
 function filterMatches(filter: unknown, namespace: string, cluster: Cluster): Answer {
   if (keysAt(filter).some((key) => key !== "resources")) return "unknown";
-  return every(Object.entries(objectAt(filter, "resources")), ([field, value]) => {
+  const conditions = Object.entries(objectAt(filter, "resources")).filter(
+    ([, value]) => !isList(value) || value.length > 0,
+  );
+  if (conditions.length === 0) return "no";
+  return every(conditions, ([field, value]) => {
     if (field === "kinds") return textsAt(value).some((kind) => /(^|\/)Namespace$/.test(kind)) ? "yes" : "unknown";
-    if (field === "selector" || field === "namespaceSelector") return selectedBy(value)(namespace, cluster);
+    // Labels may hold wildcards.
+    if (field === "selector")
+      return /[*?]/.test(JSON.stringify(value)) ? "unknown" : selectedBy(value)(namespace, cluster);
     if (field !== "names" && field !== "namespaces") return "unknown";
     return some(textsAt(value), (name) => textEquals(name.replace(/[*?]/g, unknownValue("any")), namespace));
   });
@@ -94,7 +115,7 @@ function filterMatches(filter: unknown, namespace: string, cluster: Cluster): An
 /** Its output is written in CEL, so all that can be read is which kinds it speaks of. */
 const generatingPolicy: Producer = {
   makes: "perhaps the objects that it names, so a missing one is a warning",
-  types: ["GeneratingPolicy.policies.kyverno.io"],
+  types: ["GeneratingPolicy.policies.kyverno.io", "NamespacedGeneratingPolicy.policies.kyverno.io"],
   products(resource) {
     const text = JSON.stringify(valueAt(resource.body, "spec") ?? "").toLowerCase();
     return ["Secret", "ConfigMap", "ServiceAccount", "PersistentVolumeClaim"]
@@ -103,7 +124,7 @@ const generatingPolicy: Producer = {
         namedAt(resource, OWN_NAME, {
           type,
           name: unknownValue("generated"),
-          namespace: everyNamespace,
+          namespace: resource.kind === "GeneratingPolicy" ? everyNamespace : resource.namespace,
           obstacle: () => mayGenerate("may generate it"),
         }),
       );

@@ -1,6 +1,7 @@
 // The ways in which a producer picks the namespaces that it writes to.
 import type { LabelSelector } from "../../kube/api.ts";
 import { decode } from "../../kube/decode.ts";
+import { compileGoRegexp } from "../../util/go-regexp.ts";
 import { isObject } from "../../util/json.ts";
 import { labelsOf } from "../../kube/resource.ts";
 import { parseSelector, requirementsOf, selects } from "../../kube/selector.ts";
@@ -36,18 +37,30 @@ function decodeSelector(value: unknown): LabelSelector | undefined {
   return problems.length + unknown.length === 0 ? copy : undefined;
 }
 
-/** `patterns` are regular expressions with commas between them. Each must match the whole name. */
-export function matchedBy(patterns: string): NamespaceTest {
-  return (namespace) => some(patterns.split(","), (pattern) => matchesPattern(pattern.trim(), namespace));
+/** `patterns` are regular expressions with commas between them. */
+function matchedBy(patterns: string, matches: (pattern: string, namespace: string) => Answer): NamespaceTest {
+  return (namespace) =>
+    some(patterns.split(","), (pattern) =>
+      isUnknown(pattern) || isUnknown(namespace) || namespace.length > 63
+        ? "unknown"
+        : matches(pattern.trim(), namespace),
+    );
 }
 
-function matchesPattern(pattern: string, namespace: string): Answer {
-  // The pattern comes from a pull request, so one that could backtrack for long is not run.
-  const mayBacktrack = /\)[*+{]/.test(pattern) || pattern.replace(/[^*+?{(]/g, "").length > 4;
-  if (mayBacktrack || isUnknown(pattern) || isUnknown(namespace) || namespace.length > 63) return "unknown";
-  try {
-    return answer(new RegExp(`^(?:${pattern})$`).test(namespace));
-  } catch {
-    return "unknown";
-  }
+/** The first match must be the whole name, so `app|app-dev` does not match `app-dev`. */
+export function matchedByReflector(patterns: string): NamespaceTest {
+  return matchedBy(patterns, (pattern, namespace) => {
+    // .NET patterns may look ahead, which RE2 cannot. One that could backtrack for long is not run.
+    if (/\)[*+{]/.test(pattern) || pattern.replace(/[^*+?{(]/g, "").length > 4) return "unknown";
+    try {
+      return answer(new RegExp(pattern).exec(namespace)?.[0] === namespace);
+    } catch {
+      return "unknown";
+    }
+  });
+}
+
+/** Replicator adds anchors and no brackets, so `dev|prod` also matches `dev-1`. */
+export function matchedByReplicator(patterns: string): NamespaceTest {
+  return matchedBy(patterns, (pattern, namespace) => answer(!!compileGoRegexp(`^${pattern}$`)?.test(namespace)));
 }

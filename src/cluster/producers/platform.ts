@@ -1,9 +1,21 @@
-// What Kubernetes itself, eksctl and OpenShift make from other objects.
+// What Kubernetes itself, eksctl, OpenShift and the Hierarchical Namespace Controller make from other objects.
 import { numberAt, type Path, textAt, valueAt } from "../../util/json.ts";
 import { is, type Resource } from "../../kube/resource.ts";
-import { itemsAt, namedAt, onlyIf, OWN_NAME, type Producer, type Product, type Traits } from "./product.ts";
+import { answer, unknownValue } from "../../kube/unknown.ts";
+import {
+  itemsAt,
+  namedAt,
+  type NamespaceTest,
+  onlyIf,
+  OWN_NAME,
+  type Producer,
+  type Product,
+  type Traits,
+  unless,
+} from "./product.ts";
 
 const CLAIM = "PersistentVolumeClaim";
+const ANCHOR = "SubnamespaceAnchor.hnc.x-k8s.io";
 const MOST_ORDINALS = 100;
 
 const statefulSetClaims: Producer = {
@@ -70,8 +82,41 @@ function accountAndNamespace(
 
 const namespaceRequests: Producer = {
   makes: "the Namespace of its name",
-  types: ["Project.project.openshift.io", "ProjectRequest.project.openshift.io", "SubnamespaceAnchor.hnc.x-k8s.io"],
+  types: ["Project.project.openshift.io", "ProjectRequest.project.openshift.io", ANCHOR],
   products: (resource) => [namedAt(resource, OWN_NAME, { type: "Namespace", namespace: undefined })],
 };
 
-export const platform: readonly Producer[] = [statefulSetClaims, tokenSecret, eksctl, namespaceRequests];
+const PROPAGATED_TYPES = new Map([
+  ["secrets", "Secret"],
+  ["configmaps", "ConfigMap"],
+  ["serviceaccounts", "ServiceAccount"],
+]);
+
+const hasParent: NamespaceTest = (namespace, cluster) =>
+  answer(
+    cluster.all(ANCHOR).some(({ name }) => name === namespace) ||
+      cluster.inNamespace("HierarchyConfiguration.hnc.x-k8s.io", namespace).length > 0,
+  );
+
+const propagation: Producer = {
+  makes: "perhaps copies of a parent namespace's objects, so a missing one is a warning",
+  types: ["HNCConfiguration.hnc.x-k8s.io"],
+  *products(resource) {
+    for (const path of itemsAt(resource, "spec", "resources")) {
+      const type = PROPAGATED_TYPES.get(textAt(resource.body, ...path, "resource") ?? "");
+      if (!type || ["Ignore", "Remove"].includes(textAt(resource.body, ...path, "mode") ?? "")) continue;
+      yield namedAt(resource, path, {
+        type,
+        name: unknownValue("propagated"),
+        namespace: hasParent,
+        ...unless({
+          reason: "may copy it from a parent namespace",
+          help: "check that a parent namespace has it",
+          unsure: true,
+        }),
+      });
+    }
+  },
+};
+
+export const platform: readonly Producer[] = [statefulSetClaims, tokenSecret, eksctl, namespaceRequests, propagation];

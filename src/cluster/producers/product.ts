@@ -1,6 +1,6 @@
 // The shape that every producer shares: a resource goes in, the objects that its controller makes come out.
 import type { Identity, ResourceType } from "../../kube/identity.ts";
-import { listAt, objectAt, type Path, textAt } from "../../util/json.ts";
+import { type JsonObject, listAt, objectAt, type Path, textAt, valueAt } from "../../util/json.ts";
 import { type Field, fieldOf, type Resource } from "../../kube/resource.ts";
 import type { Answer } from "../../kube/unknown.ts";
 import type { Cluster } from "../cluster.ts";
@@ -33,10 +33,12 @@ export interface Product {
   readonly keysFrom?: Identity;
   /** It adds keys to an object that something else must make. */
   readonly fills?: boolean;
-  /** Where the producer holds the whole object. */
-  readonly body?: Path;
+  /** The whole object, where the producer holds one. If it is a producer too, its products count. */
+  readonly template?: { readonly path: Path; readonly object: JsonObject };
   /** Where the producer holds the annotations that the product gets. */
   readonly annotations?: Path;
+  /** The annotations themselves, where the producer decodes or filters what stands there. */
+  readonly annotationValues?: unknown;
   readonly obstacle?: (cluster: Cluster, namespace: string | undefined) => Obstacle | undefined;
   readonly keyObstacle?: (cluster: Cluster, key: string) => Obstacle | undefined;
 }
@@ -52,6 +54,9 @@ export interface Producer {
 export type Traits = Partial<Omit<Product, "by">>;
 
 export const OWN_NAME: Path = ["metadata", "name"];
+export const OWN_ANNOTATIONS: Path = ["metadata", "annotations"];
+
+export const words = (text: string): string[] => text.split(" ");
 
 /** A Secret in the producer's namespace, unless `traits` say otherwise, with the name that stands at `path`. */
 export function namedAt(by: Resource, path: Path, traits: Traits = {}): Product | undefined {
@@ -70,6 +75,32 @@ export function firstSet({ body }: Resource, ...paths: Path[]): Path {
 
 export function onlyIf(holds: boolean, obstacle: Obstacle): Traits {
   return holds ? {} : { obstacle: () => obstacle };
+}
+
+/** The first of these that stands in the way. */
+export function unless(...obstacles: (Obstacle | false | undefined)[]): Traits {
+  const obstacle = obstacles.find((it) => !!it);
+  return obstacle ? { obstacle: () => obstacle } : {};
+}
+
+/** For a Secret that the operator leaves to the user once one of these fields names another. */
+export function unlessNamedAt(resource: Resource, ...paths: Path[]): Traits {
+  const path = paths.find((candidate) => valueAt(resource.body, ...candidate)) ?? [];
+  return onlyIf(path.length === 0, {
+    reason: `does not make it, because ${path.join(".")} is set`,
+    help: `use the Secret that ${path.join(".")} supplies, and define that Secret`,
+    at: fieldOf(resource, ...path),
+  });
+}
+
+/** A product of a product is not made unless the first is. */
+export function behind(first: Product, second: Product, namespaceOfFirst?: string): Product {
+  if (!first.obstacle) return second;
+  return {
+    ...second,
+    obstacle: (cluster, namespace) =>
+      first.obstacle?.(cluster, namespaceOfFirst ?? namespace) ?? second.obstacle?.(cluster, namespace),
+  };
 }
 
 /** The path of each item of a list. */

@@ -1,48 +1,85 @@
 // The Flux Operator's ResourceSet, which applies templates of any kind once for each of its inputs.
-import { isNamespaced } from "../../kube/identity.ts";
-import { type Path, textAt } from "../../util/json.ts";
-import type { Resource } from "../../kube/resource.ts";
+import { isNamespaced, typeOf } from "../../kube/identity.ts";
+import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { isUnknown, unknownValue } from "../../kube/unknown.ts";
-import { itemsAt, namedAt, onlyIf, type Producer, type Product } from "./product.ts";
+import { type JsonObject, listAt, objectAt, type Path, textAt, valueAt } from "../../util/json.ts";
+import { itemsAt, namedAt, type Obstacle, OWN_ANNOTATIONS, type Producer, type Product, unless } from "./product.ts";
 
-type Read = (field: "kind" | "name" | "namespace") => string | undefined;
+const INPUT = unknownValue("input");
+const RECONCILE = "fluxcd.controlplane.io/reconcile";
+
+const withPlaceholders = (text: string): string => text.replace(/<<.{0,500}?>>/g, INPUT);
 
 export const resourceSet: Producer = {
-  makes: "the objects that its templates name; a name that comes from an input is not checked",
+  makes: "the objects that its templates name, and what those make; a name that comes from an input is not checked",
   types: ["ResourceSet.fluxcd.controlplane.io"],
   *products(resource) {
-    for (const path of itemsAt(resource, "spec", "resources")) {
-      yield productOf(resource, path, (field) =>
-        textAt(resource.body, ...path, ...(field === "kind" ? [] : ["metadata"]), field),
-      );
-    }
-    const path = ["spec", "resourcesTemplate"];
-    for (const text of textAt(resource.body, ...path)?.split(/^---/m) ?? []) {
-      // It is not YAML until it is rendered, so the first line of the usual depth stands for each field.
-      const pattern = (field: string): RegExp => new RegExp(`^${field === "kind" ? "" : " {2}"}${field}: *(.*)`, "m");
-      yield productOf(resource, path, (field) =>
-        pattern(field)
-          .exec(text)?.[1]
-          ?.trim()
-          .replace(/^["']|["']$/g, ""),
-      );
+    for (const step of [["spec"], ...itemsAt(resource, "spec", "steps")]) {
+      for (const path of itemsAt(resource, ...step, "resources")) {
+        const object = templateAt(resource, path);
+        const product = productOf(resource, path, object);
+        yield product && { ...product, template: { path, object } };
+      }
+      const path = [...step, "resourcesTemplate"];
+      for (const text of textAt(resource.body, ...path)?.split(/^---/m) ?? []) {
+        const outline = outlineOf(withPlaceholders(text));
+        yield productOf(resource, path, outline);
+        if (/.Secret$|^Certificate$/.test(textAt(outline, "kind") ?? "")) {
+          const metadata = { ...objectAt(outline, "metadata"), name: INPUT };
+          yield productOf(resource, path, { kind: "Secret", metadata });
+        }
+      }
     }
   },
 };
 
-function productOf(resource: Resource, path: Path, read: Read): Product | undefined {
-  const [type, name, namespace] = (["kind", "name", "namespace"] as const).map((field) =>
-    read(field)?.replace(/<<.*>>/, unknownValue("input")),
+function templateAt({ body }: Resource, path: Path): JsonObject {
+  const written = JSON.stringify(objectAt(body, ...path));
+  const object = objectAt(
+    JSON.parse(written, (_, value: unknown) => (typeof value === "string" ? withPlaceholders(value) : value)),
   );
-  if (!type || !name) return undefined;
+  const annotations = {
+    ...objectAt(object, ...OWN_ANNOTATIONS),
+    ...objectAt(body, "spec", "commonMetadata", "annotations"),
+  };
+  return { ...object, metadata: { ...objectAt(object, "metadata"), annotations } };
+}
+
+/** The text is not YAML until it is rendered, so only the lines that identify the object are read. */
+function outlineOf(text: string): JsonObject {
+  const lineOf = (field: string): string | undefined => new RegExp(`^${field}: *["']?([^\\s"']+)`, "m").exec(text)?.[1];
+  const indent = /^metadata:.*\n( +)/m.exec(text)?.[1];
+  const [name = INPUT, namespace] = indent ? [lineOf(`${indent}name`), lineOf(`${indent}namespace`)] : [INPUT, INPUT];
+  return { apiVersion: lineOf("apiVersion"), kind: lineOf("kind"), metadata: { name, namespace } };
+}
+
+function productOf(resource: Resource, path: Path, object: JsonObject): Product | undefined {
+  const [kind, name, namespace] = [
+    textAt(object, "kind"),
+    textAt(object, "metadata", "name"),
+    textAt(object, "metadata", "namespace"),
+  ];
+  if (!kind || !name) return undefined;
+  const type = typeOf(textAt(object, "apiVersion") ?? "v1", kind);
+  const reconcile = textAt(object, ...OWN_ANNOTATIONS, RECONCILE);
+  const hasInputs = listAt(resource.body, "spec", "inputs").length > 0;
+  const hasProviders = !!valueAt(resource.body, "spec", "inputsFrom");
+  const disabled: Obstacle = {
+    reason: `leaves out a template with ${RECONCILE}: disabled`,
+    help: "remove that annotation",
+    at: fieldOf(resource, ...path, ...OWN_ANNOTATIONS, RECONCILE),
+  };
   return namedAt(resource, path, {
     type,
     name,
     namespace: isNamespaced(type) ? (namespace ?? resource.namespace) : undefined,
-    ...onlyIf(!isUnknown(name) && !isUnknown(namespace), {
-      reason: "may make it from one of its inputs",
-      help: "check that the ResourceSet has an input for it",
-      unsure: true,
-    }),
+    ...unless(
+      reconcile === "disabled" && (hasInputs || hasProviders) && disabled,
+      [name, namespace, reconcile].some(isUnknown) && {
+        reason: "may make it from one of its inputs",
+        help: "check that the ResourceSet has an input for it",
+        unsure: true,
+      },
+    ),
   });
 }

@@ -3,11 +3,21 @@ import { listAt, textAt, valueAt } from "../../util/json.ts";
 import { memoize } from "../../util/memoize.ts";
 import { annotationOf, fieldOf, type Resource } from "../../kube/resource.ts";
 import { snippet } from "../../kube/snippet.ts";
-import { mayEqual } from "../../kube/unknown.ts";
+import { isUnknown, mayEqual } from "../../kube/unknown.ts";
 import type { Cluster } from "../cluster.ts";
 import { type Link, secretProviderLinks } from "../references/index.ts";
 import { appliedWorkloads, runningWorkloads } from "../workloads.ts";
-import { itemsAt, keysAt, namedAt, type Obstacle, onlyIf, OWN_NAME, pluck, type Producer } from "./product.ts";
+import {
+  itemsAt,
+  keysAt,
+  namedAt,
+  type Obstacle,
+  onlyIf,
+  OWN_ANNOTATIONS,
+  OWN_NAME,
+  pluck,
+  type Producer,
+} from "./product.ts";
 import { templated } from "./template.ts";
 
 const sealedSecret: Producer = {
@@ -49,18 +59,31 @@ const sopsSecret: Producer = {
       namedAt(resource, [...path, "name"], {
         keys: ["data", "stringData"].flatMap((map) => keysAt(resource.body, ...path, map)),
         annotations: [...path, "annotations"],
+        ...onlyIf(valueAt(resource.body, "spec", "suspend") !== true, {
+          reason: "is suspended, so the Secret is there only if it was made earlier",
+          help: "remove spec.suspend",
+          at: fieldOf(resource, "spec", "suspend"),
+          unsure: true,
+        }),
       }),
     ),
 };
 
 const secretProviderClass: Producer = {
-  makes: "each of `secretObjects`, only if a pod mounts the class",
+  makes: "each of `secretObjects`, only if it has a `type` and a pod mounts the class",
   types: ["SecretProviderClass.secrets-store.csi.x-k8s.io"],
   products: (resource) =>
     itemsAt(resource, "spec", "secretObjects").map((path) =>
       namedAt(resource, [...path, "secretName"], {
         keys: pluck(listAt(resource.body, ...path, "data"), "key"),
+        annotations: [...path, "annotations"],
         obstacle: (cluster) => (isMounted(cluster, resource) ? undefined : neverMounted(cluster, resource)),
+        // A snapshot does not keep the type.
+        ...onlyIf(resource.source === "snapshot" || !!textAt(resource.body, ...path, "type"), {
+          reason: "makes no Secret for an entry of secretObjects that has no type",
+          lacksSetting: true,
+          help: `add this next to secretName:\n${snippet(resource, { type: "Opaque" })}`,
+        }),
       }),
     ),
 };
@@ -98,7 +121,7 @@ const vaultSecrets: Producer = {
     return [
       namedAt(resource, ["spec", "destination", "name"], {
         fills: !creates,
-        annotations: ["spec", "destination", "annotations"],
+        annotations: creates ? ["spec", "destination", "annotations"] : undefined,
         ...onlyIf(creates, {
           reason: "creates it only with destination.create: true",
           lacksSetting: true,
@@ -109,22 +132,35 @@ const vaultSecrets: Producer = {
   },
 };
 
+const ONE_PASSWORD = "operator.1password.io/";
+
+/** Mirrors GetAnnotationsForDeployment and formatSecretName in 1Password's operator. */
 const onePasswordAnnotation: Producer = {
   makes: "with 1Password's annotations: the Secret `item-name`",
   types: ["Deployment"],
-  products: (resource) =>
-    [["metadata"], ["spec", "template", "metadata"]]
-      .filter((path) => textAt(resource.body, ...path, "annotations", "operator.1password.io/item-path"))
-      .map((path) => namedAt(resource, [...path, "annotations", "operator.1password.io/item-name"])),
+  products(resource) {
+    const path = [OWN_ANNOTATIONS, ["spec", "template", ...OWN_ANNOTATIONS]].find((it) =>
+      textAt(resource.body, ...it, `${ONE_PASSWORD}item-path`),
+    );
+    if (!path) return [];
+    const at = [...path, `${ONE_PASSWORD}item-name`];
+    const item = textAt(resource.body, ...at) ?? "";
+    const name = item
+      .toLowerCase()
+      .replace(/[^a-z0-9.-]+/g, "-")
+      .slice(0, 253)
+      .replace(/^[.-]+|[.-]+$/g, "");
+    return [namedAt(resource, at, { name: isUnknown(item) ? item : name })];
+  },
 };
 
-const secretGenerator: Producer = {
-  makes: "with mittwald's secret-generator annotations: further keys",
-  types: ["Secret"],
-  *products(resource) {
-    const has = (key: string): boolean => !!annotationOf(resource, `secret-generator.v1.mittwald.de/${key}`);
-    if (has("autogenerate") || has("type")) yield namedAt(resource, OWN_NAME, { fills: true });
-  },
+const azureKeyVault: Producer = {
+  makes: "the Secret and ConfigMap under `output`",
+  types: ["AzureKeyVaultSecret.spv.no"],
+  products: (resource) =>
+    Object.entries({ Secret: "secret", ConfigMap: "configMap" }).map(([type, field]) =>
+      namedAt(resource, ["spec", "output", field, "name"], { type, annotations: OWN_ANNOTATIONS }),
+    ),
 };
 
 export const secretStores: readonly Producer[] = [
@@ -133,19 +169,27 @@ export const secretStores: readonly Producer[] = [
   secretProviderClass,
   vaultSecrets,
   onePasswordAnnotation,
-  secretGenerator,
-  templated({ kind: "ServiceAccount.talos.dev", creates: "Secret", name: "{metadata.name}" }),
-  templated({ kind: "OnePasswordItem.onepassword.com", creates: "Secret", name: "{metadata.name}" }),
-  templated({ kind: "ExternalSecret.kubernetes-client.io", creates: "Secret", name: "{metadata.name}" }),
-  templated({ kind: "AzureKeyVaultSecret.spv.no", creates: "Secret", name: "{spec.output.secret.name}" }),
-  templated({ kind: "AzureKeyVaultSecret.spv.no", creates: "ConfigMap", name: "{spec.output.configMap.name}" }),
+  azureKeyVault,
+  templated({ kind: "ServiceAccount.talos.dev", creates: "Secret", name: "{metadata.name}", keys: ["config"] }),
+  // A copier's annotation here is taken to mean that the operator runs with --enable-annotations.
+  templated(
+    { kind: "OnePasswordItem.onepassword.com", creates: "Secret", name: "{metadata.name}" },
+    { annotations: OWN_ANNOTATIONS },
+  ),
+  templated(
+    { kind: "ExternalSecret.kubernetes-client.io", creates: "Secret", name: "{metadata.name}" },
+    { annotations: ["spec", "template", ...OWN_ANNOTATIONS] },
+  ),
   templated({ kind: "BitwardenSecret.k8s.bitwarden.com", creates: "Secret", name: "{spec.secretName}" }),
-  templated({
-    kind: "DopplerSecret.secrets.doppler.com",
-    creates: "Secret",
-    name: "{spec.managedSecret.name}",
-    namespace: "{spec.managedSecret.namespace}",
-  }),
+  templated(
+    {
+      kind: "DopplerSecret.secrets.doppler.com",
+      creates: "Secret",
+      name: "{spec.managedSecret.name}",
+      namespace: "{spec.managedSecret.namespace}",
+    },
+    { annotations: ["spec", "managedSecret", "annotations"] },
+  ),
   templated({
     kind: "InfisicalSecret.secrets.infisical.com",
     creates: "ConfigMap",

@@ -2,11 +2,11 @@
 import { asText, isList, type Path, valueAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import type { ProducerConfig } from "../../model/settings.ts";
-import { namedAt, OWN_NAME, type Producer } from "./product.ts";
+import { namedAt, OWN_NAME, type Producer, type Traits } from "./product.ts";
 
 const FIELD = /\{([\w.-]+)\}/;
 
-export function templated({ kind, creates, name, namespace, keys }: ProducerConfig): Producer {
+export function templated({ kind, creates, name, namespace, keys }: ProducerConfig, traits: Traits = {}): Producer {
   return {
     makes: `${creates} \`${name}\``,
     types: [kind],
@@ -15,7 +15,13 @@ export function templated({ kind, creates, name, namespace, keys }: ProducerConf
       const written = namespace === undefined ? [] : texts(namespace);
       for (const { text, path } of expand(name, resource)) {
         for (const where of written.length > 0 ? written : [resource.namespace]) {
-          yield namedAt(resource, path, { type: creates, name: text, namespace: where, keys: keys?.flatMap(texts) });
+          yield namedAt(resource, path, {
+            ...traits,
+            type: creates,
+            name: text,
+            namespace: where,
+            keys: keys?.flatMap(texts),
+          });
         }
       }
     },

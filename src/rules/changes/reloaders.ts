@@ -1,5 +1,5 @@
 // Controllers that restart a workload when its config changes: Stakater's Reloader and Wave.
-import { own } from "../../util/json.ts";
+import { isTrueText, own } from "../../util/json.ts";
 import { annotationOf, type Resource } from "../../kube/resource.ts";
 import type { Workload } from "../../kube/workload.ts";
 
@@ -8,18 +8,18 @@ const RELOADER = "reloader.stakater.com";
 export function isReloaded(workload: Workload, config: Resource): boolean {
   const valueOf = (key: string): string | undefined =>
     annotationOf(workload.resource, key) ?? own(workload.annotations, key);
-  const isOn = (value: string | undefined): boolean => /^(1|t|true)$/i.test(value ?? "");
   const lists = (key: string): boolean =>
     (valueOf(key) ?? "").split(",").some((pattern) => mayMatch(pattern.trim(), config.name));
   const kind = config.kind.toLowerCase();
 
-  if (isOn(valueOf("wave.pusher.com/update-on-config-change"))) return true;
-  if (isOn(annotationOf(config, `${RELOADER}/ignore`)) || lists(`${kind}s.exclude.${RELOADER}/reload`)) return false;
+  if (isTrueText(valueOf("wave.pusher.com/update-on-config-change"))) return true;
+  if (isTrueText(annotationOf(config, `${RELOADER}/ignore`)) || lists(`${kind}s.exclude.${RELOADER}/reload`))
+    return false;
   return (
-    isOn(valueOf(`${RELOADER}/auto`)) ||
-    isOn(valueOf(`${kind}.${RELOADER}/auto`)) ||
+    isTrueText(valueOf(`${RELOADER}/auto`)) ||
+    isTrueText(valueOf(`${kind}.${RELOADER}/auto`)) ||
     lists(`${kind}.${RELOADER}/reload`) ||
-    (isOn(valueOf(`${RELOADER}/search`)) && isOn(annotationOf(config, `${RELOADER}/match`)))
+    (isTrueText(valueOf(`${RELOADER}/search`)) && isTrueText(annotationOf(config, `${RELOADER}/match`)))
   );
 }
 

@@ -1,5 +1,16 @@
-import { textAt } from "../../../util/json.ts";
-import type { EdgeTable } from "../edge.ts";
+import { textAt, valueAt } from "../../../util/json.ts";
+import type { Edge, EdgeTable } from "../edge.ts";
+
+const keystorePassword = (store: string): Edge => ({
+  field: `spec.keystores.${store}.passwordSecretRef.name`,
+  to: "Secret",
+  blocks: "access",
+  verb: "locks its keystore with",
+  effect: "cert-manager never writes its Secret",
+  key: { field: "key" },
+  when: ({ from }) => valueAt(from.body, "spec", "keystores", store, "create") === true,
+  isOftenExternal: true,
+});
 
 // An Issuer's Secrets are beside it. A ClusterIssuer's are in a namespace that a flag of cert-manager sets.
 export const certManager: EdgeTable = {
@@ -22,5 +33,7 @@ export const certManager: EdgeTable = {
       effect: "cert-manager never writes its Secret",
       isOftenExternal: true,
     },
+    keystorePassword("jks"),
+    keystorePassword("pkcs12"),
   ],
 };
