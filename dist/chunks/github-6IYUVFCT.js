@@ -1,2 +1,0 @@
-import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);
-import{a,b}from"./chunk-P7YXEDN2.js";import"./chunk-WM3MIG2C.js";import"./chunk-TQ5WOS4R.js";import"./chunk-LPDRJP6C.js";import"./chunk-VWADNKYK.js";import"./chunk-OLWGBJ6R.js";import"./chunk-F3672Q6E.js";export{b as annotation,a as github};
