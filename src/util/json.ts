@@ -71,6 +71,13 @@ export function own<T>(map: Readonly<Record<string, T>> | undefined, key: string
   return map !== undefined && Object.hasOwn(map, key) ? map[key] : undefined;
 }
 
+/** A copy in which `change` has been applied to every string value, at any depth. */
+export function mapTexts<T extends object>(root: T, change: (text: string) => string): T {
+  return JSON.parse(JSON.stringify(root), (_, value: unknown) =>
+    typeof value === "string" ? change(value) : value,
+  ) as T;
+}
+
 export function startsWithPath(path: Path, prefix: Path): boolean {
   return prefix.length <= path.length && prefix.every((step, i) => step === path[i]);
 }

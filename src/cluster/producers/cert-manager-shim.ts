@@ -117,11 +117,10 @@ const gateway: Producer = {
   types: ["Gateway.gateway.networking.k8s.io", "ListenerSet.gateway.networking.k8s.io"],
   *products(resource) {
     if (!namesIssuer(resource)) return;
+    const certificate = certificateOf(resource);
+    const refusal = issuerConflict(resource);
     for (const listener of itemsAt(resource, "spec", "listeners")) {
-      const traits = {
-        ...certificateOf(resource),
-        ...unless(issuerConflict(resource), skippedListener(resource, listener)),
-      };
+      const traits = { ...certificate, ...unless(refusal, skippedListener(resource, listener)) };
       for (const path of itemsAt(resource, ...listener, "tls", "certificateRefs")) {
         const namespace = textAt(resource.body, ...path, "namespace") ?? resource.namespace;
         yield namedAt(resource, [...path, "name"], { ...traits, namespace });

@@ -4,9 +4,8 @@ import { listAt, objectAt, textAt, valueAt } from "../../util/json.ts";
 import type { Resource } from "../../kube/resource.ts";
 import type { Cluster } from "../cluster.ts";
 import { everyNamespace, selectedBy } from "./namespaces.ts";
-import { namedAt, type Obstacle, OWN_NAME, pluck, type Producer, type Traits } from "./product.ts";
+import { namedAt, type Obstacle, OWN_NAME, pluck, type Producer, TLS_KEYS, type Traits } from "./product.ts";
 
-const TLS_KEYS = ["tls.crt", "tls.key"];
 const KEYSTORE_KEYS = { jks: ["keystore.jks", "truststore.jks"], pkcs12: ["keystore.p12", "truststore.p12"] };
 const OUTPUT_KEYS = new Map([
   ["CombinedPEM", "tls-combined.pem"],

@@ -29,6 +29,8 @@ interface Annotated {
   readonly product: (annotation: string, traits: Traits) => Product;
 }
 
+const isTrueForReflector = (text: string | undefined): boolean => text?.toLowerCase() === "true";
+
 function* reflected({ object, read, product }: Annotated): Iterable<Product> {
   const [name, namespace = object.namespace] = read(`${REFLECTOR}reflects`)?.split("/").reverse() ?? [];
   if (name) {
@@ -38,7 +40,7 @@ function* reflected({ object, read, product }: Annotated): Iterable<Product> {
     return;
   }
   const [allowed, automatic] = [`${REFLECTOR}reflection-allowed`, `${REFLECTOR}reflection-auto-enabled`];
-  const off = [allowed, automatic].filter((annotation) => read(annotation)?.toLowerCase() !== "true");
+  const off = [allowed, automatic].filter((annotation) => !isTrueForReflector(read(annotation)));
   if (off.length === 2) return;
   const tests = ["allowed", "auto"].map((list) => reflectorNamespaces(read, list));
   yield product(off.includes(allowed) ? automatic : allowed, {
@@ -67,7 +69,7 @@ function annotationsOfManifest(cluster: Cluster, original: Identity): Read | und
 function reflectionRefused(cluster: Cluster, original: Identity, { namespace = "" }: Identity): Obstacle | undefined {
   const read = annotationsOfManifest(cluster, original);
   if (!read) return undefined;
-  const isAllowed = read(`${REFLECTOR}reflection-allowed`)?.toLowerCase() === "true";
+  const isAllowed = isTrueForReflector(read(`${REFLECTOR}reflection-allowed`));
   if (isAllowed && reflectorNamespaces(read, "allowed")(namespace, cluster) !== "no") return undefined;
   return {
     reason: `gets no keys from Reflector, because ${nameOf(original)} does not allow reflection to this namespace`,

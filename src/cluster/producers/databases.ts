@@ -11,6 +11,7 @@ import {
   OWN_NAME,
   type Producer,
   suffixed,
+  TLS_KEYS,
   type Traits,
   unlessNamedAt,
   words,
@@ -56,9 +57,7 @@ const cloudNativePg: Producer = {
         }),
       }),
       suffixed(resource, "-ca", { keys: ["ca.crt", "ca.key"], annotations }),
-      ...["-server", "-replication"].map((suffix) =>
-        suffixed(resource, suffix, { keys: ["tls.crt", "tls.key"], annotations }),
-      ),
+      ...["-server", "-replication"].map((suffix) => suffixed(resource, suffix, { keys: TLS_KEYS, annotations })),
       ...["-rw", "-ro", "-r"].map((suffix) => suffixed(resource, suffix, { type: "Service" })),
       suffixed(resource, "", { type: "ServiceAccount" }),
       // An instance's serial number rises whenever one is replaced, so any may exist.

@@ -1,6 +1,6 @@
 // The certificates and CA bundles that OpenShift writes for an annotation or a label.
 import { annotationOf, fieldOf, labelsOf } from "../../kube/resource.ts";
-import { namedAt, OWN_ANNOTATIONS, OWN_NAME, type Producer, type Traits } from "./product.ts";
+import { namedAt, OWN_ANNOTATIONS, OWN_NAME, type Producer, TLS_KEYS, type Traits } from "./product.ts";
 
 /** Where both are set, the first counts. */
 const PREFIXES = ["service.beta.openshift.io", "service.alpha.openshift.io"];
@@ -10,7 +10,7 @@ const servingCertificate: Producer = {
   types: ["Service"],
   products(resource) {
     const key = PREFIXES.map((prefix) => `${prefix}/serving-cert-secret-name`).find((it) => annotationOf(resource, it));
-    return key ? [namedAt(resource, [...OWN_ANNOTATIONS, key], { keys: ["tls.crt", "tls.key"] })] : [];
+    return key ? [namedAt(resource, [...OWN_ANNOTATIONS, key], { keys: TLS_KEYS })] : [];
   },
 };
 

@@ -56,6 +56,8 @@ export type Traits = Partial<Omit<Product, "by">>;
 export const OWN_NAME: Path = ["metadata", "name"];
 export const OWN_ANNOTATIONS: Path = ["metadata", "annotations"];
 
+export const TLS_KEYS: readonly string[] = ["tls.crt", "tls.key"];
+
 export const words = (text: string): string[] => text.split(" ");
 
 /** A Secret in the producer's namespace, unless `traits` say otherwise, with the name that stands at `path`. */
@@ -74,7 +76,7 @@ export function firstSet({ body }: Resource, ...paths: Path[]): Path {
 }
 
 export function onlyIf(holds: boolean, obstacle: Obstacle): Traits {
-  return holds ? {} : { obstacle: () => obstacle };
+  return unless(!holds && obstacle);
 }
 
 /** The first of these that stands in the way. */

@@ -2,7 +2,7 @@
 import { isNamespaced, typeOf } from "../../kube/identity.ts";
 import { fieldOf, type Resource } from "../../kube/resource.ts";
 import { isUnknown, unknownValue } from "../../kube/unknown.ts";
-import { type JsonObject, listAt, objectAt, type Path, textAt, valueAt } from "../../util/json.ts";
+import { type JsonObject, listAt, mapTexts, objectAt, type Path, textAt, valueAt } from "../../util/json.ts";
 import { itemsAt, namedAt, type Obstacle, OWN_ANNOTATIONS, type Producer, type Product, unless } from "./product.ts";
 
 const INPUT = unknownValue("input");
@@ -34,10 +34,7 @@ export const resourceSet: Producer = {
 };
 
 function templateAt({ body }: Resource, path: Path): JsonObject {
-  const written = JSON.stringify(objectAt(body, ...path));
-  const object = objectAt(
-    JSON.parse(written, (_, value: unknown) => (typeof value === "string" ? withPlaceholders(value) : value)),
-  );
+  const object = mapTexts(objectAt(body, ...path), withPlaceholders);
   const annotations = {
     ...objectAt(object, ...OWN_ANNOTATIONS),
     ...objectAt(body, "spec", "commonMetadata", "annotations"),

@@ -2,7 +2,7 @@
 import type { Resource } from "../../kube/resource.ts";
 import { isUnknown } from "../../kube/unknown.ts";
 import type { ChartInstall } from "../../model/root.ts";
-import { isList, isObject } from "../../util/json.ts";
+import { isList, isObject, mapTexts } from "../../util/json.ts";
 
 const STAND_INS = { releaseName: "unknownrelease", namespace: "unknownnamespace" };
 
@@ -19,12 +19,9 @@ export function withRealNames(resource: Resource, { releaseName, namespace }: Na
   if (!isUnknown(releaseName) && !isUnknown(namespace)) return resource;
   const restore = (text: string): string =>
     text.replaceAll(STAND_INS.releaseName, () => releaseName).replaceAll(STAND_INS.namespace, () => namespace);
-  const body = JSON.parse(JSON.stringify(resource.body), (_, value: unknown) =>
-    typeof value === "string" ? restore(value) : value,
-  ) as Resource["body"];
   return {
     ...resource,
-    body,
+    body: mapTexts(resource.body, restore),
     name: restore(resource.name),
     namespace: resource.namespace && restore(resource.namespace),
   };
